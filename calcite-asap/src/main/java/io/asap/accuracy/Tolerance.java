@@ -1,0 +1,23 @@
+package io.asap.accuracy;
+
+import java.util.List;
+
+/** The most error, and the highest chance of more, that some query could take from one column. */
+public record Tolerance(double error, double failureProbability) {
+  /** Returns what this leaves to an input column, if all of it went to that column. */
+  public Tolerance through(List<Term> termsOfOneColumn) {
+    double factor = termsOfOneColumn.stream().mapToDouble(Term::factor).sum();
+    double cap = termsOfOneColumn.stream().mapToDouble(Term::cap).min().orElseThrow();
+    double values = termsOfOneColumn.stream().mapToDouble(Term::values).sum();
+    return new Tolerance(Math.min(cap, error / factor), failureProbability / values);
+  }
+
+  public Tolerance loosest(Tolerance other) {
+    return new Tolerance(
+        Math.max(error, other.error), Math.max(failureProbability, other.failureProbability));
+  }
+
+  public boolean admits(Guarantee bound) {
+    return bound.error() <= error && bound.failureProbability() <= failureProbability;
+  }
+}

@@ -1,0 +1,165 @@
+package io.asap.binary;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Interner;
+import io.asap.series.Labels;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.calcite.avatica.util.ByteString;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads what an {@link Encoder} wrote, by the same calls in the same order. A stream that fails or
+ * ends early is an {@link UncheckedIOException}.
+ */
+public final class Decoder {
+  private final InputStream stream;
+  private final Interner<Object> shared;
+  private final byte[] buffer = new byte[8192];
+  private final List<Labels> knownLabels = new ArrayList<>();
+  private int position;
+  private int size;
+
+  /** Creates a decoder whose strings and labels are shared with others of the same interner. */
+  public Decoder(InputStream stream, Interner<Object> shared) {
+    this.stream = stream;
+    this.shared = shared;
+  }
+
+  private byte next() {
+    if (position == size) {
+      try {
+        size = stream.readNBytes(buffer, 0, buffer.length);
+        position = 0;
+        if (size == 0) {
+          throw new EOFException("the stored data ends early");
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return buffer[position++];
+  }
+
+  public boolean readBoolean() {
+    return next() != 0;
+  }
+
+  public int readInt() {
+    return Math.toIntExact(readLong());
+  }
+
+  public long readLong() {
+    long bits = readUnsigned();
+    return (bits >>> 1) ^ -(bits & 1);
+  }
+
+  private long readUnsigned() {
+    long value = 0;
+    for (int shift = 0; ; shift += 7) {
+      byte part = next();
+      value |= (part & 0x7fL) << shift;
+      if (part >= 0) {
+        return value;
+      }
+    }
+  }
+
+  public double readDouble() {
+    return Double.longBitsToDouble(Long.reverseBytes(readUnsigned()));
+  }
+
+  public long readWord() {
+    long word = 0;
+    for (int i = 0; i < Long.BYTES; i++) {
+      word = (word << Byte.SIZE) | (next() & 0xff);
+    }
+    return word;
+  }
+
+  public byte[] readBytes() {
+    byte[] bytes = new byte[readInt()];
+    for (int i = 0; i < bytes.length; i++) {
+      bytes[i] = next();
+    }
+    return bytes;
+  }
+
+  public String readString() {
+    char[] chars = new char[readInt()];
+    for (int i = 0; i < chars.length; i++) {
+      chars[i] = (char) readUnsigned();
+    }
+    return (String) shared.intern(new String(chars));
+  }
+
+  /** Reads how many elements there are, and has each read. */
+  public void readEach(Runnable reader) {
+    for (long left = readLong(); left > 0; left--) {
+      reader.run();
+    }
+  }
+
+  public List<@Nullable Object> readValues() {
+    return Arrays.asList(readRow());
+  }
+
+  public Object[] readRow() {
+    Object[] row = new Object[readInt()];
+    Arrays.setAll(row, column -> readValue());
+    return row;
+  }
+
+  /** Reads a value that is known to be of a class, and not NULL. */
+  public <T> T readValue(Class<T> kind) {
+    return kind.cast(requireNonNull(readValue()));
+  }
+
+  public @Nullable Object readValue() {
+    return switch (Tag.ALL.get(readInt())) {
+      case NULL -> null;
+      case BOOLEAN -> readBoolean();
+      case BYTE -> (byte) readLong();
+      case SHORT -> (short) readLong();
+      case INTEGER -> readInt();
+      case LONG -> readLong();
+      case FLOAT -> (float) readDouble();
+      case DOUBLE -> readDouble();
+      case DECIMAL -> new BigDecimal(new BigInteger(readBytes()), readInt());
+      case STRING -> readString();
+      case BINARY -> new ByteString(readBytes());
+      case UUID -> UUID.fromString(readString());
+      case LABELS -> readLabels();
+      case KNOWN_LABELS -> knownLabels.get(readInt());
+      case STRUCT -> readRow();
+      case LIST -> readValues();
+      case MAP -> readMap();
+    };
+  }
+
+  private Labels readLabels() {
+    Map<String, String> pairs = new HashMap<>();
+    readEach(() -> pairs.put(readValue(String.class), readValue(String.class)));
+    Labels labels = (Labels) shared.intern(Labels.copyOf(pairs));
+    knownLabels.add(labels);
+    return labels;
+  }
+
+  private Map<@Nullable Object, @Nullable Object> readMap() {
+    Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+    readEach(() -> map.put(readValue(), readValue()));
+    return map;
+  }
+}

@@ -1,0 +1,189 @@
+package io.asap.binary;
+
+import io.asap.series.Labels;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.apache.calcite.avatica.util.ByteString;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes what a {@link Decoder} reads. It buffers, so it must be closed. A failure of the stream is
+ * an {@link UncheckedIOException}.
+ */
+public final class Encoder implements AutoCloseable {
+  private static final int LONGEST_NUMBER = 10;
+
+  private final OutputStream stream;
+  private final byte[] buffer = new byte[8192];
+  private final ByteBuffer words = ByteBuffer.wrap(buffer);
+  private final Map<Labels, Integer> knownLabels = new HashMap<>();
+  private int size;
+
+  public Encoder(OutputStream stream) {
+    this.stream = stream;
+  }
+
+  private void put(int oneByte) {
+    if (size == buffer.length) {
+      drain();
+    }
+    buffer[size++] = (byte) oneByte;
+  }
+
+  private void drain() {
+    try {
+      stream.write(buffer, 0, size);
+      size = 0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public void writeBoolean(boolean value) {
+    put(value ? 1 : 0);
+  }
+
+  /** Writes a number in fewer bytes the nearer it is to zero. */
+  public void writeLong(long value) {
+    writeUnsigned((value << 1) ^ (value >> 63));
+  }
+
+  private void writeUnsigned(long value) {
+    if (size > buffer.length - LONGEST_NUMBER) {
+      drain();
+    }
+    int at = size;
+    long rest = value;
+    for (; (rest & ~0x7fL) != 0; rest >>>= 7) {
+      buffer[at++] = (byte) (rest | 0x80);
+    }
+    buffer[at] = (byte) rest;
+    size = at + 1;
+  }
+
+  /** Writes every bit, those of a NaN too. A round number takes few bytes. */
+  public void writeDouble(double value) {
+    writeUnsigned(Long.reverseBytes(Double.doubleToRawLongBits(value)));
+  }
+
+  /** Writes all eight bytes of a number. */
+  public void writeWord(long word) {
+    if (size > buffer.length - Long.BYTES) {
+      drain();
+    }
+    words.putLong(size, word);
+    size += Long.BYTES;
+  }
+
+  public void writeBytes(byte[] bytes) {
+    writeLong(bytes.length);
+    for (byte one : bytes) {
+      put(one);
+    }
+  }
+
+  /** Writes each char as it is: UTF-8 would change one that is half of a pair. */
+  public void writeString(String text) {
+    writeLong(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      writeUnsigned(text.charAt(i));
+    }
+  }
+
+  /** Writes how many elements there are, and has each written. */
+  public <T extends @Nullable Object> void writeEach(Collection<T> elements, Consumer<T> writer) {
+    writeLong(elements.size());
+    elements.forEach(writer);
+  }
+
+  public void writeValues(Collection<? extends @Nullable Object> values) {
+    writeEach(values, this::writeValue);
+  }
+
+  public void writeRow(Object[] row) {
+    writeValues(Arrays.asList(row));
+  }
+
+  /** Writes a value in Calcite's internal form, with its kind. */
+  public void writeValue(@Nullable Object value) {
+    if (value == null) {
+      tag(Tag.NULL);
+    } else if (value instanceof Double number) {
+      tag(Tag.DOUBLE).writeDouble(number);
+    } else if (value instanceof Labels labels) {
+      writeLabels(labels);
+    } else if (value instanceof Long number) {
+      tag(Tag.LONG).writeLong(number);
+    } else if (value instanceof String text) {
+      tag(Tag.STRING).writeString(text);
+    } else if (value instanceof Integer number) {
+      tag(Tag.INTEGER).writeLong(number);
+    } else if (value instanceof Boolean truth) {
+      tag(Tag.BOOLEAN).writeBoolean(truth);
+    } else if (value instanceof Byte number) {
+      tag(Tag.BYTE).writeLong(number);
+    } else if (value instanceof Short number) {
+      tag(Tag.SHORT).writeLong(number);
+    } else if (value instanceof Float number) {
+      tag(Tag.FLOAT).writeDouble(number);
+    } else if (value instanceof BigDecimal number) {
+      tag(Tag.DECIMAL).writeBytes(number.unscaledValue().toByteArray());
+      writeLong(number.scale());
+    } else if (value instanceof ByteString bytes) {
+      tag(Tag.BINARY).writeBytes(bytes.getBytes());
+    } else if (value instanceof UUID id) {
+      tag(Tag.UUID).writeString(id.toString());
+    } else if (value instanceof Object[] struct) {
+      tag(Tag.STRUCT).writeRow(struct);
+    } else if (value instanceof List<?> list) {
+      tag(Tag.LIST).writeValues(list);
+    } else if (value instanceof Map<?, ?> map) {
+      tag(Tag.MAP).writeMap(map);
+    } else {
+      throw new IllegalArgumentException("a " + value.getClass().getName() + " cannot be stored");
+    }
+  }
+
+  private void writeLabels(Labels labels) {
+    Integer number = knownLabels.putIfAbsent(labels, knownLabels.size());
+    if (number == null) {
+      tag(Tag.LABELS).writeMap(labels);
+    } else {
+      tag(Tag.KNOWN_LABELS).writeLong(number);
+    }
+  }
+
+  private void writeMap(Map<?, ?> map) {
+    writeLong(map.size());
+    map.forEach(
+        (key, value) -> {
+          writeValue(key);
+          writeValue(value);
+        });
+  }
+
+  private Encoder tag(Tag tag) {
+    writeLong(Tag.ALL.indexOf(tag));
+    return this;
+  }
+
+  @Override
+  public void close() {
+    drain();
+    try {
+      stream.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

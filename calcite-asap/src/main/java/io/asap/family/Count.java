@@ -1,0 +1,60 @@
+package io.asap.family;
+
+import io.asap.function.Statistic;
+import org.jspecify.annotations.Nullable;
+
+/** The number of arguments that are not NULL. */
+final class Count extends FlatFamily {
+  static final Count INSTANCE = new Count();
+
+  private Count() {
+    super("count", Merging.DISJOINT, 1);
+  }
+
+  @Override
+  public boolean subtracts() {
+    return true;
+  }
+
+  @Override
+  public boolean isNumeric() {
+    return false;
+  }
+
+  @Override
+  public States create(Parameters parameters) {
+    return new Column();
+  }
+
+  private final class Column extends Cells {
+    @Override
+    public void add(int slot, long time, double value) {
+      cells[slot]++;
+    }
+
+    @Override
+    public void addObject(int slot, long time, @Nullable Object value) {
+      if (value != null) {
+        cells[slot]++;
+      }
+    }
+
+    @Override
+    void combine(int at, Cells source, int from) {
+      cells[at] += source.cells[from];
+    }
+
+    @Override
+    public void subtract(int slot, States source, int sourceSlot) {
+      cells[slot] -= ((Cells) source).cells[sourceSlot];
+    }
+
+    @Override
+    public Object read(int slot, Statistic statistic, ReadContext context) {
+      if (statistic != Statistic.Plain.COUNT) {
+        throw cannotRead(statistic);
+      }
+      return cells[slot];
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package io.asap.family;
+
+import io.asap.function.Statistic;
+import org.jspecify.annotations.Nullable;
+
+/** The newest row of a series. A NULL counts as a row, and so hides the values before it. */
+final class Current extends FlatFamily {
+  static final Current INSTANCE = new Current();
+
+  private static final int KIND = 0;
+  private static final int TIME = 1;
+  private static final int VALUE = 2;
+
+  private static final long LIVE = 1;
+  private static final long STALE = 2;
+
+  private Current() {
+    super("current", Merging.ORDERED, 3);
+  }
+
+  @Override
+  public States create(Parameters parameters) {
+    return new Column();
+  }
+
+  private final class Column extends Cells {
+    @Override
+    public void add(int slot, long time, double value) {
+      int at = start(slot);
+      cells[at + KIND] = LIVE;
+      cells[at + TIME] = time;
+      set(at + VALUE, value);
+    }
+
+    @Override
+    public void addObject(int slot, long time, @Nullable Object value) {
+      if (value == null) {
+        cells[start(slot) + KIND] = STALE;
+      } else {
+        super.addObject(slot, time, value);
+      }
+    }
+
+    @Override
+    void combine(int at, Cells source, int from) {
+      copy(at, source, from);
+    }
+
+    @Override
+    public @Nullable Object read(int slot, Statistic statistic, ReadContext context) {
+      int at = start(slot);
+      if (cells[at + KIND] != LIVE) {
+        return null;
+      }
+      return switch (expect(Statistic.Sequential.class, statistic)) {
+        case CURRENT -> get(at + VALUE);
+        case CURRENT_TIME -> cells[at + TIME] / 1000.0;
+        default -> throw cannotRead(statistic);
+      };
+    }
+  }
+}

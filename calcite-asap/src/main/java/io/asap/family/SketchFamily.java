@@ -1,0 +1,36 @@
+package io.asap.family;
+
+import io.asap.accuracy.Claim;
+import io.asap.accuracy.ErrorMetric;
+import io.asap.accuracy.Guarantee;
+import io.asap.accuracy.Summarized;
+import io.asap.function.Statistic;
+import java.util.List;
+import org.apache.calcite.rel.type.RelDataType;
+
+/** A family whose answers are approximate, within a bound that its size sets. */
+public interface SketchFamily extends Family {
+  /** Returns the sizes on offer, from the least to the most accurate. */
+  List<Parameters> sizes();
+
+  /** Returns the metric in which its bounds are stated. */
+  ErrorMetric metric();
+
+  boolean answers(Statistic statistic, RelDataType argumentType);
+
+  /** Returns the readouts on offer for a statistic that it answers, which differ in their bound. */
+  default List<Statistic> readouts(Statistic statistic) {
+    return List.of(statistic);
+  }
+
+  /** Returns the bound on one value read from a state of a listed size. */
+  Guarantee bound(Parameters parameters, Statistic statistic);
+
+  /**
+   * Returns the same bound with the evidence that it needs. A family whose bound depends on the
+   * data overrides this, and builds its claim from those of the facts that it is given.
+   */
+  default Claim<Guarantee> bound(Parameters parameters, Statistic statistic, Summarized data) {
+    return Claim.of(bound(parameters, statistic));
+  }
+}

@@ -1,0 +1,60 @@
+package io.asap.family;
+
+import io.asap.binary.Decoder;
+import io.asap.binary.Encoder;
+import io.asap.function.Statistic;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of states of one family and size, one per <em>slot</em>. Slots are small integers that
+ * the caller assigns to keys. A new slot is empty. Not thread-safe.
+ */
+public interface States {
+  /** Makes the slots below {@code slots} usable. Every other method takes only usable slots. */
+  void ensureCapacity(int slots);
+
+  /** Adds a value to a state of a {@linkplain Family#isNumeric numeric} family. */
+  default void add(int slot, long time, double value) {
+    addObject(slot, time, value);
+  }
+
+  /**
+   * Adds a row's argument: null for NULL, a {@code List} if there are several besides the time, and
+   * any non-null object if there are none. A numeric family takes any {@code Number}.
+   */
+  void addObject(int slot, long time, @Nullable Object value);
+
+  /** Adds a state of the same family and size, which is left unchanged and is not kept. */
+  void merge(int slot, States source, int sourceSlot);
+
+  /** Takes away a state that was merged before, if the family {@linkplain Family#subtracts can}. */
+  default void subtract(int slot, States source, int sourceSlot) {
+    throw new UnsupportedOperationException("this family cannot subtract");
+  }
+
+  void clear(int slot);
+
+  /**
+   * Gives up the room that states keep to take more rows, since few or none will come. It changes
+   * no answer.
+   *
+   * @param shared returns equal text, which other columns may hold too
+   */
+  default void compact(UnaryOperator<String> shared) {}
+
+  /**
+   * Reads a statistic, from an empty state too. A number may be of any class; the caller converts
+   * it to the column's type.
+   */
+  @Nullable Object read(int slot, Statistic statistic, ReadContext context);
+
+  /** Writes a state, which may be empty, in its family's {@linkplain Family#version format}. */
+  void write(int slot, Encoder out);
+
+  /** Makes an empty state the one that a column of the same family, size and version wrote. */
+  void restore(int slot, Decoder in);
+
+  /** Returns about how many bytes the column holds now. */
+  long bytes();
+}

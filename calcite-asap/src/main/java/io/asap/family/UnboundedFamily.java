@@ -1,0 +1,26 @@
+package io.asap.family;
+
+/** A family that keeps the objects that it is given, and so grows with its rows. */
+abstract class UnboundedFamily extends AbstractFamily {
+  private final int bytesPerRow;
+
+  UnboundedFamily(String name, Merging merging, int bytesPerRow) {
+    super(name, merging);
+    this.bytesPerRow = bytesPerRow;
+  }
+
+  @Override
+  public final boolean isBounded() {
+    return false;
+  }
+
+  @Override
+  public final boolean isNumeric() {
+    return false;
+  }
+
+  @Override
+  public final double bytes(Parameters parameters, double rows) {
+    return 3 * Footprint.OBJECT + bytesPerRow * rows;
+  }
+}

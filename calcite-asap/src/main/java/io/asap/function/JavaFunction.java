@@ -1,0 +1,51 @@
+package io.asap.function;
+
+import java.util.List;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlReturnTypeInference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A deterministic scalar function whose body the runtime calls directly, with no code generation.
+ * Values are in Calcite's internal form.
+ */
+public final class JavaFunction extends SqlFunction {
+  /** The code of one call. It sees NULL arguments, and must not keep the array. */
+  @FunctionalInterface
+  public interface Body {
+    @Nullable Object apply(@Nullable Object[] arguments);
+  }
+
+  /** Prepares a call once, such as by compiling its regular expression. */
+  @FunctionalInterface
+  public interface Binder {
+    /** Returns the body, given per operand its value if it is a literal and null if not. */
+    Body bind(List<@Nullable Object> literals);
+  }
+
+  /** Passes on its first operand. The second makes the call unlike any other. */
+  public static final JavaFunction UNSHARED =
+      new JavaFunction("UNSHARED", ReturnTypes.ARG0, literals -> arguments -> arguments[0]);
+
+  private final Binder binder;
+
+  /** Creates a function. Its name is its identity. */
+  public JavaFunction(String name, SqlReturnTypeInference returnType, Binder binder) {
+    super(
+        name,
+        SqlKind.OTHER_FUNCTION,
+        returnType,
+        null,
+        OperandTypes.VARIADIC,
+        SqlFunctionCategory.USER_DEFINED_FUNCTION);
+    this.binder = binder;
+  }
+
+  public Body bind(List<@Nullable Object> literals) {
+    return binder.bind(literals);
+  }
+}

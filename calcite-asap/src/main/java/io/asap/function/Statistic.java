@@ -1,0 +1,191 @@
+package io.asap.function;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.asap.time.Span;
+import java.math.BigDecimal;
+import java.util.Optional;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.sql.SqlKind;
+
+/**
+ * What an aggregate computes from the rows of one key. NULL values are ignored unless a statistic
+ * says otherwise, and a statistic that has too few values is NULL.
+ */
+public sealed interface Statistic {
+  /**
+   * Returns whether rows must be seen in time order. Such a statistic takes the arguments {@code
+   * (value, time)}, and each key must be one series.
+   */
+  default boolean isOrdered() {
+    return false;
+  }
+
+  /** Returns the statistic that a call computes, or nothing if only Calcite can compute it. */
+  static Optional<Statistic> of(AggregateCall call) {
+    if (call.hasFilter() || call.distinctKeys != null || call.getArgList().size() > 2) {
+      return Optional.empty();
+    }
+    if (call.getAggregation() instanceof StatisticFunction function) {
+      return call.isDistinct() ? Optional.empty() : Optional.of(function.statistic());
+    }
+    SqlKind kind = call.getAggregation().getKind();
+    if (call.getArgList().size() > 1) {
+      return Optional.empty();
+    }
+    if (call.isDistinct()) {
+      return kind == SqlKind.COUNT ? Optional.of(Plain.COUNT_DISTINCT) : Optional.empty();
+    }
+    return Optional.ofNullable(
+        switch (kind) {
+          case COUNT -> Plain.COUNT;
+          case SUM -> Plain.SUM;
+          case AVG -> Plain.AVG;
+          case MIN -> Plain.MIN;
+          case MAX -> Plain.MAX;
+          case VAR_POP -> Plain.VAR_POP;
+          case VAR_SAMP -> Plain.VAR_SAMP;
+          case STDDEV_POP -> Plain.STDDEV_POP;
+          case STDDEV_SAMP -> Plain.STDDEV_SAMP;
+          default -> null;
+        });
+  }
+
+  /** SQL's standard aggregates. MIN and MAX are NaN only if every value is. */
+  enum Plain implements Statistic {
+    COUNT,
+    COUNT_DISTINCT,
+    SUM,
+    AVG,
+    MIN,
+    MAX,
+    VAR_POP,
+    VAR_SAMP,
+    STDDEV_POP,
+    STDDEV_SAMP
+  }
+
+  /** Statistics of one series that take no parameter, as PromQL defines them. */
+  enum Sequential implements Statistic {
+    FIRST,
+    LAST,
+    /** The value of the newest row, NULL included: an instant selector's stale-aware sample. */
+    CURRENT,
+    /** The time in seconds of the newest row, or NULL if its value is. */
+    CURRENT_TIME,
+    CHANGES,
+    RESETS,
+    IRATE,
+    IDELTA,
+    DERIV;
+
+    @Override
+    public boolean isOrdered() {
+      return true;
+    }
+  }
+
+  /**
+   * A quantile. NaN sorts first, as in PromQL. A fraction below 0 gives -Inf, and one above 1 +Inf.
+   *
+   * @param interpolated whether it is PERCENTILE_CONT, which is PromQL's too, or PERCENTILE_DISC
+   * @param stopsAtRank whether a position that is a whole rank gives that value, as in SQL. PromQL
+   *     still interpolates, and so gives NaN if the next value is infinite.
+   */
+  record Quantile(double fraction, boolean interpolated, boolean stopsAtRank) implements Statistic {
+    public Quantile(double fraction, boolean interpolated) {
+      this(fraction, interpolated, false);
+    }
+
+    @Override
+    public String toString() {
+      return (interpolated ? "QUANTILE[" : "QUANTILE_DISC[") + fraction + "]";
+    }
+  }
+
+  /** COUNT(DISTINCT) from a sketch, with the bound that fails no more often than stated. */
+  record DistinctEstimate(double failureProbability) implements Statistic {
+    @Override
+    public String toString() {
+      return "COUNT_DISTINCT[δ="
+          + BigDecimal.valueOf(failureProbability).stripTrailingZeros().toPlainString()
+          + "]";
+    }
+  }
+
+  /** The change of a series, extrapolated to the ends of a span as Prometheus 3 does. */
+  record Change(Kind kind, Span span) implements Statistic {
+    /** The PromQL function. */
+    public enum Kind {
+      RATE,
+      INCREASE,
+      DELTA
+    }
+
+    @Override
+    public boolean isOrdered() {
+      return true;
+    }
+
+    @Override
+    public String toString() {
+      return kind.toString() + span;
+    }
+  }
+
+  /** The value that a series' least-squares line takes at the evaluation time. */
+  record Intercept() implements Statistic {
+    @Override
+    public boolean isOrdered() {
+      return true;
+    }
+
+    @Override
+    public String toString() {
+      return "INTERCEPT";
+    }
+  }
+
+  /**
+   * The k items of a key with the most weight, each with its score. The arguments are an item's
+   * columns and then a weight. NULL is an item like any other, and an item whose weights are all
+   * NULL has a NULL score and ranks last. Only sketches compute it.
+   *
+   * <p>With frequency error ε, where W is the total weight of the key, this holds except with the
+   * failure probability:
+   *
+   * <ul>
+   *   <li>k items are returned, or all if there are fewer, and each occurs in the rows;
+   *   <li>a returned score is at least the item's true score, and at most εW more;
+   *   <li>no item that is left out has a true score above the least score returned, so none
+   *       outweighs a returned item by more than εW.
+   * </ul>
+   *
+   * <p>Items that are within εW of each other may thus swap places, also across rank k.
+   *
+   * @param counted whether every weight is a whole number of rows
+   * @param exactMembership whether the items must be the true top k, which takes evidence of a gap
+   *     after rank k
+   */
+  record TopK(int k, boolean counted, boolean exactMembership) implements Statistic {
+    public TopK {
+      checkArgument(k >= 1, "a top-k returns at least one item");
+    }
+
+    @Override
+    public String toString() {
+      return (counted ? "TOP_COUNTS[" : "TOP_SUMS[") + k + (exactMembership ? ", exact]" : "]");
+    }
+  }
+
+  /**
+   * Every row of a key as a {@code List} of {@code List}s of its arguments, in the order seen, for
+   * a scalar function that needs them all. Rows whose first argument is NULL are left out.
+   */
+  record Collect() implements Statistic {
+    @Override
+    public String toString() {
+      return "COLLECT_ROWS";
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package io.asap.memo;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asap.rel.Sliced;
+import io.asap.rel.Subquery;
+import io.asap.rel.WindowChain;
+import io.asap.time.Schedule;
+import io.asap.time.Slice;
+import io.asap.time.Span;
+import io.asap.trait.Lifetime;
+import io.asap.trait.Timing;
+import io.asap.trait.Traits;
+import java.util.OptionalLong;
+import org.apache.calcite.rel.RelNode;
+
+/** What a physical operator asks of its inputs in time: when, and how far back. */
+public final class Demands {
+  private Demands() {}
+
+  /** Returns the schedule on which a scheduled operator is really computed. */
+  public static Schedule workSchedule(Traits traits) {
+    Schedule schedule = requireNonNull(traits.schedule());
+    if (traits.lifetime() != Lifetime.ACROSS_EVALUATIONS) {
+      return schedule;
+    }
+    return traits.timing() == Timing.INGESTION_TIME ? schedule.ticks() : schedule.newestOnly();
+  }
+
+  /** Returns the schedule of an operator's inputs, given the one on which it is computed. */
+  public static Schedule inputSchedule(RelNode rel, Schedule work) {
+    return rel instanceof Subquery subquery ? subquery.inputSchedule(work) : work;
+  }
+
+  /**
+   * Returns how far before the newest evaluation an operator with these properties reaches into a
+   * chain or into raw rows, or nothing if it reads neither.
+   */
+  public static OptionalLong reachMillis(RelNode rel, Traits traits) {
+    if (rel instanceof WindowChain chain) {
+      return traits.timing() == Timing.QUERY_TIME
+          ? OptionalLong.of(chain.grid().widthMillis())
+          : OptionalLong.empty();
+    }
+    Slice slice = rel instanceof Sliced sliced ? sliced.slice() : null;
+    if (slice == null) {
+      return OptionalLong.empty();
+    }
+    Span span = slice.span();
+    long reach =
+        slice.part() == Slice.Part.TAIL
+            ? span.offsetMillis() + requireNonNull(slice.grid()).widthMillis()
+            : -span.startMillis();
+    long history = workSchedule(traits).historyMillis();
+    return OptionalLong.of(
+        span.at() != null ? Span.FOREVER : Math.min(Span.FOREVER, Math.max(0, reach + history)));
+  }
+}

@@ -1,0 +1,89 @@
+package io.asap.memo;
+
+import io.asap.accuracy.Outlook;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The edges of a memo: from every candidate of a group to every input that reads the group. Logical
+ * candidates are joined to logical ones and physical to physical.
+ */
+public final class Edges {
+  private final Memo memo;
+
+  /** Inputs that ask the same of the same group share one list. */
+  private final Map<Requirement, List<Candidate>> admissible = new HashMap<>();
+
+  Edges(Memo memo) {
+    this.memo = memo;
+  }
+
+  /** Returns every edge between logical candidates. */
+  public Stream<Edge> logical() {
+    return memo.logical().stream().flatMap(this::into);
+  }
+
+  /** Returns every edge between physical candidates. */
+  public Stream<Edge> physical() {
+    return memo.physical().stream().flatMap(this::into);
+  }
+
+  /** Returns every edge into one input, rejected ones included. */
+  public List<Edge> into(Candidate consumer, int input) {
+    Requirement requirement = Requirement.of(consumer, input, memo.errors(), Outlook.PROVEN);
+    return requirement.producers().stream()
+        .map(
+            producer ->
+                new Edge(
+                    producer,
+                    consumer,
+                    input,
+                    requirement.logicalRejection(producer),
+                    requirement.physicalRejection(producer)))
+        .toList();
+  }
+
+  private Stream<Edge> into(Candidate consumer) {
+    return IntStream.range(0, consumer.inputs().size())
+        .boxed()
+        .flatMap(input -> into(consumer, input).stream());
+  }
+
+  /** Returns every edge out of a producer, rejected ones included. */
+  public List<Edge> outOf(Candidate producer) {
+    return producer.group().parents().stream()
+        .flatMap(
+            parent ->
+                (producer.traits().isPhysical() ? parent.physical() : parent.logical()).stream())
+        .flatMap(this::into)
+        .filter(edge -> edge.producer().equals(producer))
+        .toList();
+  }
+
+  /** Returns the producers whose edges into an input are admissible. */
+  public List<Candidate> admissibleProducers(Candidate consumer, int input) {
+    return admissibleProducers(consumer, input, Outlook.PROVEN);
+  }
+
+  /** Returns the same, or with a hopeful outlook also those that only wait for evidence. */
+  public List<Candidate> admissibleProducers(Candidate consumer, int input, Outlook outlook) {
+    return admissible.computeIfAbsent(
+        Requirement.of(consumer, input, memo.errors(), outlook), Requirement::admitted);
+  }
+
+  /** Returns the physical candidates that may answer a query, given by its position. */
+  public List<Candidate> admissibleAnswers(int query) {
+    return Requirement.of(memo.workload().queries().get(query), memo.roots().get(query)).admitted();
+  }
+
+  /** Returns why a physical candidate of a query's root group cannot answer it, if it cannot. */
+  public Optional<String> answerRejection(int query, Candidate producer) {
+    Requirement requirement =
+        Requirement.of(memo.workload().queries().get(query), memo.roots().get(query));
+    return requirement.logicalRejection(producer).or(() -> requirement.physicalRejection(producer));
+  }
+}

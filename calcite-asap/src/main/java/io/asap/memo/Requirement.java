@@ -1,0 +1,142 @@
+package io.asap.memo;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import io.asap.accuracy.ErrorMetric;
+import io.asap.accuracy.Outlook;
+import io.asap.family.Parameters;
+import io.asap.family.SketchFamily;
+import io.asap.rel.StateType;
+import io.asap.rel.SummaryEstimate;
+import io.asap.rel.SummaryMerge;
+import io.asap.time.Schedule;
+import io.asap.trait.ColumnMetrics;
+import io.asap.trait.Layout;
+import io.asap.trait.Lifetime;
+import io.asap.trait.Timing;
+import io.asap.trait.Traits;
+import io.asap.workload.Query;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one input asks of the candidates of a group.
+ *
+ * @param metrics the columns that may be approximate
+ * @param refusal why the reader can take no producer at all
+ * @param refusedSizes why each size that will not do is refused
+ * @param timing the reader's; null if it is logical
+ * @param schedule when the result is needed; null if the reader is logical or the group unscheduled
+ */
+record Requirement(
+    Group group,
+    ColumnMetrics metrics,
+    Optional<String> refusal,
+    Map<Parameters, String> refusedSizes,
+    boolean needsLevels,
+    @Nullable Timing timing,
+    @Nullable Schedule schedule) {
+
+  static Requirement of(Candidate consumer, int input, ErrorFlow errors, Outlook outlook) {
+    Group group = consumer.inputs().get(input);
+    Traits traits = consumer.traits();
+    Map<Parameters, String> refusedSizes = new HashMap<>();
+    if (StateType.familyOf(group.subset()).orElse(null) instanceof SketchFamily family) {
+      for (Parameters size : family.sizes()) {
+        if (consumer.rel() instanceof SummaryEstimate) {
+          errors
+              .refusal(consumer, size, outlook)
+              .ifPresent(reason -> refusedSizes.put(size, reason));
+        } else if (!size.equals(traits.parameters())) {
+          refusedSizes.put(size, "states keep their size through a merge or a filter");
+        }
+      }
+    }
+    return new Requirement(
+        group,
+        errors.contract(consumer, outlook).inputs().get(input),
+        errors.refusal(consumer, outlook),
+        refusedSizes,
+        consumer.rel() instanceof SummaryMerge && traits.layout() == Layout.LEVELS,
+        traits.timing(),
+        traits.isPhysical() && group.kind().isScheduled()
+            ? Demands.inputSchedule(consumer.rel(), Demands.workSchedule(traits))
+            : null);
+  }
+
+  /** A query reads its answer as a query-time operator would. */
+  static Requirement of(Query query, Group root) {
+    ColumnMetrics metrics =
+        ColumnMetrics.of(
+            Maps.toMap(
+                ImmutableBitSet.range(root.rowType().getFieldCount()),
+                column -> query.target().metric()));
+    return new Requirement(
+        root, metrics, Optional.empty(), Map.of(), false, Timing.QUERY_TIME, query.schedule());
+  }
+
+  List<Candidate> producers() {
+    return timing == null ? group.logical() : group.physical();
+  }
+
+  List<Candidate> admitted() {
+    return producers().stream()
+        .filter(
+            producer ->
+                physicalRejection(producer).isEmpty() && logicalRejection(producer).isEmpty())
+        .toList();
+  }
+
+  Optional<String> logicalRejection(Candidate producer) {
+    if (refusal.isPresent()) {
+      return refusal;
+    }
+    Traits traits = producer.traits();
+    for (Map.Entry<Integer, ErrorMetric> column : traits.metrics().approximate().entrySet()) {
+      ErrorMetric taken = metrics.get(column.getKey());
+      if (taken != column.getValue()) {
+        return Optional.of(
+            "metric rule: $"
+                + column.getKey()
+                + " has "
+                + column.getValue()
+                + " error, and this reader "
+                + (taken == ErrorMetric.EXACT
+                    ? "needs it exact"
+                    : "cannot convert that to " + taken));
+      }
+    }
+    if (needsLevels && traits.layout() != Layout.LEVELS) {
+      return Optional.of("the chain keeps no levels");
+    }
+    return Optional.ofNullable(refusedSizes.get(traits.parameters()));
+  }
+
+  Optional<String> physicalRejection(Candidate producer) {
+    Traits traits = producer.traits();
+    if (timing == Timing.INGESTION_TIME && traits.timing() == Timing.QUERY_TIME) {
+      return Optional.of("ingestion cannot wait for a query-time producer");
+    } else if (timing == Timing.QUERY_TIME
+        && traits.timing() == Timing.INGESTION_TIME
+        && traits.lifetime() != Lifetime.ACROSS_EVALUATIONS) {
+      return Optional.of(
+          "an ingestion-time result reaches a query only if it is kept AcrossEvaluations");
+    } else if (schedule == null || schedule.equals(traits.schedule())) {
+      return Optional.empty();
+    } else if (traits.lifetime() == Lifetime.NONE) {
+      return Optional.of("a result that is not kept must have its reader's schedule");
+    }
+    Schedule offered = requireNonNull(traits.schedule());
+    // Two graphs share their past steps only if those are kept.
+    boolean sharesSteps =
+        traits.lifetime() == Lifetime.ACROSS_EVALUATIONS || offered.historyMillis() == 0;
+    return sharesSteps && offered.includes(schedule)
+        ? Optional.empty()
+        : Optional.of("the producer does not deliver on the reader's schedule");
+  }
+}

@@ -1,0 +1,42 @@
+package io.asap.plan;
+
+import io.asap.memo.VolcanoMemo;
+import io.asap.selection.Selector;
+import io.asap.workload.Workload;
+import org.apiguardian.api.API;
+
+/** Runs the stages over a workload, with the rules, the cost model and the selector it is given. */
+@API(status = API.Status.STABLE)
+public final class Planner {
+  private final Rules rules;
+  private final CostModel costs;
+  private final Selector selector;
+
+  public Planner(Rules rules, CostModel costs, Selector selector) {
+    this.rules = rules;
+    this.costs = costs;
+    this.selector = selector;
+  }
+
+  /** Returns a planner with the same rules and costs, and another selector. */
+  @API(status = API.Status.INTERNAL)
+  public Planner withSelector(Selector other) {
+    return new Planner(rules, costs, other);
+  }
+
+  /** Lays out every way to compute a workload, ready for one to be selected. */
+  public Planning explore(Workload workload) {
+    VolcanoMemo volcano = new VolcanoMemo(workload);
+    rules.logical().forEach(volcano::fire);
+    volcano.fire(rules.physical());
+    return new Planning(
+        volcano.view(), volcano.normalizedQueries(), costs.prices(workload), selector);
+  }
+
+  /** Returns the plan in which every query works alone, exactly, from raw rows at query time. */
+  @API(status = API.Status.INTERNAL)
+  public Plan baseline(Workload workload) {
+    return Baseline.plan(
+        workload, new VolcanoMemo(workload).normalizedQueries(), costs.prices(workload));
+  }
+}

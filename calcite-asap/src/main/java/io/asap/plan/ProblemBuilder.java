@@ -1,0 +1,103 @@
+package io.asap.plan;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import io.asap.accuracy.Claim;
+import io.asap.accuracy.Outlook;
+import io.asap.coverage.Rows;
+import io.asap.memo.Candidate;
+import io.asap.memo.Demands;
+import io.asap.memo.Group;
+import io.asap.memo.Memo;
+import io.asap.rel.ResultKind;
+import io.asap.rel.SummaryTumblingWindowChain;
+import io.asap.selection.Problem;
+import io.asap.trait.Lifetime;
+import io.asap.workload.Query;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
+
+/** States the choice among a memo's physical candidates in numbers. */
+final class ProblemBuilder {
+  private final Memo memo;
+  private final CostModel.Prices prices;
+  private final Outlook outlook;
+
+  ProblemBuilder(Memo memo, CostModel.Prices prices, Outlook outlook) {
+    this.outlook = outlook;
+    this.memo = memo;
+    this.prices = prices;
+  }
+
+  Problem build() {
+    List<Query> queries = memo.workload().queries();
+    SourcePrices sources = new SourcePrices(prices);
+    Problem.Price fixed =
+        memo.physical().stream()
+            .map(candidate -> sources.charge(candidate.rel()))
+            .reduce(Problem.Price.FREE, Problem.Price::plus);
+    return new Problem(
+        memo.physical().stream().map(this::option).toList(),
+        IntStream.range(0, queries.size()).mapToObj(i -> goal(queries.get(i), i)).toList(),
+        memo.workload().deployment().memoryBytes() - fixed.bytes(),
+        fixed);
+  }
+
+  private Problem.Goal goal(Query query, int position) {
+    return new Problem.Goal(
+        query.name(),
+        memo.edges().admissibleAnswers(position).stream().map(Candidate::id).toList(),
+        query.target().error(),
+        query.target().failureProbability());
+  }
+
+  private Problem.Option option(Candidate candidate) {
+    ResultKind kind = candidate.group().kind();
+    boolean holds = kind.isChain() || (kind == ResultKind.STREAM && candidate.inputs().isEmpty());
+    return new Problem.Option(
+        holds ? holderLabel(candidate) : candidate.rel().getRelTypeName(),
+        prices.of(candidate.rel()),
+        holds ? prices.perMilliHeld(candidate.rel()) : Problem.Price.FREE,
+        kind.isScheduled() && candidate.traits().lifetime() == Lifetime.NONE,
+        IntStream.range(0, candidate.inputs().size())
+            .mapToObj(input -> feeds(candidate, input))
+            .toList(),
+        memo.errors().contract(candidate, outlook).terms());
+  }
+
+  private static String holderLabel(Candidate holder) {
+    Group group = holder.group();
+    if (holder.rel() instanceof SummaryTumblingWindowChain chain) {
+      return chain.grid() + " windows of " + group.coverage().orElseThrow();
+    }
+    RelNode stream = holder.inputs().isEmpty() ? holder.rel() : holder.rel().getInput(0);
+    return "raw rows of " + Rows.of(stream).table().orElseThrow().name();
+  }
+
+  private List<Problem.Feed> feeds(Candidate consumer, int input) {
+    OptionalLong reach = Demands.reachMillis(consumer.rel(), consumer.traits());
+    return memo.edges().admissibleProducers(consumer, input, outlook).stream()
+        .map(
+            producer ->
+                new Problem.Feed(
+                    producer.id(),
+                    prices.ofReading(producer.rel(), consumer.rel()),
+                    reach.isPresent() ? hold(producer, reach.getAsLong()) : null,
+                    ImmutableMap.copyOf(
+                        Maps.transformValues(
+                            memo.errors().bounds(consumer, producer.traits().parameters()),
+                            Claim::value))))
+        .toList();
+  }
+
+  /** A query-time stream is only a view, with one producer; the scan beneath it holds the rows. */
+  private Problem.Hold hold(Candidate producer, long reachMillis) {
+    Candidate holder = producer;
+    while (holder.group().kind() == ResultKind.STREAM && !holder.inputs().isEmpty()) {
+      holder = memo.edges().admissibleProducers(holder, 0).get(0);
+    }
+    return new Problem.Hold(holder.id(), prices.paidMillis(holder.rel(), reachMillis));
+  }
+}

@@ -1,0 +1,45 @@
+package io.asap.rel;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.util.List;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelWriter;
+import org.apache.calcite.rel.SingleRel;
+import org.apache.calcite.rel.type.RelDataType;
+
+/** Builds one state per key from the rows of an evaluation. */
+public final class SummaryAgg extends SingleRel {
+  private final Summary summary;
+
+  private SummaryAgg(RelTraitSet traits, RelNode input, Summary summary) {
+    super(input.getCluster(), traits, input);
+    checkArgument(ResultKind.of(input) == ResultKind.ROWS, "states are built from rows");
+    this.summary = summary;
+  }
+
+  public static SummaryAgg create(RelNode input, Summary summary) {
+    return new SummaryAgg(input.getCluster().traitSetOf(Convention.NONE), input, summary);
+  }
+
+  public Summary summary() {
+    return summary;
+  }
+
+  @Override
+  protected RelDataType deriveRowType() {
+    return summary.columns(input).uniquify().build();
+  }
+
+  @Override
+  public RelNode copy(RelTraitSet traits, List<RelNode> inputs) {
+    return new SummaryAgg(traits, sole(inputs), summary);
+  }
+
+  @Override
+  public RelWriter explainTerms(RelWriter writer) {
+    return summary.explain(super.explainTerms(writer));
+  }
+}

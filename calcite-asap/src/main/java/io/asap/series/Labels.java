@@ -1,0 +1,152 @@
+package io.asap.series;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.ImmutableSet;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable label set, sorted by name. A label with an empty value is the same as none. */
+@API(status = API.Status.STABLE)
+public final class Labels extends AbstractMap<String, String> implements Comparable<Labels> {
+  /** The label that holds a metric's name. */
+  public static final String NAME = "__name__";
+
+  @API(status = API.Status.INTERNAL)
+  public static final Labels EMPTY = new Labels(new String[0]);
+
+  /** Names and values in turn. */
+  private final String[] pairs;
+
+  private final int hash;
+
+  private Labels(String[] pairs) {
+    this.pairs = pairs;
+    int sum = 0;
+    for (int i = 0; i < pairs.length; i += 2) {
+      sum += pairs[i].hashCode() ^ pairs[i + 1].hashCode();
+    }
+    this.hash = sum;
+  }
+
+  public static Labels copyOf(Map<String, String> labels) {
+    if (labels instanceof Labels same) {
+      return same;
+    }
+    List<String> pairs = new ArrayList<>();
+    new TreeMap<>(labels)
+        .forEach(
+            (name, value) -> {
+              if (!value.isEmpty()) {
+                pairs.add(name);
+                pairs.add(value);
+              }
+            });
+    return new Labels(pairs.toArray(String[]::new));
+  }
+
+  /** Returns the labels given as names and values in turn. */
+  public static Labels of(String... pairs) {
+    checkArgument(pairs.length % 2 == 0, "a label has no value");
+    Map<String, String> labels = new HashMap<>();
+    for (int i = 0; i < pairs.length; i += 2) {
+      labels.put(pairs[i], pairs[i + 1]);
+    }
+    return copyOf(labels);
+  }
+
+  /** Returns the labels whose names pass a test. */
+  @API(status = API.Status.INTERNAL)
+  public Labels retain(Predicate<String> names) {
+    String[] kept = new String[pairs.length];
+    int length = 0;
+    for (int i = 0; i < pairs.length; i += 2) {
+      if (names.test(pairs[i])) {
+        kept[length++] = pairs[i];
+        kept[length++] = pairs[i + 1];
+      }
+    }
+    return length == pairs.length ? this : new Labels(Arrays.copyOf(kept, length));
+  }
+
+  /** Returns these labels with one set, or removed if the value is empty. */
+  public Labels with(String name, String value) {
+    Map<String, String> labels = new HashMap<>(this);
+    labels.put(name, value);
+    return copyOf(labels);
+  }
+
+  @Override
+  public @Nullable String get(@Nullable Object name) {
+    for (int i = 0; i < pairs.length; i += 2) {
+      if (pairs[i].equals(name)) {
+        return pairs[i + 1];
+      }
+    }
+    return null;
+  }
+
+  /** Returns the name of the label at a position in the order of names. */
+  @API(status = API.Status.INTERNAL)
+  public String name(int index) {
+    return pairs[2 * index];
+  }
+
+  /** Returns the value of the label at a position in the order of names. */
+  @API(status = API.Status.INTERNAL)
+  public String value(int index) {
+    return pairs[2 * index + 1];
+  }
+
+  @Override
+  public int size() {
+    return pairs.length / 2;
+  }
+
+  @Override
+  public Set<Map.Entry<String, String>> entrySet() {
+    ImmutableSet.Builder<Map.Entry<String, String>> entries = ImmutableSet.builder();
+    for (int i = 0; i < pairs.length; i += 2) {
+      entries.add(Map.entry(pairs[i], pairs[i + 1]));
+    }
+    return entries.build();
+  }
+
+  @Override
+  public int compareTo(Labels other) {
+    return Arrays.compare(pairs, other.pairs);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Labels labels
+        ? this == labels || (hash == labels.hash && Arrays.equals(pairs, labels.pairs))
+        : super.equals(other);
+  }
+
+  @Override
+  public int hashCode() {
+    return hash;
+  }
+
+  /** Writes the labels as PromQL does: {@code {job="api", le="0.5"}}. */
+  @Override
+  public String toString() {
+    StringJoiner text = new StringJoiner(", ", "{", "}");
+    for (int i = 0; i < pairs.length; i += 2) {
+      String value = pairs[i + 1].replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+      text.add(pairs[i] + "=\"" + value + "\"");
+    }
+    return text.toString();
+  }
+}

@@ -1,0 +1,76 @@
+package io.asap.trait;
+
+import java.util.Objects;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelTrait;
+import org.apache.calcite.plan.RelTraitDef;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link RelTraitDef} of one property. Its default leaves the property open. */
+final class Dimension<T> extends RelTraitDef<RelTrait> {
+  private final String name;
+  private final Class<T> type;
+  private final RelTrait open = new Value(this, null);
+
+  Dimension(String name, Class<T> type) {
+    this.name = name;
+    this.type = type;
+  }
+
+  @Nullable T get(RelTraitSet traits) {
+    return traits.getTrait(this) instanceof Value trait ? type.cast(trait.value) : null;
+  }
+
+  RelTraitSet set(RelTraitSet traits, @Nullable T value) {
+    return Objects.equals(get(traits), value) ? traits : traits.plus(new Value(this, value));
+  }
+
+  @Override
+  public Class<RelTrait> getTraitClass() {
+    return RelTrait.class;
+  }
+
+  @Override
+  public String getSimpleName() {
+    return name;
+  }
+
+  @Override
+  public RelTrait getDefault() {
+    return canonize(open);
+  }
+
+  /** Rules add candidates for each value; nothing converts one value into another. */
+  @Override
+  public boolean canConvert(RelOptPlanner planner, RelTrait from, RelTrait to) {
+    return false;
+  }
+
+  @Override
+  public @Nullable RelNode convert(
+      RelOptPlanner planner, RelNode rel, RelTrait to, boolean allowInfiniteCostConverters) {
+    return null;
+  }
+
+  private record Value(Dimension<?> dimension, @Nullable Object value) implements RelTrait {
+    @Override
+    public RelTraitDef<RelTrait> getTraitDef() {
+      return dimension;
+    }
+
+    @Override
+    public boolean satisfies(RelTrait required) {
+      return equals(required) || required.equals(dimension.open);
+    }
+
+    @Override
+    public void register(RelOptPlanner planner) {}
+
+    @Override
+    public String toString() {
+      return value == null ? "any" : value.toString();
+    }
+  }
+}

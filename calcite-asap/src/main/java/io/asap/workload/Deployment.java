@@ -1,0 +1,193 @@
+package io.asap.workload;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import io.asap.family.Families;
+import io.asap.family.Family;
+import io.asap.trait.Layout;
+import java.util.EnumSet;
+import java.util.Set;
+import org.apiguardian.api.API;
+
+/**
+ * What the system that runs a plan can do, and what it wants to save.
+ *
+ * @param memoryBytes the budget for retained memory; infinite for none
+ * @param capabilities what a plan may use
+ * @param rawRetentionMillis how long raw rows are kept whatever the plan needs
+ * @param maxRawRetentionMillis how long raw rows can be kept at most
+ * @param latenessMillis how far behind the newest row of its series a row may arrive
+ * @param families the names of the sketch families that a plan may use
+ * @param allDivisors whether every divisor of a useful window width is offered too
+ */
+@API(status = API.Status.STABLE)
+public record Deployment(
+    Objective objective,
+    @API(status = API.Status.INTERNAL) double memoryBytes,
+    @API(status = API.Status.INTERNAL) Set<Capability> capabilities,
+    @API(status = API.Status.INTERNAL) long rawRetentionMillis,
+    @API(status = API.Status.INTERNAL) long maxRawRetentionMillis,
+    @API(status = API.Status.INTERNAL) long latenessMillis,
+    @API(status = API.Status.INTERNAL) Set<String> families,
+    @API(status = API.Status.INTERNAL) Set<Layout> layouts,
+    @API(status = API.Status.INTERNAL) boolean allDivisors) {
+
+  public static final Deployment DEFAULT =
+      new Deployment(
+          Objective.COST,
+          Double.POSITIVE_INFINITY,
+          EnumSet.allOf(Capability.class),
+          0,
+          Long.MAX_VALUE,
+          600_000,
+          Families.sketches().stream().map(Family::name).collect(toImmutableSet()),
+          EnumSet.allOf(Layout.class),
+          false);
+
+  /** What selection minimises. */
+  public enum Objective {
+    /** CPU and memory, at their price. */
+    COST,
+    /** The work that a caller waits for; ingestion and memory count a hundredth. */
+    LATENCY
+  }
+
+  /** Something that a deployment may be unable to do. */
+  @API(status = API.Status.INTERNAL)
+  public enum Capability {
+    /** Work may be done as rows arrive. */
+    INGESTION,
+    /** Raw rows may be kept in window chains. */
+    RAW_WINDOWS,
+    /** Finished results may be kept between evaluations. */
+    KEPT_RESULTS
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Deployment {
+    checkArgument(memoryBytes >= 0, "a memory budget cannot be negative");
+    checkArgument(latenessMillis >= 0, "lateness cannot be negative");
+    checkArgument(
+        0 <= rawRetentionMillis && rawRetentionMillis <= maxRawRetentionMillis,
+        "raw retention must lie between 0 and its maximum");
+    capabilities = Sets.immutableEnumSet(capabilities);
+    families = ImmutableSet.copyOf(families);
+    layouts = Sets.immutableEnumSet(layouts);
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public boolean can(Capability capability) {
+    return capabilities.contains(capability);
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Deployment with(Capability capability, boolean allowed) {
+    Set<Capability> one = Set.of(capability);
+    return new Deployment(
+        objective,
+        memoryBytes,
+        allowed ? Sets.union(capabilities, one) : Sets.difference(capabilities, one),
+        rawRetentionMillis,
+        maxRawRetentionMillis,
+        latenessMillis,
+        families,
+        layouts,
+        allDivisors);
+  }
+
+  public Deployment withObjective(Objective objective) {
+    return new Deployment(
+        objective,
+        memoryBytes,
+        capabilities,
+        rawRetentionMillis,
+        maxRawRetentionMillis,
+        latenessMillis,
+        families,
+        layouts,
+        allDivisors);
+  }
+
+  public Deployment withMemoryBytes(double memoryBytes) {
+    return new Deployment(
+        objective,
+        memoryBytes,
+        capabilities,
+        rawRetentionMillis,
+        maxRawRetentionMillis,
+        latenessMillis,
+        families,
+        layouts,
+        allDivisors);
+  }
+
+  public Deployment withRawRetention(long rawRetentionMillis, long maxRawRetentionMillis) {
+    return new Deployment(
+        objective,
+        memoryBytes,
+        capabilities,
+        rawRetentionMillis,
+        maxRawRetentionMillis,
+        latenessMillis,
+        families,
+        layouts,
+        allDivisors);
+  }
+
+  public Deployment withLatenessMillis(long latenessMillis) {
+    return new Deployment(
+        objective,
+        memoryBytes,
+        capabilities,
+        rawRetentionMillis,
+        maxRawRetentionMillis,
+        latenessMillis,
+        families,
+        layouts,
+        allDivisors);
+  }
+
+  public Deployment withFamilies(Set<String> families) {
+    return new Deployment(
+        objective,
+        memoryBytes,
+        capabilities,
+        rawRetentionMillis,
+        maxRawRetentionMillis,
+        latenessMillis,
+        families,
+        layouts,
+        allDivisors);
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Deployment withLayouts(Set<Layout> layouts) {
+    return new Deployment(
+        objective,
+        memoryBytes,
+        capabilities,
+        rawRetentionMillis,
+        maxRawRetentionMillis,
+        latenessMillis,
+        families,
+        layouts,
+        allDivisors);
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Deployment withAllDivisors(boolean allDivisors) {
+    return new Deployment(
+        objective,
+        memoryBytes,
+        capabilities,
+        rawRetentionMillis,
+        maxRawRetentionMillis,
+        latenessMillis,
+        families,
+        layouts,
+        allDivisors);
+  }
+}
