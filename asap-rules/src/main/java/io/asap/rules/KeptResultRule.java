@@ -1,0 +1,29 @@
+package io.asap.rules;
+
+import io.asap.coverage.Rows;
+import io.asap.memo.MemoCall;
+import io.asap.rel.TimeRange;
+import io.asap.time.Schedule;
+import io.asap.time.Span;
+import io.asap.trait.Lifetime;
+import io.asap.trait.Timing;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps finished results, so that a graph or a subquery computes only its newest step.
+ *
+ * <p>It does not fire if no result is ever asked for twice, nor on raw rows, which are kept anyway.
+ */
+final class KeptResultRule extends PhysicalRule {
+  @Override
+  void offerUnscheduled(MemoCall call, Lifetime lifetime, @Nullable Schedule grid) {}
+
+  @Override
+  void offerScheduled(MemoCall call, Schedule schedule) {
+    if (schedule.repeatsResults()
+        && schedule.historyMillis() < Span.FOREVER
+        && Rows.find(call.group().subset(), TimeRange.class).isEmpty()) {
+      offer(call, Timing.QUERY_TIME, Lifetime.ACROSS_EVALUATIONS, schedule);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package io.asap.rules;
+
+import io.asap.memo.MemoCall;
+import io.asap.time.Schedule;
+import io.asap.trait.Lifetime;
+import io.asap.trait.Timing;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Offers an operator at query time: for a single reader, and kept for all readers of an evaluation.
+ */
+class QueryTimeRule extends PhysicalRule {
+  @Override
+  void offerUnscheduled(MemoCall call, Lifetime lifetime, @Nullable Schedule grid) {
+    offer(call, Timing.QUERY_TIME, lifetime, grid);
+  }
+
+  @Override
+  void offerScheduled(MemoCall call, Schedule schedule) {
+    offer(call, Timing.QUERY_TIME, Lifetime.NONE, schedule);
+    offer(call, Timing.QUERY_TIME, Lifetime.ONE_EVALUATION, schedule);
+  }
+}

@@ -1,0 +1,64 @@
+package io.asap.rules;
+
+import com.google.common.collect.Iterables;
+import io.asap.coverage.Rows;
+import io.asap.memo.Group;
+import io.asap.memo.Memo;
+import io.asap.memo.MemoCall;
+import io.asap.rel.RawDataMerge;
+import io.asap.rel.RawDataTumblingWindowChain;
+import io.asap.rel.TimeRange;
+import io.asap.time.Grid;
+import io.asap.time.Span;
+import io.asap.workload.Deployment;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
+
+/**
+ * Keeps raw rows by window, for any aggregate, mergeable or not.
+ *
+ * <pre>
+ *   TimeRange(1m)       RawDataMerge(skip 0, count 6)
+ *     stream       =&gt;     RawDataTumblingWindowChain(10s)
+ *                           stream
+ * </pre>
+ */
+final class RawWindowRule extends MemoRule<TimeRange> {
+  RawWindowRule() {
+    super(TimeRange.class);
+  }
+
+  @Override
+  void apply(TimeRange range, MemoCall call) {
+    if (!call.varying(Rows.of(range).conditions()).isEmpty()) {
+      return;
+    }
+    Group stream = call.matched().inputs().get(0);
+    List<Grid> grids =
+        Grids.offer(
+            readings(call.group(), call.memo()),
+            Reading.Shape.WINDOWS,
+            stream.parents().stream().flatMap(reader -> readings(reader, call.memo())),
+            call);
+    if (!grids.isEmpty() && !call.deployment().can(Deployment.Capability.RAW_WINDOWS)) {
+      call.prune("raw windows", "the deployment keeps no raw windows");
+      return;
+    }
+    Grid cut = range.slice().grid();
+    for (Grid grid : Iterables.filter(grids, grid -> cut == null || grid.refines(cut))) {
+      RelNode chain =
+          Windows.tumbling(
+              RawDataTumblingWindowChain.create(range.getInput(), range.timeColumn(), grid));
+      call.transformTo(Windows.tumbling(RawDataMerge.create(chain, range.slice())));
+    }
+  }
+
+  private static Stream<Reading> readings(Group group, Memo memo) {
+    return Rows.find(group.subset(), TimeRange.class)
+        .map(range -> range.slice().span())
+        .filter(Span::slides)
+        .stream()
+        .flatMap(span -> Reading.of(span, memo.schedules(group)));
+  }
+}

@@ -1,0 +1,76 @@
+package io.asap.rules;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import io.asap.accuracy.Conversion;
+import io.asap.accuracy.ErrorMetric;
+import io.asap.accuracy.Target;
+import io.asap.family.SketchFamily;
+import io.asap.function.Statistic;
+import io.asap.memo.Group;
+import io.asap.memo.MemoCall;
+import io.asap.rel.SummaryEstimate;
+import io.asap.trait.ColumnMetrics;
+import io.asap.trait.Traits;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+
+/**
+ * Estimates an aggregate from each family of sketches that can answer it.
+ *
+ * <pre>
+ *   Aggregate(k; QUANTILE(x))  =&gt;  SummaryEstimate(QUANTILE) [rank]
+ *                                    SummaryAgg[kll](k; x)
+ * </pre>
+ *
+ * <p>It does not fire if every query that reads the aggregate wants it exact.
+ */
+final class SketchRule extends MemoRule<Aggregate> {
+  SketchRule() {
+    super(Aggregate.class);
+  }
+
+  @Override
+  void apply(Aggregate aggregate, MemoCall call) {
+    Measure measure = Measure.of(aggregate).orElse(null);
+    if (measure == null
+        || call.group().queries().stream().allMatch(query -> query.target().equals(Target.EXACT))) {
+      return;
+    }
+    for (SketchFamily family : measure.sketches()) {
+      if (!isAllowed(family, call)) {
+        continue;
+      }
+      for (Statistic statistic : family.readouts(measure.statistic())) {
+        RelNode estimate =
+            SummaryEstimate.create(measure.build(family), statistic, measure.call().getType());
+        for (ErrorMetric metric : metrics(family, call.group())) {
+          ColumnMetrics metrics = ColumnMetrics.of(Map.of(aggregate.getGroupCount(), metric));
+          call.transformTo(Traits.of(estimate).with(metrics).applyTo(estimate));
+        }
+      }
+    }
+  }
+
+  /** Returns the family's own metric, and those asked for that evidence could convert it to. */
+  private static Set<ErrorMetric> metrics(SketchFamily family, Group group) {
+    return Stream.concat(
+            Stream.of(family.metric()),
+            group.queries().stream()
+                .map(query -> query.target().metric())
+                .filter(metric -> Conversion.exists(family.metric(), metric)))
+        .collect(toImmutableSet());
+  }
+
+  /** Returns whether the deployment has a family, and records it if not. */
+  static boolean isAllowed(SketchFamily family, MemoCall call) {
+    boolean allowed = call.deployment().families().contains(family.name());
+    if (!allowed) {
+      call.prune(family.name(), "the family is switched off in this deployment");
+    }
+    return allowed;
+  }
+}

@@ -1,0 +1,42 @@
+package io.asap.rules;
+
+import io.asap.accuracy.ErrorMetric;
+import io.asap.coverage.Rows;
+import io.asap.family.Families;
+import io.asap.family.SketchFamily;
+import io.asap.function.Statistic;
+import io.asap.memo.MemoCall;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.util.Util;
+
+/** A rule for a {@link TopK} that some query reads with a frequency target. */
+abstract class TopKRule extends MemoRule<RelNode> {
+  TopKRule() {
+    super(RelNode.class);
+  }
+
+  abstract void offer(TopK top, MemoCall call);
+
+  @Override
+  final void apply(RelNode rel, MemoCall call) {
+    if (call.group().queries().stream()
+        .anyMatch(query -> query.target().metric() == ErrorMetric.FREQUENCY)) {
+      TopK.of(rel).ifPresent(top -> offer(top, call));
+    }
+  }
+
+  /** The queries that read one ranking share its candidates, so the strictest decides. */
+  static boolean needsExactMembership(MemoCall call) {
+    return call.group().queries().stream().anyMatch(query -> query.target().exactMembership());
+  }
+
+  /** Returns the families that can answer and that the deployment allows. */
+  static List<SketchFamily> families(Statistic.TopK statistic, Rows weighted, MemoCall call) {
+    RelDataType weight = Util.last(weighted.columns()).getType();
+    return Families.sketches().stream()
+        .filter(family -> family.answers(statistic, weight) && SketchRule.isAllowed(family, call))
+        .toList();
+  }
+}

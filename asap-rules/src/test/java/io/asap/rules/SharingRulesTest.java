@@ -1,0 +1,137 @@
+package io.asap.rules;
+
+import static io.asap.rules.Fixture.has;
+import static io.asap.rules.Fixture.promql;
+import static io.asap.rules.Fixture.sql;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.asap.rel.TimeRange;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The rules of Pass 2 that let one reader use another's state. */
+class SharingRulesTest {
+  @Test
+  void liftsAFilterOnKeysToShareWithAnUnfilteredReader() {
+    Fixture fixture = promql("rate(x{code='500'}[5m])").and("rate(x[1h])");
+    fixture.addedBy(new LiftFilterRule()).anyMatch(has("Filter", "code"));
+  }
+
+  @Test
+  void keepsBelowTheStateWhatBothReadersFilterOn() {
+    promql("rate(x{job='api', code='500'}[5m])")
+        .and("rate(x{job='api', code='200'}[5m])")
+        .addedBy(new LiftFilterRule())
+        .filteredOn(has("Filter", "code"))
+        .hasSize(2)
+        .noneMatch(has("job"));
+  }
+
+  @Test
+  void doesNotLiftForALoneReaderOrAConditionOnValues() {
+    promql("rate(x{code='500'}[5m])").addedBy(new LiftFilterRule()).isEmpty();
+    sql("SELECT city, SUM(fare) FROM trips WHERE $hour AND km > 5 GROUP BY city")
+        .andSql("SELECT city, SUM(fare) FROM trips WHERE $hour GROUP BY city")
+        .addedBy(new LiftFilterRule())
+        .isEmpty();
+  }
+
+  @Test
+  void rollsAFinerGroupingUp() {
+    sql("SELECT driver, SUM(fare) FROM trips WHERE $hour GROUP BY driver")
+        .andSql("SELECT city, driver, SUM(fare) FROM trips WHERE $hour GROUP BY driver, city")
+        .addedBy(new KeyRollUpRule())
+        .containsExactly("SummaryMerge(drop={0})");
+  }
+
+  @Test
+  void doesNotRollUpAnotherColumnOrOtherRows() {
+    sql("SELECT driver, SUM(fare) FROM trips WHERE $hour GROUP BY driver")
+        .andSql("SELECT city, driver, SUM(fare * 2) FROM trips WHERE $hour GROUP BY city, driver")
+        .andSql(
+            "SELECT city, driver, SUM(fare) FROM trips WHERE $hour AND km > 5 GROUP BY city, driver")
+        .addedBy(new KeyRollUpRule())
+        .isEmpty();
+  }
+
+  @Test
+  void mergesAdjacentRangesIntoALongerOne() {
+    promql("rate(x[10m])")
+        .and("rate(x[5m])")
+        .and("rate(x[5m] offset 5m)")
+        .addedBy(new WindowRollUpRule())
+        .containsExactly("SummaryMerge");
+  }
+
+  @Test
+  void mergesOverlappingRangesOnlyIfRowsMayRepeat() {
+    promql("max_over_time(x[10m])")
+        .and("max_over_time(x[6m])")
+        .and("max_over_time(x[5m] offset 5m)")
+        .addedBy(new WindowRollUpRule())
+        .hasSize(1);
+    promql("count_over_time(x[10m])")
+        .and("count_over_time(x[6m])")
+        .and("count_over_time(x[5m] offset 5m)")
+        .addedBy(new WindowRollUpRule())
+        .isEmpty();
+  }
+
+  @Test
+  void doesNotMergeRangesThatLeaveAGap() {
+    promql("max_over_time(x[10m])")
+        .and("max_over_time(x[4m])")
+        .and("max_over_time(x[5m] offset 5m)")
+        .addedBy(new WindowRollUpRule())
+        .isEmpty();
+  }
+
+  @Test
+  void sharesTheRangeUnderDifferentComputedColumns() {
+    Fixture fixture =
+        sql("SELECT SUM(fare * 2) FROM trips WHERE $hour")
+            .andSql("SELECT MAX(km + 1) FROM trips WHERE $hour");
+    fixture.addedBy(new WiderScanRule()).filteredOn(has("TimeRange")).hasSize(1);
+    fixture.addedBy(new WiderScanRule()).filteredOn(has("Project")).hasSize(2);
+  }
+
+  @Test
+  void plainColumnsShareTheRangeWithoutARule() {
+    Fixture fixture =
+        sql("SELECT SUM(fare) FROM trips WHERE $hour")
+            .andSql("SELECT city, MAX(km) FROM trips WHERE $hour GROUP BY city");
+    fixture.addedBy(new WiderScanRule()).isEmpty();
+    assertThat(fixture.candidates(TimeRange.class)).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "SUM(100 / km), TRUE, false",
+    "SUM(fare), 100 / km > 1, false",
+    "SUM(CAST(driver AS DOUBLE)), TRUE, false",
+    "SUM(fare * 2), km > 1, true",
+    "SUM(fare) FILTER (WHERE km > 1), TRUE, true"
+  })
+  void liftsNoConditionThatMayGuardAgainstAnError(String measure, String test, boolean lifts) {
+    String query =
+        "SELECT city, "
+            + measure
+            + " FROM trips WHERE $hour AND city IN ('?', 'z') AND "
+            + test
+            + " GROUP BY city";
+    sql(query.replace('?', 'a'))
+        .andSql(query.replace('?', 'b'))
+        .addedBy(new LiftFilterRule())
+        .filteredOn(has("Filter", "'z'"))
+        .hasSize(lifts ? 2 : 0);
+  }
+
+  @Test
+  void doesNotRollUpFromAKeyThatCanFail() {
+    sql("SELECT city, SUM(fare) FROM trips WHERE $hour GROUP BY city")
+        .andSql("SELECT city, 100 / km, SUM(fare) FROM trips WHERE $hour GROUP BY city, 100 / km")
+        .addedBy(new KeyRollUpRule())
+        .isEmpty();
+  }
+}

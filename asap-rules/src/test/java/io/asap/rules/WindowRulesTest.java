@@ -1,0 +1,193 @@
+package io.asap.rules;
+
+import static io.asap.accuracy.ErrorMetric.RANK;
+import static io.asap.accuracy.ErrorMetric.RELATIVE;
+import static io.asap.rules.Fixture.has;
+import static io.asap.rules.Fixture.promql;
+import static io.asap.rules.Fixture.sql;
+
+import io.asap.time.Schedule;
+import io.asap.trait.Layout;
+import io.asap.workload.Deployment;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** The rules of Pass 2 that keep windows. */
+class WindowRulesTest {
+  private static final Schedule ANY_TIME = Schedule.every(10_000).withAnyTime(true);
+  private static final String BETWEEN =
+      "SELECT SUM(fare) FROM trips WHERE ts BETWEEN CURRENT_TIMESTAMP - INTERVAL '1' HOUR AND CURRENT_TIMESTAMP";
+
+  @Test
+  void offersRoundWindowsToALongRangeWithRawEdges() {
+    Schedule anyTime = Schedule.every(10_000).withAnyTime(true);
+    promql("rate(x[1d])")
+        .on(anyTime)
+        .addedBy(new RawEdgesRule())
+        .anyMatch(has("Chain", "=5m"))
+        .anyMatch(has("Chain", "=1h"));
+    promql("rate(x[20m])")
+        .on(anyTime)
+        .addedBy(new RawEdgesRule())
+        .isNotEmpty()
+        .noneMatch(has("Chain", "=5m"));
+  }
+
+  @Test
+  void keepsWindowsAsWideAsTheRangeAndTheIntervalAllow() {
+    promql("rate(x[75s])")
+        .on(Schedule.every(60_000))
+        .addedBy(new TumblingWindowRule())
+        .hasSize(2)
+        .anyMatch(has("SummaryMerge", "width=15s", "skip=0", "count=5"));
+  }
+
+  @Test
+  void rangesAndOffsetsOnOneGridFindOneChain() {
+    Fixture fixture = promql("rate(x[1m])").and("rate(x[5m])").and("increase(x[1m] offset 5m)");
+    fixture
+        .addedBy(new TumblingWindowRule())
+        .anyMatch(has("skip=30", "count=6"))
+        .filteredOn(has("Chain"))
+        .hasSize(1);
+  }
+
+  @Test
+  void offersReadersOutOfPhaseACommonGrid() {
+    promql("rate(x[1m])")
+        .on(Schedule.every(60_000))
+        .and("rate(x[2m])")
+        .on(Schedule.every(60_000, 20_000))
+        .addedBy(new TumblingWindowRule())
+        .filteredOn(has("Chain"))
+        .hasSize(3)
+        .anyMatch(has("width=1m,"))
+        .anyMatch(has("width=1m+20s"))
+        .anyMatch(has("width=20s"));
+  }
+
+  @Test
+  void refusesAWidthThatDoesNotDivideTheReadersInterval() {
+    Fixture fixture =
+        promql("rate(x[1m])")
+            .on(Schedule.every(60_000))
+            .and("rate(x[1m])")
+            .on(Schedule.every(10_000));
+    fixture
+        .addedBy(new QueryTimeRule())
+        .anyMatch(has("SummaryMerge", "width=1m", "every 1m"))
+        .noneMatch(has("SummaryMerge", "width=1m", "every 10s"));
+    fixture.pruned().anyMatch(has("every 10s", "do not line up"));
+  }
+
+  @Test
+  void keepsNoWindowsForAFixedTimeASingleEvaluationOrASubquery() {
+    promql("rate(x[1m] @ 600)")
+        .and("rate(y[1m])")
+        .on(Schedule.once(600_000))
+        .and("rate(vector(1)[1m:10s])")
+        .addedBy(new TumblingWindowRule())
+        .isEmpty();
+  }
+
+  @Test
+  void aRangeThatHoldsItsStartShiftsTheGridByAMillisecond() {
+    sql("SELECT SUM(fare) FROM trips WHERE ts >= CURRENT_TIMESTAMP - INTERVAL '1' HOUR AND ts < CURRENT_TIMESTAMP")
+        .addedBy(new TumblingWindowRule())
+        .anyMatch(has("SummaryMerge", "[t-1h, t)", "width=10s+9s999ms", "count=360"));
+  }
+
+  @Test
+  void keepsBoundaryRowsApartForBetween() {
+    Fixture fixture = sql(BETWEEN);
+    fixture
+        .addedBy(new BoundaryWindowRule())
+        .anyMatch(has("Chain", "boundaries=true"))
+        .anyMatch(has("count=360"));
+    fixture.addedBy(new TumblingWindowRule()).isEmpty();
+  }
+
+  @Test
+  void keepsNoBoundaryRowsForAHalfOpenRange() {
+    sql("SELECT SUM(fare) FROM trips WHERE $hour").addedBy(new BoundaryWindowRule()).isEmpty();
+  }
+
+  @Test
+  void readsRawEdgesForAQueryAskedAtAnyTime() {
+    Fixture fixture = promql("rate(x[1h])").on(ANY_TIME);
+    fixture
+        .addedBy(new RawEdgesRule())
+        .anyMatch(has("TimeRange", "head"))
+        .anyMatch(has("TimeRange", "tail"))
+        .anyMatch(has("SummaryMerge", "whole windows"));
+    fixture.addedBy(new TumblingWindowRule()).isEmpty();
+  }
+
+  @Test
+  void readsNoRawEdgesOnTheGridOrForARangeOfOneWindow() {
+    promql("rate(x[1h])").and("rate(y[10s])").on(ANY_TIME).addedBy(new RawEdgesRule()).isEmpty();
+  }
+
+  @Test
+  void offersHoursAndRawEdgesToALongRangeOfAMetricOnItsGrid() {
+    Fixture fixture = promql("rate(x[1d])").on(Schedule.every(60_000, 7_000));
+    fixture.addedBy(new RawEdgesRule()).anyMatch(has("Chain", "=1h+7s"));
+    fixture
+        .addedBy(new RawWindowRule())
+        .anyMatch(has("RawDataMerge", "head of", "width=1m+7s"))
+        .anyMatch(has("RawDataMerge", "tail of", "width=1m+7s"));
+    sql("SELECT SUM(fare) FROM trips WHERE ts > CURRENT_TIMESTAMP - INTERVAL '1' DAY AND ts <= CURRENT_TIMESTAMP")
+        .addedBy(new RawEdgesRule())
+        .isEmpty();
+  }
+
+  @Test
+  void keepsRawWindowsForAStatisticThatDoesNotMerge() {
+    promql("quantile_over_time(0.5, x[1m])")
+        .addedBy(new RawWindowRule())
+        .hasSize(2)
+        .anyMatch(has("RawDataMerge", "skip=0", "count=6"));
+  }
+
+  @Test
+  void keepsNoRawWindowsWhereTheDeploymentCannot() {
+    Fixture fixture =
+        promql("rate(x[1m])").deployed(d -> d.with(Deployment.Capability.RAW_WINDOWS, false));
+    fixture.addedBy(new RawWindowRule()).isEmpty();
+    fixture.pruned().anyMatch(has("keeps no raw windows"));
+  }
+
+  @Test
+  void slidesAnyStateOverMoreThanAFewWindows() {
+    promql("rate(x[1m])").addedBy(new LayoutRule(Layout.SLIDING)).hasSize(1);
+    promql("rate(x[20s])").addedBy(new LayoutRule(Layout.SLIDING)).isEmpty();
+  }
+
+  @Test
+  void subtractsOnlyIntegerState() {
+    LayoutRule rule = new LayoutRule(Layout.SUBTRACTIVE);
+    promql("count_over_time(x[1m])").addedBy(rule).hasSize(1);
+    promql("quantile_over_time(0.5, x[1m])").within(RELATIVE, 0.01).addedBy(rule).isNotEmpty();
+    promql("sum_over_time(x[1m])")
+        .and("quantile_over_time(0.5, x[1m])")
+        .within(RANK, 0.01)
+        .addedBy(rule)
+        .isEmpty();
+  }
+
+  @Test
+  void keepsLevelsOnlyForALongRange() {
+    promql("rate(x[1h])").addedBy(new LayoutRule(Layout.LEVELS)).hasSize(2).anyMatch(has("Chain"));
+    promql("rate(x[1m])").addedBy(new LayoutRule(Layout.LEVELS)).isEmpty();
+  }
+
+  @Test
+  void offersNoLayoutThatIsSwitchedOff() {
+    promql("rate(x[1h])")
+        .deployed(d -> d.withLayouts(Set.of(Layout.SLIDING)))
+        .addedBy(new QueryTimeRule())
+        .filteredOn(has("SummaryMerge"))
+        .isNotEmpty()
+        .allMatch(has("sliding"));
+  }
+}
