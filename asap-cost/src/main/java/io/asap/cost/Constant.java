@@ -1,0 +1,51 @@
+package io.asap.cost;
+
+import java.util.Locale;
+
+/** A price that does not depend on a family. Its name ends in its unit. */
+public enum Constant {
+  CORES_PER_GIB("The price of memory. It is a choice, and is not measured."),
+  TAKE_SAMPLE_NANOS("To find an arriving sample's series, store it, and free it later"),
+  COLD_SERIES_NANOS("What that takes besides if the series has left the processor's cache"),
+  TAKE_ROW_NANOS("To check an arriving row of a table, store it if need be, and free it later"),
+  PUSH_NANOS("To find the state of an arriving sample in a chain"),
+  PUSH_ROW_NANOS("To do so for a row of a table"),
+  SEEK_NANOS("To find a range of times in a stored series"),
+  SAMPLE_NANOS("To read a stored sample"),
+  UNPACK_NANOS("To unpack a sample"),
+  STORED_ROW_NANOS("To read a stored row"),
+  SERIES_NANOS("To filter or relabel the samples of a series"),
+  ROW_NANOS("To pass a row through an operator, or to test one condition"),
+  EXPRESSION_NANOS("To compute an expression"),
+  LOOKUP_NANOS("To look a key up"),
+  LABELS_LOOKUP_NANOS("To look a set of labels up"),
+  GROUP_NANOS("To add a key to a grouping"),
+  JOIN_NANOS("To join a row"),
+  COMPARE_NANOS("To compare two rows in a sort"),
+  OPERATOR_NANOS("To run an operator, whatever its input"),
+  OPEN_WINDOW_NANOS("To open a window of a chain, and evict it later"),
+  VISIT_WINDOW_NANOS("To merge a window, whatever it holds"),
+  SERIES_BYTES("A series with its labels"),
+  SAMPLE_BYTES("A packed sample"),
+  RECENT_SAMPLE_BYTES("What one of the newest samples of a series takes besides"),
+  ROW_BYTES("A stored row without its values"),
+  NUMBER_BYTES("A number in a row"),
+  TEXT_BYTES("A text in a row"),
+  KEY_BYTES("A key of a chain"),
+  WINDOW_BYTES("An empty window");
+
+  private final String description;
+
+  Constant(String description) {
+    this.description = description;
+  }
+
+  /** Returns its name in a file. */
+  public String key() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  String description() {
+    return description;
+  }
+}

@@ -1,0 +1,116 @@
+package io.asap.cost;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.asap.family.Families;
+import io.asap.family.Family;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What each step of the runtime costs: every {@link Constant}, and the {@link StateStep}s of each
+ * family. Immutable. A step that is not given costs nothing.
+ */
+public final class CostConstants {
+  /** The version of the {@linkplain #text file}. It goes up when a name changes its meaning. */
+  public static final int VERSION = 1;
+
+  /** Those of the resource {@code costs.yaml}, which {@code asap calibrate} wrote. */
+  public static final CostConstants DEFAULT = readDefaults();
+
+  private static final MathContext DIGITS = new MathContext(3);
+
+  private final ImmutableMap<String, Double> values;
+  private final Map<Constant, Double> constants = new EnumMap<>(Constant.class);
+  private final Map<Family, StateCosts> families = new HashMap<>();
+
+  private CostConstants(Map<String, Double> values) {
+    this.values = ImmutableMap.copyOf(values);
+    for (Constant constant : Constant.values()) {
+      constants.put(constant, values.getOrDefault(constant.key(), 0.0));
+    }
+    Families.all().forEach(family -> families.put(family, new StateCosts(family, values)));
+  }
+
+  /** The file is so plain a YAML that it is a properties file too. */
+  private static CostConstants readDefaults() {
+    Properties file = new Properties();
+    try (InputStream in = CostConstants.class.getResourceAsStream("costs.yaml")) {
+      file.load(requireNonNull(in, "costs.yaml"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new CostConstants(Maps.transformValues(Maps.fromProperties(file), Double::parseDouble));
+  }
+
+  /** Returns the name of every value that can be given. */
+  public static List<String> keys() {
+    return Stream.concat(
+            Stream.of(Constant.values()).map(Constant::key),
+            Families.all().stream().flatMap(CostConstants::keys))
+        .toList();
+  }
+
+  private static Stream<String> keys(Family family) {
+    return Stream.of(StateStep.values()).map(step -> step.key(family));
+  }
+
+  public double get(Constant constant) {
+    return requireNonNull(constants.get(constant));
+  }
+
+  StateCosts of(Family family) {
+    return requireNonNull(families.get(family));
+  }
+
+  public CostConstants with(Constant constant, double value) {
+    return with(Map.of(constant.key(), value));
+  }
+
+  /** Returns these constants with some replaced, by their {@linkplain #keys names}. */
+  public CostConstants with(Map<String, Double> changes) {
+    Set<String> unknown = Sets.difference(changes.keySet(), Set.copyOf(keys()));
+    checkArgument(unknown.isEmpty(), "there are no such constants as %s", unknown);
+    changes.forEach(
+        (key, value) ->
+            checkArgument(
+                value >= 0 && Double.isFinite(value), "%s must be finite and not negative", key));
+    Map<String, Double> changed = new HashMap<>(values);
+    changed.putAll(changes);
+    return new CostConstants(changed);
+  }
+
+  /** Returns the file that holds these constants, to three digits. */
+  public String text() {
+    StringBuilder text = new StringBuilder("version: " + VERSION + "\n\n");
+    for (Constant constant : Constant.values()) {
+      text.append("# ").append(constant.description()).append('\n').append(line(constant.key()));
+    }
+    text.append(
+        "\n# By family. A state that is still a list costs by the item, a full one by the byte.");
+    for (Family family : Families.all()) {
+      text.append('\n');
+      keys(family).filter(values::containsKey).map(this::line).forEach(text::append);
+    }
+    return text.toString();
+  }
+
+  private String line(String key) {
+    BigDecimal value = BigDecimal.valueOf(values.getOrDefault(key, 0.0)).round(DIGITS);
+    return key + ": " + value.stripTrailingZeros().toPlainString() + "\n";
+  }
+}

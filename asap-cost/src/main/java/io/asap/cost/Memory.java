@@ -1,0 +1,210 @@
+package io.asap.cost;
+
+import static io.asap.cost.Constant.KEY_BYTES;
+import static io.asap.cost.Constant.NUMBER_BYTES;
+import static io.asap.cost.Constant.RECENT_SAMPLE_BYTES;
+import static io.asap.cost.Constant.ROW_BYTES;
+import static io.asap.cost.Constant.SAMPLE_BYTES;
+import static io.asap.cost.Constant.SERIES_BYTES;
+import static io.asap.cost.Constant.TEXT_BYTES;
+import static io.asap.cost.Constant.WINDOW_BYTES;
+import static java.util.Objects.requireNonNull;
+
+import io.asap.coverage.Rows;
+import io.asap.family.Family;
+import io.asap.rel.StateType;
+import io.asap.rel.SummaryMerge;
+import io.asap.rel.SummaryTumblingWindowChain;
+import io.asap.rel.TimeRange;
+import io.asap.rel.WindowChain;
+import io.asap.time.Schedule;
+import io.asap.trait.Layout;
+import io.asap.trait.Lifetime;
+import io.asap.trait.Timing;
+import io.asap.trait.Traits;
+import io.asap.workload.Deployment;
+import io.asap.workload.EventTable;
+import io.asap.workload.Workload;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+
+/** Predicts the bytes that operators hold. */
+final class Memory {
+  private final Sizes sizes;
+  private final CostConstants constants;
+  private final Deployment deployment;
+
+  /** Per event table, how far back any query reads. */
+  private final Map<String, Double> reachSeconds = new HashMap<>();
+
+  Memory(Sizes sizes, CostConstants constants, Workload workload) {
+    this.sizes = sizes;
+    this.constants = constants;
+    this.deployment = workload.deployment();
+    workload.queries().forEach(query -> noteReach(query.rel(), 0));
+  }
+
+  private void noteReach(RelNode rel, double seconds) {
+    if (rel instanceof TableScan scan) {
+      EventTable.of(scan).ifPresent(table -> reachSeconds.merge(table.name(), seconds, Math::max));
+    }
+    double further =
+        rel instanceof TimeRange range
+            ? Math.max(0, Sizes.bounded(-range.slice().span().startMillis()) / 1000.0)
+            : 0;
+    rel.getInputs().forEach(input -> noteReach(input, seconds + further));
+  }
+
+  /** Whatever the plan, a metric holds its series, and samples to check late ones against. */
+  double ofSource(TableScan scan) {
+    Size arriving = sizes.of(scan);
+    return arriving.isSamples()
+        ? arriving.series() * constants.get(SERIES_BYTES) + lateRows(scan) + recent(arriving, 0)
+        : 0;
+  }
+
+  /** Returns what a stream or a chain holds, however far its readers reach. */
+  double ofUnscheduled(RelNode rel, Traits traits) {
+    if (rel instanceof WindowChain chain) {
+      double millis = (double) deployment.latenessMillis() + chain.grid().widthMillis();
+      return perMilli(chain, traits) * millis + keys(chain) + rebuilding(chain);
+    }
+    if (!(rel instanceof TableScan scan) || traits.timing() != Timing.QUERY_TIME) {
+      // A late row of a table that is not stored goes straight into its window.
+      return 0;
+    }
+    Size arriving = sizes.of(scan);
+    return arriving.isSamples()
+        ? recent(arriving, reach(scan)) - recent(arriving, 0)
+        : lateRows(scan);
+  }
+
+  /** Returns what the newest samples take besides, if some seconds are held beyond the lateness. */
+  private double recent(Size stream, double seconds) {
+    return Packing.recent(stream, seconds + deployment.latenessMillis() / 1000.0)
+        * constants.get(RECENT_SAMPLE_BYTES);
+  }
+
+  /** Returns how many seconds back any query reads the table of a stream or a chain. */
+  private double reach(RelNode stream) {
+    RelNode rel = Rows.find(stream, RelNode.class).orElseThrow();
+    return rel instanceof TableScan scan
+        ? reachSeconds.getOrDefault(EventTable.of(scan).orElseThrow().name(), 0.0)
+        : reach(rel.getInput(0));
+  }
+
+  /** A chain forgets a key with the last window that has it. */
+  private double heldSeconds(WindowChain chain) {
+    return reach(chain)
+        + ((double) deployment.latenessMillis() + chain.grid().widthMillis()) / 1000;
+  }
+
+  private double lateRows(TableScan scan) {
+    return perMilli(scan, Traits.of(scan))
+        * Math.max(0, deployment.latenessMillis() - deployment.rawRetentionMillis());
+  }
+
+  private double keys(WindowChain chain) {
+    if (chain instanceof SummaryTumblingWindowChain states) {
+      return sizes.states(states, heldSeconds(chain)).rows() * constants.get(KEY_BYTES);
+    }
+    Size rows = sizes.of(chain);
+    return rows.isSamples()
+        ? rows.series() * constants.get(KEY_BYTES) + recent(rows, reach(chain))
+        : 0;
+  }
+
+  /** A late sample rebuilds an ordered state, so its metric holds one more window of samples. */
+  private double rebuilding(WindowChain chain) {
+    if (!(chain instanceof SummaryTumblingWindowChain states)
+        || states.summary().family().merging() != Family.Merging.ORDERED) {
+      return 0;
+    }
+    return sizes.input(chain).source().rowsPerSecond()
+        * chain.grid().widthMillis()
+        / 1000
+        * constants.get(SAMPLE_BYTES);
+  }
+
+  /** Returns the bytes of each millisecond that a chain or a scan holds. */
+  double perMilli(RelNode holder, Traits traits) {
+    if (!(holder instanceof SummaryTumblingWindowChain chain)) {
+      Size rows = sizes.of(holder);
+      return rows.rows() * row(holder, rows) / 1000;
+    }
+    double seconds = chain.grid().widthMillis() / 1000.0;
+    double bytes = window(chain, traits, sizes.of(chain));
+    if (traits.layout() == Layout.LEVELS) {
+      bytes +=
+          window(chain, traits, sizes.states(chain, Layout.LEVEL_FAN_OUT * seconds))
+              / (Layout.LEVEL_FAN_OUT - 1);
+    }
+    return bytes / chain.grid().widthMillis();
+  }
+
+  /** A window with any rows has room for every live key: a flat state, or else a reference. */
+  private double window(SummaryTumblingWindowChain chain, Traits traits, Size states) {
+    Family family = chain.summary().family();
+    double idleKeys = Math.max(0, sizes.states(chain, heldSeconds(chain)).rows() - states.rows());
+    double room =
+        StateStep.isList(family, traits.parameters(), 1)
+            ? Integer.BYTES
+            : family.bytes(traits.parameters(), 0);
+    return Math.min(1, states.rows()) * (constants.get(WINDOW_BYTES) + idleKeys * room)
+        + states(family, traits, states);
+  }
+
+  /** Returns the partial merges of a scheduled operator, and the results that it keeps. */
+  double ofScheduled(RelNode rel, Traits traits) {
+    double bytes = rel instanceof SummaryMerge merge ? partials(merge, traits) : 0;
+    if (traits.lifetime() != Lifetime.ACROSS_EVALUATIONS) {
+      return bytes;
+    }
+    Schedule schedule = requireNonNull(traits.schedule());
+    double history = Sizes.bounded(schedule.historyMillis());
+    double results =
+        history == 0 ? 1 : 1 + (history + deployment.latenessMillis()) / schedule.intervalMillis();
+    return bytes + results * result(rel, traits);
+  }
+
+  private double partials(SummaryMerge merge, Traits traits) {
+    if (traits.layout() == Layout.SLIDING) {
+      // Of at most 2√n partial merges, half are there on average.
+      return (1 + Math.sqrt(MergeWork.windows(merge)))
+          * (constants.get(WINDOW_BYTES) + states(merge.family(), traits, sizes.half(merge)));
+    }
+    return traits.layout() == Layout.SUBTRACTIVE
+        ? constants.get(WINDOW_BYTES) + states(merge.family(), traits, sizes.of(merge))
+        : 0;
+  }
+
+  private double result(RelNode rel, Traits traits) {
+    Size result = sizes.of(rel);
+    return constants.get(WINDOW_BYTES)
+        + StateType.familyOf(rel)
+            .map(family -> states(family, traits, result))
+            .orElseGet(() -> result.rows() * row(rel, result.asRows()));
+  }
+
+  private static double states(Family family, Traits traits, Size states) {
+    return states.rows() * family.bytes(traits.parameters(), states.rowsPerState());
+  }
+
+  /** A label set belongs to its series. */
+  private double row(RelNode rel, Size rows) {
+    if (rows.isSamples()) {
+      return constants.get(SAMPLE_BYTES);
+    }
+    double bytes = constants.get(ROW_BYTES);
+    for (RelDataTypeField column : rel.getRowType().getFieldList()) {
+      if (!SqlTypeUtil.isMap(column.getType())) {
+        bytes += constants.get(SqlTypeUtil.isString(column.getType()) ? TEXT_BYTES : NUMBER_BYTES);
+      }
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,101 @@
+package io.asap.cost;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asap.family.Family;
+import io.asap.memo.Demands;
+import io.asap.rel.SummaryMerge;
+import io.asap.rel.SummaryTumblingWindowChain;
+import io.asap.time.Grid;
+import io.asap.time.Schedule;
+import io.asap.trait.Layout;
+import io.asap.trait.Traits;
+import org.apache.calcite.rel.RelNode;
+
+/** Predicts the nanoseconds that merges take, in each layout. */
+final class MergeWork {
+  private final Sizes sizes;
+  private final CostConstants constants;
+
+  MergeWork(Sizes sizes, CostConstants constants) {
+    this.sizes = sizes;
+    this.constants = constants;
+  }
+
+  /** Returns the work of one evaluation. */
+  double of(SummaryMerge merge, Traits traits) {
+    StateCosts costs = constants.of(merge.family());
+    Size result = sizes.of(merge);
+    Grid grid = merge.grid();
+    if (merge.slice() == null || grid == null) {
+      double work = costs.opening(result) + result.rows() * constants.get(Constant.GROUP_NANOS);
+      for (RelNode input : merge.getInputs()) {
+        Size part = sizes.shared(input);
+        work +=
+            part.rows() * constants.get(Constant.LOOKUP_NANOS)
+                + costs.merging(traits.parameters(), part, result);
+      }
+      return work;
+    }
+    double windows = windows(merge);
+    double narrow = window(merge.family(), traits, sizes.input(merge), result);
+    double wide = window(merge.family(), traits, result, result);
+    Schedule schedule = Demands.workSchedule(traits);
+    // Replaying a graph starts over once; a single evaluation always does.
+    double steps = schedule.perSecond() * schedule.intervalMillis() / 1000;
+    double advanced =
+        schedule.isOnce()
+            ? windows
+            : Math.min(windows, (double) schedule.intervalMillis() / grid.widthMillis())
+                + (steps > 1.5 ? windows / steps : 0);
+    return costs.opening(result)
+        + switch (requireNonNull(traits.layout())) {
+          case TUMBLING -> windows * narrow;
+          // The two stacks are each half of the range on average.
+          case SLIDING ->
+              advanced * (3 * narrow + costs.opening(result) + half(merge, traits))
+                  + 2 * half(merge, traits);
+          case SUBTRACTIVE -> advanced * 2 * narrow + wide;
+          case LEVELS -> levels(merge, traits, result);
+        };
+  }
+
+  private double half(SummaryMerge merge, Traits traits) {
+    return window(merge.family(), traits, sizes.half(merge), sizes.of(merge));
+  }
+
+  /** Returns the work of merging one window of a chain into the levels above it. */
+  double deriving(SummaryTumblingWindowChain chain, Traits traits) {
+    Size wider = sizes.states(chain, Layout.LEVEL_FAN_OUT * chain.grid().widthMillis() / 1000.0);
+    Family family = chain.summary().family();
+    return window(family, traits, sizes.of(chain), wider)
+        + (constants.of(family).opening(wider) + window(family, traits, wider, wider))
+            / Layout.LEVEL_FAN_OUT;
+  }
+
+  /** On average a range takes all but one of a level's fan-out, half of them at each end. */
+  private double levels(SummaryMerge merge, Traits traits, Size result) {
+    SummaryTumblingWindowChain chain = Sizes.chainOf(merge);
+    double windows = windows(merge);
+    double work = 0;
+    for (double width = 1; width <= windows; width *= Layout.LEVEL_FAN_OUT) {
+      Size states = sizes.states(chain, width * chain.grid().widthMillis() / 1000);
+      double blocks = Math.min(Layout.LEVEL_FAN_OUT - 1, windows / width - (width > 1 ? 0.9 : 0));
+      work += blocks * window(merge.family(), traits, states, result);
+    }
+    return work;
+  }
+
+  static double windows(SummaryMerge merge) {
+    return Math.max(
+        1,
+        (double) requireNonNull(merge.slice()).span().rangeMillis()
+            / requireNonNull(merge.grid()).widthMillis());
+  }
+
+  /** A window that has no rows is not there. */
+  private double window(Family family, Traits traits, Size states, Size result) {
+    return Math.min(1, states.rows()) * constants.get(Constant.VISIT_WINDOW_NANOS)
+        + constants.of(family).merging(traits.parameters(), states, result);
+  }
+}

@@ -1,0 +1,89 @@
+package io.asap.cost;
+
+import io.asap.memo.Demands;
+import io.asap.plan.CostModel;
+import io.asap.rel.Readout;
+import io.asap.rel.ResultKind;
+import io.asap.selection.Problem;
+import io.asap.trait.Timing;
+import io.asap.trait.Traits;
+import io.asap.workload.Deployment;
+import io.asap.workload.Workload;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
+import org.jspecify.annotations.Nullable;
+
+/** Turns predicted work and memory into cores, under one deployment's objective. */
+final class PriceList implements CostModel.Prices {
+  private static final double NANOS_PER_SECOND = 1e9;
+  private static final double GIBIBYTE = 1 << 30;
+
+  /** What work that nobody waits for counts when the objective is latency. */
+  private static final double BACKGROUND_WEIGHT = 0.01;
+
+  private final Work work;
+  private final Memory memory;
+  private final Deployment deployment;
+  private final double backgroundWeight;
+  private final double coresPerByte;
+
+  PriceList(Sizes sizes, CostConstants constants, Workload workload) {
+    this.work = new Work(sizes, constants);
+    this.memory = new Memory(sizes, constants, workload);
+    this.deployment = workload.deployment();
+    this.backgroundWeight =
+        deployment.objective() == Deployment.Objective.LATENCY ? BACKGROUND_WEIGHT : 1;
+    this.coresPerByte = backgroundWeight * constants.get(Constant.CORES_PER_GIB) / GIBIBYTE;
+  }
+
+  @Override
+  public Problem.Price of(RelNode rel) {
+    Traits traits = Traits.of(rel);
+    if (!ResultKind.of(rel).isScheduled()) {
+      // Rows are stored as they arrive, whenever they are read.
+      Timing timing = rel instanceof TableScan ? Timing.INGESTION_TIME : traits.timing();
+      return price(cores(work.perSecond(rel, traits), timing), memory.ofUnscheduled(rel, traits));
+    }
+    return price(
+        scheduled(work.perEvaluation(rel, traits), traits), memory.ofScheduled(rel, traits));
+  }
+
+  @Override
+  public Problem.Price ofSource(TableScan scan) {
+    return price(cores(work.taking(scan), Timing.INGESTION_TIME), memory.ofSource(scan));
+  }
+
+  @Override
+  public double ofReading(RelNode producer, RelNode consumer) {
+    return consumer instanceof Readout readout
+        ? scheduled(work.reading(readout, Traits.of(producer).parameters()), Traits.of(consumer))
+        : 0;
+  }
+
+  @Override
+  public Problem.Price perMilliHeld(RelNode holder) {
+    return price(0, memory.perMilli(holder, Traits.of(holder)));
+  }
+
+  @Override
+  public long paidMillis(RelNode holder, long reachMillis) {
+    long millis = Sizes.bounded(reachMillis);
+    return holder instanceof TableScan
+        ? Math.max(0, millis - deployment.rawRetentionMillis())
+        : millis;
+  }
+
+  private double scheduled(double nanos, Traits traits) {
+    return cores(nanos * Demands.workSchedule(traits).perSecond(), traits.timing());
+  }
+
+  private double cores(double nanosPerSecond, @Nullable Timing timing) {
+    return nanosPerSecond
+        / NANOS_PER_SECOND
+        * (timing == Timing.INGESTION_TIME ? backgroundWeight : 1);
+  }
+
+  private Problem.Price price(double cores, double bytes) {
+    return new Problem.Price(cores + bytes * coresPerByte, bytes);
+  }
+}

@@ -1,0 +1,143 @@
+package io.asap.cost;
+
+import io.asap.function.JavaFunction;
+import io.asap.function.TimeBuckets;
+import io.asap.series.LabelFunctions;
+import io.asap.series.Labels;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.calcite.avatica.util.TimeUnitRange;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.metadata.RelMdUtil;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/** How conditions and expressions change the number of rows and of distinct values. */
+final class Selectivity {
+  private Selectivity() {}
+
+  static Size filter(Size input, RexNode condition) {
+    double rows = input.rows();
+    List<Double> distinct = new ArrayList<>(input.distinct());
+    for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
+      double share = share(input, conjunct);
+      rows *= share;
+      ImmutableBitSet columns = RelOptUtil.InputFinder.bits(conjunct);
+      if (columns.cardinality() == 1) {
+        distinct.set(
+            columns.nth(0),
+            Math.max(1, distinct.get(columns.nth(0)) * Math.max(share, Double.MIN_NORMAL)));
+      }
+    }
+    return input.withRows(rows).withColumns(distinct);
+  }
+
+  private static double share(Size input, RexNode conjunct) {
+    if (!(conjunct instanceof RexCall call)) {
+      return RelMdUtil.guessSelectivity(conjunct);
+    } else if (call.getOperator().equals(LabelFunctions.MATCHES)) {
+      return matcherShare(input.source(), texts(call));
+    } else if (call.isA(SqlKind.EQUALS)) {
+      double values =
+          call.getOperands().stream()
+              .mapToDouble(side -> distinct(input, side))
+              .max()
+              .orElseThrow();
+      return 1 / (Double.isFinite(values) ? values : SourceStatistics.DEFAULT_DISTINCT);
+    }
+    // Tests for NULL and PromQL's comparisons mostly pass; guessing high never hides a cost.
+    return call.isA(SqlKind.IS_NOT_NULL) || call.getOperator() instanceof JavaFunction
+        ? 1
+        : RelMdUtil.guessSelectivity(call);
+  }
+
+  private static double matcherShare(SourceStatistics source, List<String> matcher) {
+    String operator = matcher.get(1);
+    String text = matcher.get(2);
+    boolean negated = operator.startsWith("!");
+    boolean isPattern = operator.endsWith("~");
+    if (text.isEmpty() || (isPattern && (text.equals(".*") || text.equals(".+")))) {
+      return 1;
+    }
+    double values = source.distinctValues(matcher.get(0));
+    double matched =
+        Math.min(values, isPattern ? text.chars().filter(c -> c == '|').count() + 1.0 : 1);
+    return (negated ? Math.max(1, values - matched) : matched) / values;
+  }
+
+  /** Returns how many values an expression takes. */
+  static double distinct(Size input, RexNode node) {
+    return distinct(input, node, Sizes.HORIZON_MILLIS / 1000.0);
+  }
+
+  /** Returns how many values an expression takes in the rows of some seconds. */
+  static double distinct(Size input, RexNode node, double seconds) {
+    if (node instanceof RexInputRef column) {
+      return input.distinct().get(column.getIndex());
+    }
+    if (!(node instanceof RexCall call)) {
+      return 1;
+    }
+    double combinations =
+        call.getOperands().stream()
+            .mapToDouble(operand -> distinct(input, operand, seconds))
+            .reduce(1, (a, b) -> a * b);
+    Optional<Double> buckets = buckets(call, seconds);
+    if (buckets.isPresent() && Double.isInfinite(combinations)) {
+      return buckets.get();
+    } else if (call.getOperator().equals(LabelFunctions.KEEP) || call.isA(SqlKind.ITEM)) {
+      return Math.min(combinations, labelValues(input.source(), call));
+    } else if (call.getOperator().equals(LabelFunctions.DROP)) {
+      return Math.max(1, combinations / labelValues(input.source(), call));
+    }
+    return call.getType().getSqlTypeName() == SqlTypeName.BOOLEAN ? 2 : combinations;
+  }
+
+  /** Returns how many values a part of the event time takes in some seconds. */
+  private static Optional<Double> buckets(RexCall call, double seconds) {
+    boolean extracts = call.isA(SqlKind.EXTRACT);
+    Optional<Long> width =
+        extracts
+            ? TimeBuckets.widthMillis(call.getOperands().get(0))
+            : TimeBuckets.widthMillis(call);
+    if (call.isA(SqlKind.CAST) && call.getType().getSqlTypeName() == SqlTypeName.DATE) {
+      width = Optional.of(Duration.ofDays(1).toMillis());
+    }
+    double most = extracts ? partValues(call.getOperands().get(0)) : Double.POSITIVE_INFINITY;
+    return width.map(millis -> Math.min(most, Math.max(1, seconds * 1000 / millis)));
+  }
+
+  private static double partValues(RexNode unit) {
+    Object part = unit instanceof RexLiteral literal ? literal.getValue() : null;
+    if (part == TimeUnitRange.SECOND || part == TimeUnitRange.MINUTE) {
+      return 60;
+    } else if (part == TimeUnitRange.DOW || part == TimeUnitRange.ISODOW) {
+      return 7;
+    }
+    return part == TimeUnitRange.HOUR ? 24 : Double.POSITIVE_INFINITY;
+  }
+
+  private static double labelValues(SourceStatistics source, RexCall call) {
+    return texts(call).stream()
+        .filter(label -> !label.equals(Labels.NAME))
+        .mapToDouble(source::distinctValues)
+        .reduce(1, (a, b) -> Math.min(a * b, Double.MAX_VALUE));
+  }
+
+  private static List<String> texts(RexCall call) {
+    return call.getOperands().stream()
+        .filter(
+            operand -> operand instanceof RexLiteral && SqlTypeUtil.isCharacter(operand.getType()))
+        .map(literal -> Objects.requireNonNullElse(RexLiteral.stringValue(literal), ""))
+        .toList();
+  }
+}

@@ -1,0 +1,35 @@
+package io.asap.cost;
+
+import io.asap.plan.CostModel;
+import io.asap.workload.Workload;
+import org.apache.calcite.rel.RelNode;
+import org.apiguardian.api.API;
+
+/** Prices operators by the rows and states that statistics predict for them. */
+@API(status = API.Status.STABLE)
+public final class StatisticsCostModel implements CostModel {
+  private final Statistics statistics;
+  private final CostConstants constants;
+
+  public StatisticsCostModel(Statistics statistics) {
+    this(statistics, CostConstants.DEFAULT);
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public StatisticsCostModel(Statistics statistics, CostConstants constants) {
+    this.statistics = statistics;
+    this.constants = constants;
+  }
+
+  /** Returns how many rows one evaluation of a query is predicted to yield. */
+  @API(status = API.Status.INTERNAL)
+  public double rows(RelNode query) {
+    return new Sizes(statistics).of(query).rows();
+  }
+
+  @API(status = API.Status.INTERNAL)
+  @Override
+  public Prices prices(Workload workload) {
+    return new PriceList(new Sizes(statistics), constants, workload);
+  }
+}

@@ -1,0 +1,284 @@
+package io.asap.cost;
+
+import static io.asap.cost.Constant.COLD_SERIES_NANOS;
+import static io.asap.cost.Constant.COMPARE_NANOS;
+import static io.asap.cost.Constant.EXPRESSION_NANOS;
+import static io.asap.cost.Constant.GROUP_NANOS;
+import static io.asap.cost.Constant.JOIN_NANOS;
+import static io.asap.cost.Constant.LABELS_LOOKUP_NANOS;
+import static io.asap.cost.Constant.LOOKUP_NANOS;
+import static io.asap.cost.Constant.OPEN_WINDOW_NANOS;
+import static io.asap.cost.Constant.OPERATOR_NANOS;
+import static io.asap.cost.Constant.PUSH_NANOS;
+import static io.asap.cost.Constant.PUSH_ROW_NANOS;
+import static io.asap.cost.Constant.ROW_NANOS;
+import static io.asap.cost.Constant.SAMPLE_NANOS;
+import static io.asap.cost.Constant.SEEK_NANOS;
+import static io.asap.cost.Constant.SERIES_NANOS;
+import static io.asap.cost.Constant.STORED_ROW_NANOS;
+import static io.asap.cost.Constant.TAKE_ROW_NANOS;
+import static io.asap.cost.Constant.TAKE_SAMPLE_NANOS;
+import static io.asap.cost.Constant.UNPACK_NANOS;
+import static java.util.Objects.requireNonNull;
+
+import io.asap.coverage.Rows;
+import io.asap.family.Families;
+import io.asap.family.Family;
+import io.asap.family.Parameters;
+import io.asap.function.Statistic;
+import io.asap.rel.PartitionedSort;
+import io.asap.rel.RawDataMerge;
+import io.asap.rel.Readout;
+import io.asap.rel.ResultKind;
+import io.asap.rel.Subquery;
+import io.asap.rel.SummaryAgg;
+import io.asap.rel.SummaryMerge;
+import io.asap.rel.SummaryTumblingWindowChain;
+import io.asap.rel.TimeRange;
+import io.asap.rel.WindowChain;
+import io.asap.time.Slice;
+import io.asap.trait.Layout;
+import io.asap.trait.Timing;
+import io.asap.trait.Traits;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/** Predicts the nanoseconds that operators take. */
+final class Work {
+  /** About how many series fit the megabyte of cache that a core has to itself. */
+  private static final double CACHED_SERIES = 500;
+
+  private final Sizes sizes;
+  private final CostConstants constants;
+  private final MergeWork merges;
+
+  Work(Sizes sizes, CostConstants constants) {
+    this.sizes = sizes;
+    this.constants = constants;
+    this.merges = new MergeWork(sizes, constants);
+  }
+
+  /** Returns the work of one evaluation of a scheduled operator. */
+  double perEvaluation(RelNode rel, Traits traits) {
+    double own =
+        rel.getInputs().isEmpty()
+            ? nanos(ROW_NANOS, sizes.of(rel).rows())
+            : over(sizes.input(rel), rel, traits);
+    boolean isMaterialized = requireNonNull(traits.lifetime()).isMaterialized();
+    return nanos(OPERATOR_NANOS, 1) + own + (isMaterialized ? materializing(rel) : 0);
+  }
+
+  private double over(Size input, RelNode rel, Traits traits) {
+    if (rel instanceof TimeRange range) {
+      return pulling(range.getInput(), Sizes.seconds(range.slice()), secondsAgo(range.slice()));
+    } else if (rel instanceof RawDataMerge merge) {
+      Slice slice = requireNonNull(merge.slice());
+      return finding(input, Sizes.seconds(slice))
+          + decoding(input, Sizes.seconds(slice), secondsAgo(slice));
+    } else if (rel instanceof Filter || rel instanceof Project) {
+      return transforming(rel, input.rows());
+    } else if (rel instanceof SummaryAgg build) {
+      Size states = sizes.of(build);
+      return grouping(build, build.summary().keys(), states)
+          + constants
+              .of(build.summary().family())
+              .building(traits.parameters(), input.rows(), states);
+    } else if (rel instanceof Aggregate aggregate) {
+      return aggregating(aggregate, input);
+    } else if (rel instanceof SummaryMerge merge) {
+      return merges.of(merge, traits);
+    } else if (rel instanceof Sort || rel instanceof PartitionedSort) {
+      return sorting(rel, input);
+    }
+    double rows = rel.getInputs().stream().mapToDouble(each -> sizes.shared(each).rows()).sum();
+    boolean hashes = !(rel instanceof Union || rel instanceof Subquery || rel instanceof Readout);
+    return (hashes ? nanos(JOIN_NANOS, rows) : 0) + nanos(ROW_NANOS, sizes.of(rel).rows());
+  }
+
+  /** States are kept as they are; rows are copied to a buffer, and read from it. */
+  private double materializing(RelNode rel) {
+    Size result = sizes.of(rel);
+    double copying =
+        nanos(ROW_NANOS, result.runs())
+            + (result.isSamples() ? nanos(SAMPLE_NANOS, result.rows()) : 0);
+    return nanos(OPERATOR_NANOS, 1) + (ResultKind.of(rel) == ResultKind.ROWS ? copying : 0);
+  }
+
+  /** Returns the work of reading every state once, which depends on their size. */
+  double reading(Readout readout, Parameters parameters) {
+    return constants.of(readout.family()).reading(parameters, sizes.input(readout));
+  }
+
+  /** Returns the work per second of taking a table's rows in, whatever is done with them. */
+  double taking(TableScan scan) {
+    return storing(sizes.of(scan));
+  }
+
+  private double storing(Size rows) {
+    if (!rows.isSamples()) {
+      return nanos(TAKE_ROW_NANOS, rows.rows());
+    }
+    double coldShare = Math.max(0, 1 - CACHED_SERIES / rows.series());
+    return nanos(TAKE_SAMPLE_NANOS, rows.rows())
+        + nanos(COLD_SERIES_NANOS, coldShare * rows.rows());
+  }
+
+  /** Returns the work per second of a stream operator or a chain. */
+  double perSecond(RelNode rel, Traits traits) {
+    boolean isPushed = traits.timing() == Timing.INGESTION_TIME;
+    if (rel instanceof TableScan) {
+      // Storing a row is part of taking it.
+      return 0;
+    }
+    Size arriving = sizes.input(rel);
+    if (!(rel instanceof WindowChain chain)) {
+      // Samples arrive one per series. A view's work is its reader's.
+      return !isPushed
+          ? 0
+          : sizes.transformed(rel).isSamples()
+              ? nanos(SERIES_NANOS, arriving.rows())
+              : transforming(rel, arriving.rows());
+    }
+    double seconds = chain.grid().widthMillis() / 1000.0;
+    Size window = sizes.during(chain.getInput(), seconds);
+    double work =
+        isPushed ? 0 : nanos(OPERATOR_NANOS, 1) + pulling(chain.getInput(), seconds, seconds);
+    double arrivals = isPushed ? window.rows() : window.runs();
+    if (chain instanceof SummaryTumblingWindowChain states) {
+      work += filling(states, traits, window, arrivals);
+    } else {
+      work += storing(window);
+    }
+    return work / seconds;
+  }
+
+  /** Returns the work of building one window, whose rows come in some number of runs. */
+  private double filling(
+      SummaryTumblingWindowChain chain, Traits traits, Size window, double arrivals) {
+    if (chain.boundariesOnly()) {
+      return nanos(ROW_NANOS, arrivals);
+    }
+    Size states = sizes.of(chain);
+    return nanos(OPEN_WINDOW_NANOS, Math.min(1, window.rows()))
+        + nanos(window.isSamples() ? PUSH_NANOS : PUSH_ROW_NANOS, arrivals)
+        + constants
+            .of(chain.summary().family())
+            .building(traits.parameters(), window.rows(), states)
+        + (traits.layout() == Layout.LEVELS ? merges.deriving(chain, traits) : 0);
+  }
+
+  /** Returns the work of reading some seconds of stored rows through the views above their scan. */
+  private double pulling(RelNode stream, double seconds, double secondsAgo) {
+    double work = 0;
+    // The samples of a series that a filter drops are never looked at.
+    Size samples = null;
+    for (RelNode group = stream; ; ) {
+      Size size = sizes.shared(group);
+      samples = samples == null && size.isSamples() ? size : samples;
+      RelNode rel = Rows.find(group, RelNode.class).orElseThrow();
+      if (rel instanceof TableScan) {
+        return work
+            + finding(size, seconds)
+            + (samples == null ? 0 : decoding(samples, seconds, secondsAgo));
+      }
+      work += transforming(rel, sizes.input(rel).rows() * seconds);
+      group = rel.getInput(0);
+    }
+  }
+
+  /** Each series of a stream is searched for its part, even if that is empty. */
+  private double finding(Size stream, double seconds) {
+    return stream.isSamples()
+        ? nanos(SEEK_NANOS, stream.series())
+        : nanos(STORED_ROW_NANOS, stream.rows() * seconds);
+  }
+
+  private double decoding(Size stream, double seconds, double secondsAgo) {
+    return stream.isSamples()
+        ? nanos(SAMPLE_NANOS, stream.rows() * seconds)
+            + nanos(UNPACK_NANOS, Packing.unpacked(stream, seconds, secondsAgo))
+        : 0;
+  }
+
+  /** Returns how long before its evaluation a slice begins. */
+  private static double secondsAgo(Slice slice) {
+    return slice.span().offsetMillis() / 1000.0
+        + (slice.part() == Slice.Part.TAIL
+            ? Sizes.seconds(slice)
+            : Sizes.bounded(slice.span().rangeMillis()) / 1000.0);
+  }
+
+  /** What depends on a series alone is computed once, and remembered. */
+  private double transforming(RelNode rel, double rows) {
+    Size input = sizes.transformed(rel).withRows(rows);
+    if (input.isSamples()) {
+      return nanos(SERIES_NANOS, input.runs());
+    }
+    return rel instanceof Project project
+        ? nanos(ROW_NANOS, rows)
+            + nanos(
+                EXPRESSION_NANOS,
+                rows * project.getProjects().stream().filter(RexCall.class::isInstance).count())
+        : nanos(ROW_NANOS, rows * RelOptUtil.conjunctions(((Filter) rel).getCondition()).size());
+  }
+
+  private double grouping(RelNode rel, ImmutableBitSet keys, Size groups) {
+    List<RelDataTypeField> columns = rel.getInput(0).getRowType().getFieldList();
+    boolean byLabels = keys.anyMatch(key -> SqlTypeUtil.isMap(columns.get(key).getType()));
+    Constant lookup = byLabels ? LABELS_LOOKUP_NANOS : LOOKUP_NANOS;
+    return nanos(lookup, sizes.input(rel).runs()) + nanos(GROUP_NANOS, groups.rows());
+  }
+
+  private double aggregating(Aggregate aggregate, Size input) {
+    Size groups = input.groupedBy(aggregate.getGroupSet(), 0);
+    double work =
+        grouping(aggregate, aggregate.getGroupSet(), groups) + nanos(ROW_NANOS, groups.rows());
+    Set<List<Object>> built = new HashSet<>();
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      List<Integer> arguments = call.getArgList();
+      RelDataType type =
+          arguments.isEmpty()
+              ? null
+              : aggregate.getInput().getRowType().getFieldList().get(arguments.get(0)).getType();
+      Family family =
+          Statistic.of(call).flatMap(statistic -> Families.exact(statistic, type)).orElse(null);
+      if (family == null) {
+        work += nanos(LOOKUP_NANOS, input.rows());
+        continue;
+      }
+      Size states = input.summarized(family, aggregate.getGroupSet(), arguments);
+      if (built.add(List.of(family, arguments))) {
+        work += constants.of(family).building(Parameters.NONE, input.rows(), states);
+      }
+      work += constants.of(family).reading(Parameters.NONE, states);
+    }
+    return work;
+  }
+
+  private double sorting(RelNode sort, Size input) {
+    double partitions =
+        sort instanceof PartitionedSort partitioned ? input.groups(partitioned.partition()) : 0;
+    double each = input.rows() / Math.max(1, partitions);
+    return nanos(partitions == 0 ? ROW_NANOS : LOOKUP_NANOS, input.rows())
+        + nanos(COMPARE_NANOS, input.rows() * Math.log(1 + each) / Math.log(2));
+  }
+
+  private double nanos(Constant step, double times) {
+    return times * constants.get(step);
+  }
+}
