@@ -1,0 +1,34 @@
+package io.asap.runtime;
+
+import com.google.common.collect.ObjectArrays;
+import io.asap.function.EvaluationException;
+
+/** Hands each row to several sinks. */
+final class FanOut implements StreamSink {
+  private StreamSink[] sinks = {};
+
+  void add(StreamSink sink) {
+    sinks = ObjectArrays.concat(sinks, sink);
+  }
+
+  @Override
+  public void row(long time, Object[] row) {
+    for (StreamSink sink : sinks) {
+      sink.row(time, row);
+    }
+  }
+
+  @Override
+  public void run(Run run) {
+    for (StreamSink sink : sinks) {
+      sink.run(run);
+    }
+  }
+
+  @Override
+  public void fail(long time, EvaluationException error) {
+    for (StreamSink sink : sinks) {
+      sink.fail(time, error);
+    }
+  }
+}

@@ -1,0 +1,7 @@
+package io.asap.runtime;
+
+/** A scheduled operator that yields states. */
+@FunctionalInterface
+interface StateOperator {
+  StateTable read(Evaluation evaluation);
+}

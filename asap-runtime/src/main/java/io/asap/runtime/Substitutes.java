@@ -1,0 +1,18 @@
+package io.asap.runtime;
+
+import io.asap.plan.PlanNode;
+import java.util.Optional;
+
+/** Operators that take the place of some nodes' own, in a runtime that has one side of a cut. */
+interface Substitutes {
+  Substitutes NONE = new Substitutes() {};
+
+  /** Returns a node's substitute, given the dataflow of the nodes before it. */
+  default Optional<RowOperator> rows(PlanNode node, Dataflow earlier) {
+    return Optional.empty();
+  }
+
+  default Optional<StateOperator> states(PlanNode node) {
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,22 @@
+package io.asap.runtime.expression;
+
+import org.jspecify.annotations.Nullable;
+
+/** A scalar expression, ready to run. */
+@FunctionalInterface
+public interface Expression {
+  @Nullable Object evaluate(Object[] row, Context context);
+
+  /** Returns whether it is TRUE, rather than FALSE or NULL. */
+  default boolean holds(Object[] row, Context context) {
+    return evaluate(row, context) instanceof Boolean truth && truth;
+  }
+
+  static Object[] evaluateAll(Expression[] expressions, Object[] row, Context context) {
+    Object[] values = new Object[expressions.length];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = Leaves.valueOf(expressions[i], row, context);
+    }
+    return values;
+  }
+}

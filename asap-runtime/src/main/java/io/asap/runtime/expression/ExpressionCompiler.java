@@ -1,0 +1,298 @@
+package io.asap.runtime.expression;
+
+import io.asap.function.JavaFunction;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Turns Calcite's row expressions into {@link Expression}s. */
+public final class ExpressionCompiler {
+  private final RexBuilder builder;
+  private final List<LabelMemo> memos = new ArrayList<>();
+
+  /** Whether an enclosing expression already remembers its values. */
+  private boolean remembered;
+
+  public ExpressionCompiler(RexBuilder builder) {
+    this.builder = builder;
+  }
+
+  /** Returns about how many bytes the compiled expressions hold in caches. */
+  public long bytes() {
+    return memos.stream().mapToLong(LabelMemo::bytes).sum();
+  }
+
+  public Expression[] compile(List<? extends RexNode> expressions) {
+    return expressions.stream().map(this::compile).toArray(Expression[]::new);
+  }
+
+  public Expression compile(RexNode expression) {
+    if (expression instanceof RexInputRef reference) {
+      return new Leaves.Column(reference.getIndex());
+    } else if (expression instanceof RexLiteral literal) {
+      return literal(literal);
+    } else if (!(expression instanceof RexCall call)) {
+      return generated(expression);
+    } else if (remembered || !readsOneLabelSet(call)) {
+      return call(call);
+    } else {
+      remembered = true;
+      LabelMemo memo = new LabelMemo(call(call), RelOptUtil.InputFinder.bits(call).nth(0));
+      remembered = false;
+      memos.add(memo);
+      return memo;
+    }
+  }
+
+  /** Compiles an expression so that it yields a type which is at least as wide as its own. */
+  public Expression compile(RexNode expression, RelDataType type) {
+    RelDataType own = expression.getType();
+    if (own.getSqlTypeName() == type.getSqlTypeName()
+        || RexUtil.isNullLiteral(expression, true)
+        || (SqlTypeUtil.isCharacter(own) && SqlTypeUtil.isCharacter(type))) {
+      return compile(expression);
+    }
+    return SqlTypeUtil.isNumeric(own) && SqlTypeUtil.isNumeric(type)
+        ? converted(expression, type)
+        : compile(builder.makeAbstractCast(type, expression, false));
+  }
+
+  static boolean isEvaluationTime(RexCall call) {
+    return call.getOperator().equals(SqlStdOperatorTable.CURRENT_TIMESTAMP);
+  }
+
+  private static boolean readsOneLabelSet(RexCall call) {
+    Set<RexInputRef> columns = new HashSet<>();
+    call.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitInputRef(RexInputRef column) {
+            columns.add(column);
+            return column;
+          }
+        });
+    return columns.size() == 1
+        && SqlTypeUtil.isMap(columns.iterator().next().getType())
+        && Dependence.of(call) == Dependence.ROW;
+  }
+
+  private Expression generated(RexNode expression) {
+    Expression code = new GeneratedExpression(expression, builder, this);
+    RelDataType type = expression.getType();
+    return SqlTypeUtil.isDecimal(type) && type.getScale() > Numbers.MAX_PADDED_SCALE
+        ? (row, context) -> Numbers.convert(code.evaluate(row, context), type, RoundingMode.DOWN)
+        : code;
+  }
+
+  private Expression literal(RexLiteral literal) {
+    Object value = valueOf(literal);
+    return value == null && !literal.isNull() ? generated(literal) : new Leaves.Constant(value);
+  }
+
+  /**
+   * Returns a literal in internal form; null if it is NULL or of a type that is left to Calcite.
+   */
+  private static @Nullable Object valueOf(RexLiteral literal) {
+    if (SqlTypeUtil.isNumeric(literal.getType())) {
+      return Numbers.convert(literal.getValue(), literal.getType(), RoundingMode.DOWN);
+    }
+    return switch (literal.getTypeName()) {
+      case BOOLEAN, SYMBOL -> literal.getValue();
+      case CHAR -> literal.getValueAs(String.class);
+      case DATE, TIME -> literal.getValueAs(Integer.class);
+      case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> literal.getValueAs(Long.class);
+      default -> null;
+    };
+  }
+
+  private Expression call(RexCall call) {
+    if (call.getOperator() instanceof JavaFunction function) {
+      return javaCall(function, call.operands);
+    } else if (isEvaluationTime(call)) {
+      return (row, context) -> context.evaluationTime();
+    }
+    return switch (call.getKind()) {
+      case AND -> connective(call, false);
+      case OR -> connective(call, true);
+      case NOT -> strict(call, value -> !(Boolean) value);
+      case IS_NULL -> test(call, null, true);
+      case IS_NOT_NULL -> test(call, null, false);
+      case IS_TRUE -> test(call, true, true);
+      case IS_NOT_TRUE -> test(call, true, false);
+      case IS_FALSE -> test(call, false, true);
+      case IS_NOT_FALSE -> test(call, false, false);
+      case CASE -> choice(call);
+      case COALESCE -> coalesce(call);
+      case PLUS -> arithmetic(call, (a, b) -> a + b);
+      case MINUS -> arithmetic(call, (a, b) -> a - b);
+      case TIMES -> arithmetic(call, (a, b) -> a * b);
+      case DIVIDE -> arithmetic(call, (a, b) -> a / b);
+      case MINUS_PREFIX ->
+          isOnDoubles(call)
+              ? strict(call, value -> -((Number) value).doubleValue())
+              : generated(call);
+      case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
+          Comparisons.of(call, this).orElseGet(() -> generated(call));
+      case ITEM -> item(call);
+      case CAST -> cast(call);
+      default -> generated(call);
+    };
+  }
+
+  private Expression javaCall(JavaFunction function, List<RexNode> operands) {
+    List<@Nullable Object> literals = new ArrayList<>();
+    for (RexNode operand : operands) {
+      literals.add(operand instanceof RexLiteral literal ? valueOf(literal) : null);
+    }
+    JavaFunction.Body body = function.bind(literals);
+    Expression[] inputs = compile(operands);
+    Object[] arguments = new Object[inputs.length];
+    return (row, context) -> {
+      for (int i = 0; i < inputs.length; i++) {
+        arguments[i] = inputs[i].evaluate(row, context);
+      }
+      return body.apply(arguments);
+    };
+  }
+
+  /** Compiles AND or OR, which is settled by its first operand that is {@code decisive}. */
+  private Expression connective(RexCall call, boolean decisive) {
+    Expression[] operands = compile(call.operands);
+    return (row, context) -> {
+      boolean unknown = false;
+      for (Expression operand : operands) {
+        Object value = operand.evaluate(row, context);
+        if (value == null) {
+          unknown = true;
+        } else if ((boolean) value == decisive) {
+          return decisive;
+        }
+      }
+      return unknown ? null : !decisive;
+    };
+  }
+
+  private Expression strict(RexCall call, UnaryOperator<Object> function) {
+    Expression operand = compile(call.operands.get(0));
+    return (row, context) -> {
+      Object value = operand.evaluate(row, context);
+      return value == null ? null : function.apply(value);
+    };
+  }
+
+  private Expression test(RexCall call, @Nullable Boolean value, boolean equal) {
+    Expression operand = compile(call.operands.get(0));
+    return (row, context) -> Objects.equals(value, operand.evaluate(row, context)) == equal;
+  }
+
+  private Expression choice(RexCall call) {
+    Expression[] parts = new Expression[call.operands.size()];
+    for (int i = 0; i < parts.length; i++) {
+      RexNode part = call.operands.get(i);
+      parts[i] = RexUtil.isCasePredicate(call, i) ? compile(part) : compile(part, call.getType());
+    }
+    return (row, context) -> {
+      for (int i = 0; i + 1 < parts.length; i += 2) {
+        if (parts[i].holds(row, context)) {
+          return parts[i + 1].evaluate(row, context);
+        }
+      }
+      return parts[parts.length - 1].evaluate(row, context);
+    };
+  }
+
+  private Expression coalesce(RexCall call) {
+    Expression[] operands =
+        call.operands.stream()
+            .map(operand -> compile(operand, call.getType()))
+            .toArray(Expression[]::new);
+    return (row, context) -> {
+      Object value = null;
+      for (int i = 0; value == null && i < operands.length; i++) {
+        value = operands[i].evaluate(row, context);
+      }
+      return value;
+    };
+  }
+
+  private static boolean isOnDoubles(RexCall call) {
+    return call.getType().getSqlTypeName() == SqlTypeName.DOUBLE
+        && call.operands.stream().allMatch(operand -> SqlTypeUtil.isNumeric(operand.getType()));
+  }
+
+  private Expression arithmetic(RexCall call, DoubleBinaryOperator operator) {
+    if (!isOnDoubles(call) || call.getOperator().equals(SqlStdOperatorTable.DIVIDE_INTEGER)) {
+      return generated(call);
+    }
+    Expression left = compile(call.operands.get(0));
+    Expression right = compile(call.operands.get(1));
+    return (row, context) ->
+        Leaves.valueOf(left, row, context) instanceof Number a
+                && Leaves.valueOf(right, row, context) instanceof Number b
+            ? operator.applyAsDouble(a.doubleValue(), b.doubleValue())
+            : null;
+  }
+
+  private Expression item(RexCall call) {
+    if (!SqlTypeUtil.isMap(call.operands.get(0).getType())
+        || !SqlTypeUtil.isCharacter(call.operands.get(1).getType())) {
+      return generated(call);
+    }
+    Expression map = compile(call.operands.get(0));
+    Expression key = compile(call.operands.get(1));
+    return (row, context) ->
+        map.evaluate(row, context) instanceof Map<?, ?> entries
+                && key.evaluate(row, context) instanceof String name
+            ? entries.get(name)
+            : null;
+  }
+
+  private Expression cast(RexCall call) {
+    RexNode operand = call.operands.get(0);
+    RelDataType from = operand.getType();
+    RelDataType to = call.getType();
+    if (call.operands.size() > 1) {
+      return generated(call);
+    }
+    if (SqlTypeUtil.equalSansNullability(builder.getTypeFactory(), from, to)
+        || RexUtil.isNullLiteral(operand, true)
+        || (SqlTypeUtil.isCharacter(from)
+            && to.getSqlTypeName() == SqlTypeName.VARCHAR
+            && to.getPrecision() == RelDataType.PRECISION_NOT_SPECIFIED)) {
+      return compile(operand);
+    }
+    boolean whole = Numbers.fitsLong(from) || from.getSqlTypeName() == SqlTypeName.TIMESTAMP;
+    boolean widens =
+        switch (to.getSqlTypeName()) {
+          case DOUBLE -> whole || from.getSqlTypeName() == SqlTypeName.DECIMAL;
+          case BIGINT -> whole;
+          default -> false;
+        };
+    return widens ? converted(operand, to) : generated(call);
+  }
+
+  private Expression converted(RexNode number, RelDataType type) {
+    Expression operand = compile(number);
+    return (row, context) ->
+        Numbers.convert(operand.evaluate(row, context), type, RoundingMode.DOWN);
+  }
+}

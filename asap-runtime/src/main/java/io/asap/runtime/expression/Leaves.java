@@ -1,0 +1,30 @@
+package io.asap.runtime.expression;
+
+import org.jspecify.annotations.Nullable;
+
+/** Columns and constants. Most operands are one, and a call would cost more than they do. */
+final class Leaves {
+  private Leaves() {}
+
+  record Column(int index) implements Expression {
+    @Override
+    public @Nullable Object evaluate(Object[] row, Context context) {
+      return row[index];
+    }
+  }
+
+  record Constant(@Nullable Object value) implements Expression {
+    @Override
+    public @Nullable Object evaluate(Object[] row, Context context) {
+      return value;
+    }
+  }
+
+  /** Evaluates any expression, and a leaf without a call. */
+  static @Nullable Object valueOf(Expression operand, Object[] row, Context context) {
+    if (operand instanceof Column column) {
+      return row[column.index];
+    }
+    return operand instanceof Constant constant ? constant.value : operand.evaluate(row, context);
+  }
+}
