@@ -1,0 +1,156 @@
+package io.asap.sql;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.prepare.CalciteSqlValidator;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlNumericLiteral;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.SqlUnresolvedFunction;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.jspecify.annotations.Nullable;
+
+/** Calcite's validator, with percentiles that can be executed and {@code MEDIAN}. */
+public final class AsapValidator extends CalciteSqlValidator {
+  private static final BigDecimal HALF = new BigDecimal("0.5");
+
+  private final Dialect dialect;
+
+  public AsapValidator(
+      SqlOperatorTable operators,
+      CalciteCatalogReader catalog,
+      JavaTypeFactory types,
+      SqlValidator.Config config,
+      Dialect dialect) {
+    super(operators, catalog, types, config);
+    this.dialect = dialect;
+  }
+
+  @Override
+  public @Nullable SqlCall makeNullaryCall(SqlIdentifier id) {
+    SqlCall call = super.makeNullaryCall(id);
+    if (call == null || dialect == Dialect.CALCITE || !Clock.isClock(call.getOperator())) {
+      return call;
+    }
+    SqlParserPos pos = id.getParserPosition();
+    return call.getOperator().createCall(pos, SqlLiteral.createExactNumeric("3", pos));
+  }
+
+  @Override
+  protected @Nullable SqlNode performUnconditionalRewrites(
+      @Nullable SqlNode original, boolean underFrom) {
+    SqlNode node = super.performUnconditionalRewrites(original, underFrom);
+    if (!(node instanceof SqlCall call)) {
+      return node;
+    }
+    if (dialect == Dialect.WORKLOAD
+        && call.isA(SqlKind.COVAR_AVG_AGG_FUNCTIONS)
+        && call.getKind() != SqlKind.REGR_COUNT) {
+      // Calcite would divide in the arguments' type, whatever the type of the result.
+      SqlParserPos pos = call.getParserPosition();
+      SqlNode type = SqlTypeUtil.convertTypeToSpec(typeFactory.createSqlType(SqlTypeName.DOUBLE));
+      for (int i = 0; i < call.operandCount(); i++) {
+        call.setOperand(i, SqlStdOperatorTable.CAST.createCall(pos, call.operand(i), type));
+      }
+    }
+    if (isMedian(call)) {
+      requireOneOperand(call);
+      return Percentile.of(HALF, true, false)
+          .createCall(
+              call.getFunctionQuantifier(), call.getParserPosition(), call.getOperandList());
+    }
+    if (call.getKind() == SqlKind.WITHIN_GROUP
+        && call.operand(0) instanceof SqlCall inner
+        && inner.getOperator() instanceof SqlAggFunction function
+        && function.isPercentile()) {
+      return percentile(inner, call.operand(1));
+    }
+    return node;
+  }
+
+  @Override
+  public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
+    if (node instanceof SqlCall call
+        && call.operandCount() == 1
+        && call.getOperator() instanceof SqlAggFunction function
+        && function.isPercentile()) {
+      throw SqlErrors.at(
+          call.getParserPosition(), "the percentile has no values; add WITHIN GROUP (ORDER BY x)");
+    }
+    return super.deriveType(scope, node);
+  }
+
+  /** A function of that name in the schema or a library takes precedence. */
+  private boolean isMedian(SqlCall call) {
+    if (!(call.getOperator() instanceof SqlUnresolvedFunction function)
+        || !function.getNameAsId().isSimple()
+        || !function.getName().equalsIgnoreCase("MEDIAN")) {
+      return false;
+    }
+    List<SqlOperator> declared = new ArrayList<>();
+    getOperatorTable()
+        .lookupOperatorOverloads(
+            function.getNameAsId(),
+            function.getFunctionType(),
+            SqlSyntax.FUNCTION,
+            declared,
+            getCatalogReader().nameMatcher());
+    return declared.isEmpty();
+  }
+
+  private static SqlCall percentile(SqlCall call, SqlNodeList order) {
+    requireOneOperand(call);
+    if (order.size() != 1) {
+      throw SqlErrors.at(
+          order.getParserPosition(), "a percentile orders by one expression; remove the others");
+    }
+    SqlNode value = order.get(0);
+    // A percentile ignores NULLs, wherever they sort.
+    if (value.getKind() == SqlKind.NULLS_FIRST || value.getKind() == SqlKind.NULLS_LAST) {
+      value = ((SqlCall) value).operand(0);
+    }
+    boolean descending = value.getKind() == SqlKind.DESCENDING;
+    return Percentile.of(
+            fraction(call.operand(0)), call.getKind() == SqlKind.PERCENTILE_CONT, descending)
+        .createCall(
+            call.getParserPosition(), descending ? ((SqlCall) value).<SqlNode>operand(0) : value);
+  }
+
+  private static BigDecimal fraction(SqlNode node) {
+    if (node instanceof SqlNumericLiteral literal) {
+      BigDecimal fraction = literal.getValueAs(BigDecimal.class);
+      if (fraction.signum() >= 0 && fraction.compareTo(BigDecimal.ONE) <= 0) {
+        return fraction;
+      }
+    }
+    throw SqlErrors.at(
+        node.getParserPosition(),
+        "a percentile's fraction must be a literal from 0 to 1; write 0.99 for the 99th");
+  }
+
+  private static void requireOneOperand(SqlCall call) {
+    if (call.operandCount() != 1 || (call.operand(0) instanceof SqlIdentifier id && id.isStar())) {
+      throw SqlErrors.at(
+          call.getParserPosition(),
+          "a percentile takes one argument; write MEDIAN(x) or"
+              + " PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY x)");
+    }
+  }
+}

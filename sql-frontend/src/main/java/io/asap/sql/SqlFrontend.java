@@ -1,0 +1,129 @@
+package io.asap.sql;
+
+import io.asap.workload.InputException;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.config.CalciteConnectionConfig;
+import org.apache.calcite.config.CalciteConnectionConfigImpl;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.sql.SqlDynamicParam;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParseException;
+import org.apache.calcite.sql.parser.SqlParser;
+import org.apache.calcite.sql.util.SqlBasicVisitor;
+import org.apache.calcite.sql.util.SqlOperatorTables;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql2rel.SqlToRelConverter;
+import org.apache.calcite.sql2rel.StandardConvertletTable;
+
+/** Lowers the SQL of a workload's queries. Each gets a cluster of its own. */
+public final class SqlFrontend {
+  private final CalciteConnectionConfig config =
+      new CalciteConnectionConfigImpl(Dialect.WORKLOAD.properties());
+  private final SchemaPlus schema;
+  private final UnaryOperator<RelNode> sources;
+
+  /** Creates a front end that looks names up in a schema, and then from its root. */
+  public SqlFrontend(SchemaPlus schema) {
+    this(schema, UnaryOperator.identity());
+  }
+
+  /** Creates one whose caller may replace scans, once the filters stand right above them. */
+  public SqlFrontend(SchemaPlus schema, UnaryOperator<RelNode> sources) {
+    this.schema = schema;
+    this.sources = sources;
+  }
+
+  /**
+   * Lowers one query.
+   *
+   * @throws InputException if it is not a valid query
+   */
+  public LoweredSql lower(String sql) {
+    HintedSql hinted = HintedSql.of(sql, Dialect.WORKLOAD);
+    JavaTypeFactory types = new JavaTypeFactoryImpl(new WorkloadTypeSystem());
+    HepPlanner planner = new HepPlanner(HepProgram.builder().build());
+    planner.setExecutor(RexUtil.EXECUTOR);
+    RelOptCluster cluster = RelOptCluster.create(planner, new RexBuilder(types));
+    try {
+      RelRoot root = convert(hinted.sql(), CalciteSchema.from(schema).path(null), cluster);
+      RelNode rel = root.project(!root.isNameTrivial());
+      RelNode planned =
+          SqlRewrites.planned(
+              sources.apply(SqlRewrites.relational(rel)), SqlRewrites.Horizon.EVALUATION_TIME);
+      return new LoweredSql(
+          SqlRewrites.BUILDERS
+              .create(cluster, null)
+              .push(planned)
+              .rename(rel.getRowType().getFieldNames())
+              .build(),
+          hinted.hint(),
+          SqlRewrites.impliedTarget(rel));
+    } catch (RuntimeException e) {
+      throw SqlErrors.explain(e, schema, types);
+    }
+  }
+
+  private RelRoot convert(String sql, List<String> path, RelOptCluster cluster) {
+    JavaTypeFactory types = (JavaTypeFactory) cluster.getTypeFactory();
+    CalciteCatalogReader catalog =
+        new CalciteCatalogReader(CalciteSchema.from(schema).root(), path, types, config);
+    SqlValidator validator =
+        new AsapValidator(
+            SqlOperatorTables.chain(SqlStdOperatorTable.instance(), catalog),
+            catalog,
+            types,
+            SqlValidator.Config.DEFAULT
+                .withConformance(config.conformance())
+                .withIdentifierExpansion(true),
+            Dialect.WORKLOAD);
+    return new SqlToRelConverter(
+            (rowType, view, viewSchema, viewPath) -> convert(view, viewSchema, cluster),
+            validator,
+            catalog,
+            cluster,
+            StandardConvertletTable.INSTANCE,
+            SqlToRelConverter.config().withInSubQueryThreshold(Integer.MAX_VALUE))
+        .convertQuery(parse(sql), true, true);
+  }
+
+  private SqlNode parse(String sql) {
+    SqlParser.Config syntax =
+        SqlParser.config()
+            .withUnquotedCasing(config.unquotedCasing())
+            .withCaseSensitive(config.caseSensitive())
+            .withConformance(config.conformance());
+    SqlNode node;
+    try {
+      node = SqlParser.create(sql, syntax).parseStmt();
+    } catch (SqlParseException e) {
+      throw SqlErrors.syntax(e, sql, syntax);
+    }
+    if (!node.isA(SqlKind.QUERY)) {
+      throw SqlErrors.at(node.getParserPosition(), "only a query can be planned; write a SELECT");
+    }
+    node.accept(
+        new SqlBasicVisitor<Void>() {
+          @Override
+          public Void visit(SqlDynamicParam parameter) {
+            throw SqlErrors.at(
+                parameter.getParserPosition(),
+                "a workload's query cannot have parameters; write the value in its place");
+          }
+        });
+    return node;
+  }
+}

@@ -1,0 +1,31 @@
+package io.asap.sql;
+
+import io.asap.format.Vocabulary;
+import java.math.BigDecimal;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.calcite.rel.type.RelDataTypeSystem;
+import org.apache.calcite.sql.SqlOperator;
+
+/** Lets a plan file name the percentiles that Calcite executes, and the types of a workload. */
+public final class SqlVocabulary implements Vocabulary {
+  private static final Pattern PERCENTILE =
+      Pattern.compile("QUANTILE(_DISC)?\\[([0-9.E-]+)](_DESC)?");
+
+  @Override
+  public Optional<SqlOperator> function(String name) {
+    Matcher parts = PERCENTILE.matcher(name);
+    return parts.matches()
+        ? Optional.of(
+            Percentile.of(
+                new BigDecimal(parts.group(2)), parts.group(1) == null, parts.group(3) != null))
+        : Optional.empty();
+  }
+
+  @Override
+  public Map<String, RelDataTypeSystem> typeSystems() {
+    return Map.of("workload", new WorkloadTypeSystem());
+  }
+}
