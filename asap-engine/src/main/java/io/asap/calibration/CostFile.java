@@ -1,0 +1,58 @@
+package io.asap.calibration;
+
+import com.google.common.collect.Maps;
+import io.asap.cost.CostConstants;
+import io.asap.input.TextFiles;
+import io.asap.input.Yaml;
+import io.asap.input.YamlValue;
+import io.asap.workload.InputException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Reads cost constants from a file in the format that {@link CostConstants#text} writes. */
+public final class CostFile {
+  private static final String VERSION = "version";
+
+  /** Far above any real value, and low enough that no sum of products overflows. */
+  private static final double LARGEST = 1e9;
+
+  private CostFile() {}
+
+  /**
+   * Returns the default constants, with those that the file gives in their place.
+   *
+   * @throws InputException if the file is faulty
+   */
+  public static CostConstants read(Path file) {
+    List<YamlValue> documents = Yaml.parse(file, TextFiles.read(file));
+    if (documents.size() > 1) {
+      throw documents.get(1).fault("a costs file is one document; remove the '---' above");
+    }
+    if (documents.isEmpty()
+        || !documents.get(0).isMapping()
+        || documents.get(0).get(VERSION).isEmpty()) {
+      throw new InputException(
+          "%s: this is no costs file; write one with 'asap calibrate', or start it with 'version: %d'"
+              .formatted(file, CostConstants.VERSION));
+    }
+    YamlValue document = documents.get(0);
+    YamlValue version = document.require(VERSION);
+    if (version.number() != CostConstants.VERSION) {
+      throw version.fault(
+          "this is version %s of the costs file, and only %d is read; run 'asap calibrate' again"
+              .formatted(version.text(), CostConstants.VERSION));
+    }
+    document.allowKeys(Stream.concat(Stream.of(VERSION), CostConstants.keys().stream()).toList());
+    Map<String, YamlValue> given = Maps.filterKeys(document.entries(), key -> !key.equals(VERSION));
+    return CostConstants.DEFAULT.with(Maps.transformValues(given, CostFile::constant));
+  }
+
+  private static double constant(YamlValue value) {
+    if (value.atLeast(0) > LARGEST) {
+      throw value.fault(value.text() + " is too large; a constant is at most 1e9");
+    }
+    return value.number();
+  }
+}

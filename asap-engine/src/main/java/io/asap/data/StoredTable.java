@@ -1,0 +1,77 @@
+package io.asap.data;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.ImmutableMap;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Linq4j;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.schema.ScannableTable;
+import org.apache.calcite.schema.Statistic;
+import org.apache.calcite.schema.Statistics;
+import org.apache.calcite.schema.impl.AbstractTable;
+import org.jspecify.annotations.Nullable;
+
+/** Rows in memory, which stock Calcite can scan. */
+public sealed class StoredTable extends AbstractTable implements ScannableTable
+    permits StoredEventTable {
+  private final String name;
+  private final Map<String, ColumnType> columns;
+  private volatile List<@Nullable Object[]> rows;
+
+  StoredTable(String name, Map<String, ColumnType> columns, List<@Nullable Object[]> rows) {
+    this.name = name;
+    this.columns = ImmutableMap.copyOf(columns);
+    this.rows = Collections.unmodifiableList(rows);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Map<String, ColumnType> columns() {
+    return columns;
+  }
+
+  /** Returns the rows in Calcite's internal form. They are shared, and must not be changed. */
+  public List<@Nullable Object[]> rows() {
+    return rows;
+  }
+
+  /** Adds rows to a table without event time. Scans that are under way do not see them. */
+  public synchronized void append(List<Object[]> added) {
+    checkState(!(this instanceof StoredEventTable), "an event table's rows stay in time order");
+    List<@Nullable Object[]> all = new ArrayList<>(rows);
+    all.addAll(added);
+    rows = Collections.unmodifiableList(all);
+  }
+
+  boolean isNullable(int column) {
+    return true;
+  }
+
+  @Override
+  public RelDataType getRowType(RelDataTypeFactory types) {
+    RelDataTypeFactory.Builder fields = types.builder();
+    columns.forEach(
+        (column, type) ->
+            fields.add(column, type.toSql(types)).nullable(isNullable(fields.getFieldCount() - 1)));
+    return fields.build();
+  }
+
+  @Override
+  public Statistic getStatistic() {
+    return Statistics.of(rows.size(), List.of());
+  }
+
+  @Override
+  public Enumerable<@Nullable Object[]> scan(DataContext root) {
+    return Linq4j.asEnumerable(rows);
+  }
+}

@@ -1,0 +1,10 @@
+/**
+ * The rows and samples that a workload declares, read from files or generated. They are held in
+ * memory in time order, ready to be profiled and replayed.
+ */
+@API(status = API.Status.INTERNAL)
+@NullMarked
+package io.asap.data;
+
+import org.apiguardian.api.API;
+import org.jspecify.annotations.NullMarked;

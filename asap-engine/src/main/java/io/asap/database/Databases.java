@@ -1,0 +1,140 @@
+package io.asap.database;
+
+import com.google.common.collect.Range;
+import io.asap.sql.SqlRewrites;
+import io.asap.sql.TimeWindows;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.calcite.adapter.jdbc.JdbcTable;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.commons.dbcp2.BasicDataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The databases of a workload, and the streams that its queries read from them.
+ *
+ * <p>No table is declared to have event time. A scan becomes a stream where a query's window bounds
+ * one of its columns, so every other scan still sees the rows in which that column is NULL.
+ */
+public final class Databases implements AutoCloseable {
+  private final Map<String, BasicDataSource> pools = new LinkedHashMap<>();
+  private final Map<Key, DatabaseStream> streams = new LinkedHashMap<>();
+
+  private record Key(List<String> table, int timeColumn) {}
+
+  /** Connects to a database, and adds its tables as a schema. */
+  public void open(Database database, SchemaPlus root) {
+    pools.put(database.name(), database.open(root));
+  }
+
+  /** Returns the names of the schemas. */
+  public Set<String> names() {
+    return Collections.unmodifiableSet(pools.keySet());
+  }
+
+  public List<DatabaseStream> streams() {
+    return List.copyOf(streams.values());
+  }
+
+  /** Returns the times from the first row of any stream to the last. */
+  public Stream<Range<Long>> times() {
+    return streams.values().stream().flatMap(stream -> stream.times().stream());
+  }
+
+  /** Has a recurring query read its windows as streams, and whole tables without generated code. */
+  public RelNode bindQuery(RelNode query) {
+    RelNode bound =
+        SqlRewrites.bottomUp(
+            SqlRewrites.bottomUp(query, node -> windowed(node, this::declare)),
+            node ->
+                node instanceof TableScan scan && isOwn(scan)
+                    ? new DatabaseTable(scan).scanIn(scan.getCluster())
+                    : node);
+    return bound.equals(query) ? query : CharComparisons.rewrite(bound);
+  }
+
+  /** Has a statement read the streams that recurring queries have. The rest is left to Calcite. */
+  public RelNode bindStatement(RelNode statement) {
+    RelNode bound =
+        SqlRewrites.bottomUp(statement, node -> windowed(node, (key, scan) -> streams.get(key)));
+    return bound.equals(statement)
+        ? statement
+        : CharComparisons.rewrite(SqlRewrites.bottomUp(bound, this::unpadded));
+  }
+
+  /** Strips a scan's CHAR columns of their padding, so that they can equal those of a stream. */
+  private RelNode unpadded(RelNode node) {
+    if (!(node instanceof TableScan scan && isOwn(scan))) {
+      return node;
+    }
+    RexBuilder rex = scan.getCluster().getRexBuilder();
+    List<RexNode> columns = new ArrayList<>(rex.identityProjects(scan.getRowType()));
+    columns.replaceAll(
+        column ->
+            column.getType().getSqlTypeName() == SqlTypeName.CHAR
+                ? CharComparisons.trimmed(rex, column)
+                : column);
+    return RexUtil.isIdentity(columns, scan.getRowType())
+        ? scan
+        : LogicalProject.create(scan, List.of(), columns, scan.getRowType(), Set.of());
+  }
+
+  public boolean hasStreams(String schema) {
+    return streams.keySet().stream().anyMatch(key -> key.table.get(0).equals(schema));
+  }
+
+  public boolean hasStream(RelOptTable table) {
+    return streams.keySet().stream().anyMatch(key -> key.table.equals(table.getQualifiedName()));
+  }
+
+  private DatabaseStream declare(Key key, TableScan scan) {
+    String name =
+        String.join(".", key.table)
+            + (hasStream(scan.getTable())
+                ? "." + scan.getRowType().getFieldNames().get(key.timeColumn)
+                : "");
+    return streams.computeIfAbsent(
+        key, absent -> new DatabaseStream(name, new DatabaseTable(scan), key.timeColumn));
+  }
+
+  private RelNode windowed(
+      RelNode node, BiFunction<Key, TableScan, @Nullable DatabaseStream> streamOf) {
+    if (!(node instanceof Filter filter
+        && filter.getInput() instanceof TableScan scan
+        && isOwn(scan))) {
+      return node;
+    }
+    return TimeWindows.movingColumn(filter)
+        .map(column -> streamOf.apply(new Key(scan.getTable().getQualifiedName(), column), scan))
+        .map(stream -> node.copy(node.getTraitSet(), List.of(stream.scan(node.getCluster()))))
+        .orElse(node);
+  }
+
+  private boolean isOwn(TableScan scan) {
+    return scan.getTable().maybeUnwrap(JdbcTable.class).isPresent()
+        && pools.containsKey(scan.getTable().getQualifiedName().get(0));
+  }
+
+  @Override
+  public void close() throws SQLException {
+    for (BasicDataSource pool : pools.values()) {
+      pool.close();
+    }
+  }
+}

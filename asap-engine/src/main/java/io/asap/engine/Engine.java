@@ -1,0 +1,246 @@
+package io.asap.engine;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.Range;
+import io.asap.accuracy.Evidence;
+import io.asap.accuracy.Target;
+import io.asap.cost.SourceStatistics;
+import io.asap.cost.Statistics;
+import io.asap.cost.StatisticsCostModel;
+import io.asap.data.Dataset;
+import io.asap.importer.Importers;
+import io.asap.importer.ServerStatistics;
+import io.asap.load.Declarations;
+import io.asap.load.DeclaredQuery;
+import io.asap.milp.MilpSelector;
+import io.asap.plan.CostModel;
+import io.asap.plan.Plan;
+import io.asap.plan.Planner;
+import io.asap.rules.AsapRules;
+import io.asap.series.MetricTable;
+import io.asap.workload.Deployment;
+import io.asap.workload.EventTable;
+import io.asap.workload.Query;
+import io.asap.workload.Workload;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.DoubleConsumer;
+import java.util.stream.Stream;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apiguardian.api.API;
+
+/**
+ * A workload with its data, as a set of files declares them.
+ *
+ * <pre>{@code
+ * Engine engine = Engine.load(List.of(file), Defaults.NONE);
+ * Plan plan = engine.planner().explore(engine.workload()).select();
+ * engine.replay(plan).run(Range.all(), System.out::println);
+ * }</pre>
+ */
+@API(status = API.Status.STABLE)
+public final class Engine {
+  private final List<String> warnings;
+  private final List<QueryStatus> statuses = new ArrayList<>();
+  private final SchemaPlus schema = CalciteSchema.createRootSchema(false, false).plus();
+  private final Dataset data;
+  private final Statistics statistics;
+  private final CostModel costs;
+  private final Workload workload;
+  private final Target defaultTarget;
+  private final RecordedMetrics recorded;
+
+  private Engine(Declarations declared, Dataset data, Defaults defaults, List<String> warnings) {
+    this.data = data;
+    this.warnings = warnings;
+    List<DeclaredQuery> declaredQueries = declared.queries();
+    Deployment deployment = declared.deployment();
+    defaultTarget = declared.defaultTarget();
+
+    data.tables().forEach(table -> schema.add(table.name(), table));
+    declared.databases().forEach(database -> data.databases().open(database, schema));
+    declared.metrics(data).stream()
+        .filter(
+            name -> data.databases().names().stream().noneMatch(db -> name.startsWith(db + ".")))
+        .forEach(metric -> schema.add(metric, new MetricTable(metric)));
+    PromqlTable.addTo(schema);
+    Lowering lowering = new Lowering(schema, data.databases());
+    List<Query> lowered =
+        declaredQueries.stream()
+            .flatMap(query -> lowering.lower(query, statuses::add).stream())
+            .toList();
+    Evidence evidence = declared.evidence(data);
+    List<Query> queries = admit(declaredQueries, new Workload(lowered, deployment, evidence));
+    recorded = new RecordedMetrics(declaredQueries, queries, data.metrics());
+    workload =
+        new Workload(
+            recorded.arrange(queries, warnings::add),
+            defaults.objective() == null
+                ? deployment
+                : deployment.withObjective(defaults.objective()),
+            evidence);
+    declared.checkSubjects(data, sources());
+
+    Map<String, SourceStatistics> measured = new LinkedHashMap<>(data.profile());
+    if (defaults.statisticsFrom() != null) {
+      List<String> metrics =
+          sources().stream().filter(source -> data.table(source).isEmpty()).toList();
+      measured.putAll(new ServerStatistics(defaults.statisticsFrom()).of(metrics, warnings::add));
+    }
+    recorded.predict(queries, declared.statistics(data, measured)).forEach(measured::putIfAbsent);
+    statistics = declared.statistics(data, measured);
+    costs = new StatisticsCostModel(statistics, defaults.costs());
+  }
+
+  /** Refuses the imported queries that have no plan, and returns the rest. */
+  private List<Query> admit(List<DeclaredQuery> declared, Workload lowered) {
+    Set<String> imported =
+        declared.stream()
+            .filter(DeclaredQuery::imported)
+            .map(DeclaredQuery::name)
+            .collect(toImmutableSet());
+    // A rule that is read must be exact, which may be what leaves it without a plan.
+    List<Query> arranged =
+        new RecordedMetrics(declared, lowered.queries(), data.metrics())
+            .arrange(lowered.queries(), warning -> {});
+    Map<String, String> objections =
+        Admission.objections(
+            new Workload(arranged, lowered.deployment(), lowered.evidence()),
+            query -> imported.contains(query.name()));
+    statuses.replaceAll(
+        status -> {
+          String objection = objections.get(status.name());
+          return objection == null ? status : status.refused(objection);
+        });
+    return lowered.queries().stream()
+        .filter(query -> !objections.containsKey(query.name()))
+        .toList();
+  }
+
+  /**
+   * Reads files and folders, their data included.
+   *
+   * @throws InputException if one is faulty, other than in a query of an imported file
+   */
+  public static Engine load(List<Path> files, Defaults defaults) {
+    List<String> warnings = new ArrayList<>();
+    Declarations declared =
+        Declarations.read(
+            files, Importers.all(defaults.variables()), defaults.settings(), warnings::add);
+    Dataset data = declared.readData();
+    try {
+      return new Engine(declared, data, defaults, warnings);
+    } catch (RuntimeException fault) {
+      try {
+        data.databases().close();
+      } catch (SQLException e) {
+        fault.addSuppressed(e);
+      }
+      throw fault;
+    }
+  }
+
+  /** Returns the queries that can be planned, with the deployment and the evidence. */
+  public Workload workload() {
+    return workload;
+  }
+
+  /** Returns what became of every query, in the files' order. */
+  @API(status = API.Status.INTERNAL)
+  public List<QueryStatus> statuses() {
+    return List.copyOf(statuses);
+  }
+
+  /** Returns what was odd about the files without being wrong. */
+  public List<String> warnings() {
+    return List.copyOf(warnings);
+  }
+
+  /** Returns the target of a query that the files do not have. */
+  @API(status = API.Status.INTERNAL)
+  public Target defaultTarget() {
+    return defaultTarget;
+  }
+
+  public Statistics statistics() {
+    return statistics;
+  }
+
+  /** Returns the model of these statistics and of the cost constants that were given. */
+  @API(status = API.Status.INTERNAL)
+  public CostModel costs() {
+    return costs;
+  }
+
+  /** Returns the root schema, which holds the tables and the metrics. */
+  @API(status = API.Status.INTERNAL)
+  public SchemaPlus schema() {
+    return schema;
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Dataset data() {
+    return data;
+  }
+
+  /** Returns the names of the event tables and metrics that the queries read. */
+  @API(status = API.Status.INTERNAL)
+  public Set<String> sources() {
+    return sources(workload.queries());
+  }
+
+  /** Returns the metrics that the queries name, but no data holds and no rule records. */
+  @API(status = API.Status.INTERNAL)
+  public List<String> emptyMetrics() {
+    Set<String> stored = data.metrics();
+    return sources().stream()
+        .filter(source -> data.table(source).isEmpty() && !source.equals(MetricTable.ALL.name()))
+        .filter(metric -> !stored.contains(metric) && !recorded.contains(metric))
+        .toList();
+  }
+
+  /** Returns the metrics that some queries record and others read. */
+  @API(status = API.Status.INTERNAL)
+  public List<String> recordedMetrics() {
+    return recorded.metrics();
+  }
+
+  /** Returns a planner with all the rules, this workload's statistics and the MILP selector. */
+  public Planner planner() {
+    return new Planner(AsapRules.ALL, costs, new MilpSelector());
+  }
+
+  /** Starts a replay of the data through a plan. */
+  public Replay replay(Plan plan) {
+    return new Replay(plan, data, recorded);
+  }
+
+  /**
+   * Replays a plan of this workload beside the baseline, as {@link Replay#run} does, and compares
+   * them.
+   *
+   * @param progress is told from time to time what share of the period is done
+   */
+  public Verification verify(Plan plan, Range<Long> period, DoubleConsumer progress) {
+    return new Verifier(data, recorded, planner(), workload, plan).verify(period, progress);
+  }
+
+  static Set<String> sources(List<Query> queries) {
+    return queries.stream().flatMap(query -> sources(query.rel())).collect(toImmutableSet());
+  }
+
+  private static Stream<String> sources(RelNode rel) {
+    return rel instanceof TableScan scan
+        ? EventTable.of(scan).map(EventTable::name).stream()
+        : rel.getInputs().stream().flatMap(Engine::sources);
+  }
+}

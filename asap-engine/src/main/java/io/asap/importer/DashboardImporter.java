@@ -1,0 +1,166 @@
+package io.asap.importer;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.io.MoreFiles;
+import io.asap.input.YamlValue;
+import io.asap.load.Declarations;
+import io.asap.load.DeclaredQuery;
+import io.asap.load.Importer;
+import io.asap.load.Provenance;
+import io.asap.load.Settings;
+import io.asap.load.SourceFile;
+import io.asap.workload.InputException;
+import java.text.Normalizer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Imports the Prometheus targets of Grafana dashboards, as their default view asks them. */
+final class DashboardImporter implements Importer {
+  private static final Pattern NOT_IN_NAMES = Pattern.compile("[^\\p{L}\\p{M}\\p{N}]+");
+
+  /** Where each kind of data source keeps its query. */
+  private static final List<String> QUERY_KEYS =
+      List.of("expr", "rawSql", "rawSQL", "query", "target", "expression", "measurement");
+
+  private final ListMultimap<String, String> givenVariables;
+
+  DashboardImporter(ListMultimap<String, String> givenVariables) {
+    this.givenVariables = givenVariables;
+  }
+
+  @Override
+  public boolean recognizes(SourceFile file) {
+    return dashboards(file).findAny().isPresent();
+  }
+
+  @Override
+  public void read(SourceFile file, Settings defaults, Declarations declarations) {
+    for (YamlValue yaml : dashboards(file).toList()) {
+      String name = nameOf(yaml).orElse(MoreFiles.getNameWithoutExtension(file.path()));
+      Variables variables = new Variables(yaml, givenVariables, declarations::warn);
+      Dashboard dashboard = new Dashboard(name, yaml, variables, defaults);
+      panels(yaml).flatMap(dashboard::queries).forEach(declarations::add);
+      if (!variables.opened().isEmpty()) {
+        declarations.warn(
+            "%s: no value is saved for $%s, so every value matches; choose with --var NAME=VALUE"
+                .formatted(file.path(), String.join(", $", variables.opened())));
+      }
+    }
+  }
+
+  private static Stream<YamlValue> dashboards(SourceFile file) {
+    return file.documents().stream()
+        .flatMap(document -> document.items().stream())
+        .filter(YamlValue::isMapping)
+        .map(yaml -> yaml.get("dashboard").filter(YamlValue::isMapping).orElse(yaml))
+        .filter(
+            yaml ->
+                yaml.entries().containsKey("panels")
+                    || yaml.child("rows").items().stream()
+                        .anyMatch(row -> row.isMapping() && row.entries().containsKey("panels")));
+  }
+
+  private static Stream<YamlValue> panels(YamlValue parent) {
+    return Stream.of("panels", "rows")
+        .flatMap(key -> parent.child(key).items().stream())
+        .filter(YamlValue::isMapping)
+        .flatMap(panel -> Stream.concat(Stream.of(panel), panels(panel)));
+  }
+
+  private static Optional<String> nameOf(YamlValue titled) {
+    return Fields.text(titled, "title")
+        .map(title -> Normalizer.normalize(title, Normalizer.Form.NFC))
+        .map(title -> NOT_IN_NAMES.matcher(title.toLowerCase(Locale.ROOT)).replaceAll(" ").strip())
+        .filter(words -> !words.isEmpty())
+        .map(words -> words.replace(' ', '-'));
+  }
+
+  private record Dashboard(String name, YamlValue yaml, Variables variables, Settings defaults) {
+    Stream<DeclaredQuery> queries(YamlValue panel) {
+      String panelName =
+          name + "/" + nameOf(panel).orElse("panel" + Fields.text(panel, "id").orElse(""));
+      List<YamlValue> targets =
+          panel.child("targets").items().stream().filter(t -> !textOf(t).isEmpty()).toList();
+      if (targets.isEmpty() && panel.get("libraryPanel").isPresent()) {
+        return Stream.of(
+            DeclaredQuery.skipped(
+                panelName, panel.place(), "", "a library panel keeps its queries in Grafana"));
+      }
+      return IntStream.range(0, targets.size())
+          .mapToObj(
+              i -> {
+                String id = Fields.text(targets.get(i), "refId").orElse(String.valueOf(i + 1));
+                return query(
+                    targets.size() == 1 ? panelName : panelName + "/" + id, panel, targets.get(i));
+              });
+    }
+
+    private DeclaredQuery query(String queryName, YamlValue panel, YamlValue target) {
+      String place = target.child("expr").place();
+      String text = textOf(target);
+      try {
+        Optional<String> objection = whyNotAsked(panel, target);
+        if (objection.isPresent()) {
+          return DeclaredQuery.skipped(queryName, place, text, objection.get());
+        }
+        View view = View.of(yaml, panel, target, variables, defaults);
+        Template.Filled filled = new Template(variables, view.variables()).fill(text);
+        if (QueryText.isLogql(filled.text())) {
+          return DeclaredQuery.skipped(queryName, place, text, "it is LogQL");
+        } else if (view.isGraph()) {
+          QueryText.checkGraphable(filled.text());
+        }
+        return DeclaredQuery.promql(
+            queryName,
+            place,
+            filled.text(),
+            view.settings(),
+            defaults,
+            Provenance.NONE.varying(filled.variableLabels()));
+      } catch (InputException e) {
+        return DeclaredQuery.promql(
+            queryName, place, text, Settings.NONE, defaults, Provenance.NONE.refused(e));
+      }
+    }
+
+    private Optional<String> whyNotAsked(YamlValue panel, YamlValue target) {
+      Optional<String> type = sourceType(target).or(() -> sourceType(panel));
+      if (type.isPresent()
+          && !type.get().matches(".*(prometheus|victoriametrics-(metrics-)?datasource).*")) {
+        return Optional.of("its data source is " + type.get());
+      } else if (Fields.text(target, "expr").isEmpty()) {
+        return Optional.of("it has no 'expr', so it is not for Prometheus");
+      }
+      // Grafana still runs a hidden target if the panel has expressions, which may read it.
+      boolean feedsExpression =
+          panel.child("targets").items().stream()
+              .anyMatch(other -> sourceType(other).equals(Optional.of("__expr__")));
+      return Fields.flag(target, "hide") && !feedsExpression
+          ? Optional.of("it is hidden, so Grafana does not ask it")
+          : Optional.empty();
+    }
+
+    /** Returns the plugin of a data source, unless only its name is known or it is "Mixed". */
+    private Optional<String> sourceType(YamlValue owner) {
+      if (!owner.isMapping()) {
+        return Optional.empty();
+      }
+      YamlValue source = owner.child("datasource");
+      return Fields.text(source, "type")
+          .or(() -> Fields.text(source, "uid").flatMap(variables::sourceType))
+          .or(() -> Fields.text(owner, "datasource").flatMap(variables::sourceType))
+          .filter(type -> !type.equals("datasource") && !type.startsWith("$"));
+    }
+
+    private static String textOf(YamlValue target) {
+      return QUERY_KEYS.stream()
+          .flatMap(key -> Fields.text(target, key).stream())
+          .findFirst()
+          .orElse("");
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package io.asap.input;
+
+import io.asap.workload.InputException;
+import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Parses numbers, lengths of time and sizes. */
+public final class Quantities {
+  private static final String DECIMAL = "(?:\\d+\\.?\\d*|\\.\\d+)";
+  private static final Pattern NUMBER = Pattern.compile("[-+]?" + DECIMAL + "(?:[eE][-+]?\\d+)?");
+  private static final Pattern PART = Pattern.compile("(" + DECIMAL + ") ?([a-zA-Z]*) ?");
+  private static final long MAX_MILLIS = 1000 * 365 * 86_400_000L;
+  private static final Map<String, Long> MILLIS =
+      Map.of(
+          "ms", 1L,
+          "s", 1000L,
+          "m", 60_000L,
+          "h", 3_600_000L,
+          "d", 86_400_000L,
+          "w", 7 * 86_400_000L,
+          "y", 365 * 86_400_000L);
+  private static final Map<String, Long> BYTES =
+      Map.of(
+          "b", 1L,
+          "kb", 1000L,
+          "mb", 1_000_000L,
+          "gb", 1_000_000_000L,
+          "tb", 1_000_000_000_000L,
+          "kib", 1L << 10,
+          "mib", 1L << 20,
+          "gib", 1L << 30,
+          "tib", 1L << 40);
+
+  private Quantities() {}
+
+  /** Returns whether a text is a decimal number, perhaps with an exponent. */
+  public static boolean isNumber(String text) {
+    return NUMBER.matcher(text).matches();
+  }
+
+  /** Parses a finite number. */
+  public static double number(String text) {
+    if (!isNumber(text) || Double.isInfinite(Double.parseDouble(text))) {
+      throw new InputException("'" + text + "' is not a number; write one like 20, 0.01 or 1e6");
+    }
+    return Double.parseDouble(text);
+  }
+
+  /** Returns the value of a sample, which may be NaN or infinite, or null if it is no number. */
+  public static @Nullable Double sampleValue(String text) {
+    if (isNumber(text)) {
+      return Double.valueOf(text);
+    }
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "nan" -> Double.NaN;
+      case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
+      case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
+      default -> null;
+    };
+  }
+
+  /** Parses a length of time such as {@code 1h30m} into milliseconds. */
+  public static long millis(String text) {
+    BigDecimal millis = sum(text, MILLIS);
+    if (millis == null) {
+      throw new InputException(
+          "'%s' is not a duration; write one like 30s or 1h30m, in ms, s, m, h, d, w or y"
+              .formatted(text));
+    } else if (millis.stripTrailingZeros().scale() > 0 || millis.doubleValue() > MAX_MILLIS) {
+      throw new InputException("'" + text + "' must be whole milliseconds, and at most 1000y");
+    }
+    return millis.longValue();
+  }
+
+  /** Parses a length of time that is not zero. */
+  public static long positiveMillis(String text) {
+    long millis = millis(text);
+    if (millis == 0) {
+      throw new InputException("'" + text + "' is too short; it must be at least 1ms");
+    }
+    return millis;
+  }
+
+  /** Parses a size such as {@code 2GiB}. A bare number counts bytes. */
+  public static double bytes(String text) {
+    BigDecimal bytes =
+        sum(
+            isNumber(text) ? text + "b" : text.toLowerCase(Locale.ROOT).replaceAll("i$", "ib"),
+            BYTES);
+    if (bytes == null) {
+      throw new InputException("'" + text + "' is not a size; write one like 512MiB or 2GB");
+    }
+    return bytes.doubleValue();
+  }
+
+  private static @Nullable BigDecimal sum(String text, Map<String, Long> units) {
+    if (text.equals("0")) {
+      return BigDecimal.ZERO;
+    }
+    BigDecimal sum = BigDecimal.ZERO;
+    Matcher part = PART.matcher(text);
+    do {
+      Long unit = part.lookingAt() ? units.get(part.group(2)) : null;
+      if (unit == null) {
+        return null;
+      }
+      sum = sum.add(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unit)));
+    } while (part.region(part.end(), text.length()).regionStart() < text.length());
+    return sum;
+  }
+}

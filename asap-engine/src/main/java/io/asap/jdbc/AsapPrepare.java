@@ -1,0 +1,80 @@
+package io.asap.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asap.accuracy.Target;
+import io.asap.sql.Dialect;
+import io.asap.sql.HintedSql;
+import io.asap.sql.SqlErrors;
+import java.lang.reflect.Type;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.jdbc.CalcitePrepare;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.plan.Context;
+import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.prepare.CalcitePrepareImpl;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.schema.Schemas;
+import org.apache.calcite.sql.parser.SqlParseException;
+import org.apache.calcite.sql.parser.SqlParser;
+import org.jspecify.annotations.Nullable;
+
+/** Prepares one statement: reads its hint, then takes Calcite's steps. */
+final class AsapPrepare extends CalcitePrepareImpl {
+  private final Session session;
+  private Optional<Target> hint = Optional.empty();
+  private SqlParser.@Nullable Config syntax;
+
+  AsapPrepare(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public <T> CalciteSignature<T> prepareSql(
+      Context context, CalcitePrepare.Query<T> query, Type elementType, long maxRowCount) {
+    if (query.sql == null) {
+      return super.prepareSql(context, query, elementType, maxRowCount);
+    }
+    HintedSql text = HintedSql.of(query.sql, session.dialect());
+    hint = text.hint();
+    try {
+      return super.prepareSql(
+          context, CalcitePrepare.Query.of(text.sql()), elementType, maxRowCount);
+    } catch (RuntimeException e) {
+      throw session.dialect() == Dialect.WORKLOAD ? explained(e, text.sql(), context) : e;
+    }
+  }
+
+  private RuntimeException explained(RuntimeException e, String sql, Context context) {
+    if (e.getCause() instanceof SqlParseException parse) {
+      return SqlErrors.syntax(parse, sql, requireNonNull(syntax));
+    }
+    CalciteSchema root = context.getRootSchema();
+    CalciteSchema schema = Schemas.subSchema(root, context.getDefaultSchemaPath());
+    return SqlErrors.explain(
+        e, Objects.requireNonNullElse(schema, root).plus(), context.getTypeFactory());
+  }
+
+  @Override
+  protected SqlParser createParser(String sql, SqlParser.Config config) {
+    syntax = config;
+    return super.createParser(sql, config);
+  }
+
+  @Override
+  protected CalcitePreparingStmt getPreparingStmt(
+      Context context, Type elementType, CalciteCatalogReader catalog, RelOptPlanner planner) {
+    return new PreparingStatement(
+        this,
+        context,
+        catalog,
+        elementType == Object[].class ? EnumerableRel.Prefer.ARRAY : EnumerableRel.Prefer.CUSTOM,
+        createCluster(planner, new RexBuilder(context.getTypeFactory())),
+        createConvertletTable(),
+        session,
+        hint);
+  }
+}

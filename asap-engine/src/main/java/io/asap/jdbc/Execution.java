@@ -1,0 +1,82 @@
+package io.asap.jdbc;
+
+import io.asap.runtime.expression.Variables;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.calcite.DataContext;
+
+/** One execution of a statement: what it has to report, and whether it is to stop. */
+final class Execution implements AutoCloseable {
+  private final AtomicBoolean stopped = new AtomicBoolean();
+  private final CompletableFuture<Boolean> timedOut = new CompletableFuture<>();
+  private final Set<String> warnings = new LinkedHashSet<>();
+  private AnswerSource source = AnswerSource.CALCITE;
+
+  /** Starts an execution. A timeout of 0 is none. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Setting a flag cannot fail.
+  Execution(int timeoutSeconds) {
+    if (timeoutSeconds > 0) {
+      timedOut
+          .completeOnTimeout(true, timeoutSeconds, TimeUnit.SECONDS)
+          .thenAccept(late -> stopped.compareAndSet(false, late));
+    }
+  }
+
+  void cancel() {
+    stopped.set(true);
+  }
+
+  /** Throws if the execution is to stop. */
+  void checkpoint() {
+    if (stopped.get()) {
+      throw new CancellationException();
+    }
+  }
+
+  /** Returns a data context through which a runtime sees whether to stop. */
+  DataContext stopping(DataContext data) {
+    return new Variables(data, Map.of(DataContext.Variable.CANCEL_FLAG.camelName, stopped));
+  }
+
+  boolean hasTimedOut() {
+    return timedOut.getNow(false);
+  }
+
+  /** Returns why the execution stopped. */
+  SQLException reason() {
+    return hasTimedOut()
+        ? new SQLTimeoutException("the statement timed out; raise its query timeout", "HYT00")
+        : new SQLException("the statement was cancelled", "HY008");
+  }
+
+  void warn(List<String> messages) {
+    warnings.addAll(messages);
+  }
+
+  List<String> warnings() {
+    return List.copyOf(warnings);
+  }
+
+  /** Notes where a part's rows came from. The outermost part is the last to say. */
+  void answeredFrom(AnswerSource source) {
+    this.source = source;
+  }
+
+  AnswerSource source() {
+    return source;
+  }
+
+  /** Stops the timer. */
+  @Override
+  public void close() {
+    timedOut.complete(false);
+  }
+}

@@ -1,0 +1,40 @@
+package io.asap.jdbc;
+
+import io.asap.workload.InputException;
+import java.util.List;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Linq4j;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.schema.Table;
+import org.apache.calcite.util.Util;
+
+/** Adds rows to a table or a metric of the workload: all of them, or none. */
+record Insert(SharedWorkload workload, RelOptTable table, Part source) implements Part {
+  @Override
+  public Enumerable<Object[]> rows(DataContext data, Execution execution) {
+    List<Object[]> rows = source.rows(data, execution).toList();
+    rows.forEach(this::checkNulls);
+    long added = workload.insert(table.unwrapOrThrow(Table.class), rows, execution);
+    return Linq4j.singletonEnumerable(new Object[] {added});
+  }
+
+  private void checkNulls(Object[] row) {
+    for (RelDataTypeField column : table.getRowType().getFieldList()) {
+      if (row[column.getIndex()] == null && !column.getType().isNullable()) {
+        throw new InputException(
+            "%s.%s cannot be NULL; give a value".formatted(name(), column.getName()));
+      }
+    }
+  }
+
+  private String name() {
+    return Util.last(table.getQualifiedName());
+  }
+
+  @Override
+  public String explain(DataContext data, Execution execution) {
+    return "Insert(table=[" + name() + "])\n" + source.explain(data, execution).indent(2);
+  }
+}

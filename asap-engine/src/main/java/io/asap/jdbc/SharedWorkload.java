@@ -1,0 +1,215 @@
+package io.asap.jdbc;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.asap.accuracy.Target;
+import io.asap.data.StoredTable;
+import io.asap.database.DatabaseStream;
+import io.asap.engine.Engine;
+import io.asap.engine.LiveAnswer;
+import io.asap.engine.LiveWorkload;
+import io.asap.engine.PreparedQuery;
+import io.asap.plan.Plan;
+import io.asap.plan.Read;
+import io.asap.runtime.PlanRuntime;
+import io.asap.runtime.UnavailableException;
+import io.asap.series.Labels;
+import io.asap.series.MetricTable;
+import io.asap.time.Interval;
+import io.asap.time.Schedule;
+import io.asap.time.Span;
+import io.asap.workload.Deployment;
+import io.asap.workload.EventTable;
+import io.asap.workload.InputException;
+import io.asap.workload.Query;
+import io.asap.workload.Workload;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.calcite.schema.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows and the states of one workload, which all its connections share. The tables hold every
+ * row, so whatever the states cannot answer is answered from them. Thread-safe.
+ */
+final class SharedWorkload {
+  /** How often a statement that waits for its turn looks whether it has been cancelled. */
+  private static final Duration PATIENCE = Duration.ofMillis(50);
+
+  private final Engine engine;
+  private final Set<String> sources;
+  private final EventRows rows;
+  private final Supplier<Plan> plan;
+  private final ReentrantLock lock = new ReentrantLock(true);
+
+  /** Built from the tables when a statement first asks. */
+  private @Nullable KeptStates states;
+
+  SharedWorkload(Engine engine) {
+    this.engine = engine;
+    sources = engine.sources();
+    rows = new EventRows(engine.data());
+    plan = Suppliers.memoize(() -> engine.planner().explore(engine.workload()).select());
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  /** Answers from what the workload's plan keeps, if that holds all that the request reads. */
+  Optional<LiveAnswer> fromKept(
+      Request request, Function<LiveWorkload, PreparedQuery> prepare, Execution execution) {
+    Set<Read> reads = request.closed().reads();
+    if (reads.isEmpty()
+        || !reads.stream().allMatch(read -> sources.contains(read.table().name()))) {
+      return Optional.empty();
+    }
+    return locked(
+        execution,
+        () -> {
+          if (Sets.difference(request.open().reads(), reads).stream()
+              .anyMatch(open -> hasRowsAfter(open.table(), request.now()))) {
+            return Optional.empty();
+          }
+          KeptStates kept = caughtUp(request, execution);
+          try {
+            return reads.stream().allMatch(kept::wasGiven)
+                ? Optional.of(prepare.apply(kept.live()).evaluate(request.closed().time()))
+                : Optional.empty();
+          } catch (UnavailableException e) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  private boolean hasRowsAfter(EventTable table, long time) {
+    return table instanceof DatabaseStream stream
+        ? stream.hasRowsAfter(time)
+        : rows.hasRowsAfter(table, time);
+  }
+
+  private KeptStates caughtUp(Request request, Execution execution) {
+    KeptStates kept = states;
+    // If feeding fails midway, the states are given up.
+    states = null;
+    if (kept == null || !kept.catchUp(request, rows.newest(), execution::checkpoint)) {
+      kept = new KeptStates(engine, plan.get(), rows, execution::checkpoint);
+      kept.catchUp(request, rows.newest(), execution::checkpoint);
+    }
+    states = kept;
+    return kept;
+  }
+
+  /** Plans a statement alone. Nothing computes an exact answer once for less than the baseline. */
+  Plan planAlone(Request.Form form, Target target) {
+    Query query =
+        new Query(
+            "statement", "", form.rel(), Schedule.once(form.time()).withAnyTime(true), target);
+    Deployment deployment =
+        Deployment.DEFAULT.withFamilies(engine.workload().deployment().families());
+    Workload alone = new Workload(List.of(query), deployment, engine.workload().evidence());
+    return target.equals(Target.EXACT)
+        ? engine.planner().baseline(alone)
+        : engine.planner().explore(alone).select();
+  }
+
+  /** Gives a runtime the rows of some reads. */
+  void load(Set<Read> reads, PlanRuntime runtime, Execution execution) {
+    Map<String, Interval> wanted = new HashMap<>();
+    reads.forEach(read -> wanted.merge(read.table().name(), read.times(), Read::hull));
+    for (DatabaseStream stream : engine.data().databases().streams()) {
+      Interval times = wanted.remove(stream.name());
+      if (times != null) {
+        stream.read(
+            times,
+            row -> {
+              execution.checkpoint();
+              runtime.addRow(stream.name(), row);
+            });
+      }
+    }
+    locked(
+        execution,
+        () -> {
+          rows.load(wanted, runtime, execution::checkpoint);
+          return runtime;
+        });
+  }
+
+  /** Adds rows that fit a table, and returns how many are new. A statement sees all or none. */
+  long insert(Table table, List<Object[]> added, Execution execution) {
+    if (!(table instanceof EventTable events)) {
+      ((StoredTable) table).append(added);
+      return added.size();
+    }
+    added.forEach(row -> complete(events, row));
+    long taken =
+        locked(
+            execution,
+            () -> {
+              long count = 0;
+              for (Object[] row : added) {
+                if (rows.add(events, row)) {
+                  count++;
+                  if (states != null) {
+                    states.add(events, row);
+                  }
+                }
+              }
+              return count;
+            });
+    if (taken < added.size()) {
+      execution.warn(
+          List.of(
+              "samples left out because their series already has one at that time: "
+                  + (added.size() - taken)));
+    }
+    return taken;
+  }
+
+  /** Checks a row's time, and gives a sample's labels their internal form. */
+  private static void complete(EventTable table, Object[] row) {
+    long time = (Long) row[table.timeColumn()];
+    if (time <= -Span.FOREVER / 2 || time >= Span.FOREVER / 2) {
+      throw new InputException(
+          "the time " + time + " is out of range; give milliseconds since 1970");
+    }
+    if (table instanceof MetricTable) {
+      Map<String, String> labels = new HashMap<>();
+      ((Map<?, ?>) row[MetricTable.LABELS])
+          .forEach((name, value) -> labels.put(String.valueOf(name), Objects.toString(value, "")));
+      labels.put(Labels.NAME, table.name());
+      row[MetricTable.LABELS] = Labels.copyOf(labels);
+    }
+  }
+
+  /** Gives up the states, because a table that they were built from has changed. */
+  void forgetStates() {
+    lock.lock();
+    try {
+      states = null;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private <T> T locked(Execution execution, Supplier<T> work) {
+    do {
+      execution.checkpoint();
+    } while (!Uninterruptibles.tryLockUninterruptibly(lock, PATIENCE));
+    try {
+      return work.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+}

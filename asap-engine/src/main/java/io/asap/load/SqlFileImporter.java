@@ -1,0 +1,67 @@
+package io.asap.load;
+
+import com.google.common.io.MoreFiles;
+import io.asap.input.TextFiles;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Imports SQL statements that semicolons separate. A query is named by a comment {@code -- name: x}
+ * before it, or else after its file.
+ */
+final class SqlFileImporter implements Importer {
+  private static final String COMMENT = "--[^\\n]*+|/\\*.*?\\*/";
+  private static final Pattern COMMENTS =
+      Pattern.compile("(?:\\s++|" + COMMENT + ")*+", Pattern.DOTALL);
+  private static final Pattern TOKEN =
+      Pattern.compile(COMMENT + "|'[^']*+'|\"[^\"]*+\"|;|\\z", Pattern.DOTALL);
+  private static final Pattern QUERY =
+      Pattern.compile("(?i)[(\\s]*(SELECT|WITH|VALUES)\\b(?!\\s*:)");
+  private static final Pattern COMMAND =
+      Pattern.compile(
+          "(?i)(ALTER|ANALYZE|BEGIN|CALL|COMMENT|COMMIT|COPY|CREATE|DELETE|DROP|EXPLAIN|GRANT|INSERT"
+              + "|MERGE|ROLLBACK|SET|SHOW|TRUNCATE|UPDATE|USE)\\b");
+  private static final Pattern NAME = Pattern.compile("(?i)--\\h*name:\\h*(\\S+)");
+
+  @Override
+  public boolean recognizes(SourceFile file) {
+    return MoreFiles.getFileExtension(file.path()).equalsIgnoreCase("sql")
+        || QUERY.matcher(file.text().substring(afterComments(file.text()))).lookingAt();
+  }
+
+  @Override
+  public void read(SourceFile file, Settings defaults, Declarations declarations) {
+    Matcher token = TOKEN.matcher(file.text());
+    int start = 0;
+    int line = 1;
+    while (token.find()) {
+      if (token.group().equals(";") || token.group().isEmpty()) {
+        String statement = file.text().substring(start, token.start());
+        int body = afterComments(statement);
+        if (body < statement.length()) {
+          String text = statement.substring(body).strip();
+          Matcher name = NAME.matcher(statement).region(0, body);
+          declarations.add(
+              new DeclaredQuery(
+                  name.find() ? name.group(1) : MoreFiles.getNameWithoutExtension(file.path()),
+                  file.path() + ":" + (line + TextFiles.lineAt(statement, body) - 1),
+                  COMMAND.matcher(text).lookingAt()
+                      ? DeclaredQuery.Language.OTHER
+                      : DeclaredQuery.Language.SQL,
+                  text,
+                  true,
+                  Settings.NONE,
+                  defaults,
+                  Provenance.NONE));
+        }
+        line += TextFiles.lineAt(statement, statement.length()) - 1;
+        start = token.end();
+      }
+    }
+  }
+
+  private static int afterComments(String text) {
+    Matcher comments = COMMENTS.matcher(text);
+    return comments.lookingAt() ? comments.end() : 0;
+  }
+}

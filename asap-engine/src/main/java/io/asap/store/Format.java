@@ -1,0 +1,72 @@
+package io.asap.store;
+
+import io.asap.workload.InputException;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The file that marks a data folder. It is read before anything else in the folder is touched. */
+final class Format {
+  /** It goes up with any change in how keys, records or the parts of a checkpoint are written. */
+  private static final int VERSION = 1;
+
+  private static final String FILE = "FORMAT";
+  private static final String PREFIX = "ASAP data folder, format ";
+  private static final Pattern LINE = Pattern.compile(PREFIX + "(\\d{1,9})\\s*");
+  private static final int LONGEST_BYTES = 100;
+
+  private Format() {}
+
+  /** Checks that a folder is of this format, or marks it so if it is missing or empty. */
+  static void claim(Path dir) {
+    if (Files.exists(dir) && !Files.isDirectory(dir)) {
+      throw new InputException(dir + ": this is a file, not a data folder; name a folder");
+    }
+    Path file = dir.resolve(FILE);
+    try {
+      Files.createDirectories(dir);
+      // An empty file is left by a process that died while it marked the folder.
+      long size = Files.exists(file) ? Files.size(file) : 0;
+      if (size == 0 && holdsNothingElse(dir)) {
+        Files.writeString(
+            file,
+            PREFIX + VERSION + "\n",
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE,
+            StandardOpenOption.SYNC);
+      } else {
+        boolean isShort = Files.isRegularFile(file) && size <= LONGEST_BYTES;
+        check(dir, isShort ? Files.readString(file, StandardCharsets.ISO_8859_1) : "");
+      }
+    } catch (IOException e) {
+      throw Database.unreadable(dir, new IOException(e));
+    }
+  }
+
+  /** The top of a file system has a folder of its own. */
+  private static boolean holdsNothingElse(Path dir) throws IOException {
+    try (Stream<Path> files = Files.list(dir)) {
+      return files.allMatch(file -> file.endsWith(FILE) || file.endsWith("lost+found"));
+    }
+  }
+
+  private static void check(Path dir, String mark) {
+    Matcher line = LINE.matcher(mark);
+    if (!line.matches()) {
+      throw new InputException(
+          dir
+              + ": this folder holds other files and is not a data folder; name a new or empty one");
+    }
+    int version = Integer.parseInt(line.group(1));
+    if (version != VERSION) {
+      throw new InputException(
+          "%s: the data folder has format %d, and this version of ASAP reads format %d; run the version that wrote it, or name another folder"
+              .formatted(dir, version, VERSION));
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.asap.calibration;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.asap.cost.Constant;
+import io.asap.cost.CostConstants;
+import io.asap.cost.StateStep;
+import io.asap.family.Families;
+import io.asap.family.Family;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CalibrationTest {
+  @Test
+  void theFitFindsTheConstantsBehindWhatTheProbesTake() {
+    List<Probe> probes = Probe.all();
+    CostConstants machine = CostConstants.DEFAULT;
+    int count = 0;
+    for (Constant constant : Constant.values()) {
+      machine = machine.with(constant, 40 + 7 * (count++ % 5));
+    }
+    assertFitted(machine, "_nanos", probes, Usage::cores);
+    assertFitted(machine, "_bytes", probes, Usage::bytes);
+  }
+
+  private static void assertFitted(
+      CostConstants machine, String unit, List<Probe> probes, ToDoubleFunction<Usage> part) {
+    List<Fit.Observation> observations =
+        probes.stream()
+            .map(
+                probe ->
+                    new Fit.Observation(
+                        part.applyAsDouble(probe.predict(machine)),
+                        constants -> part.applyAsDouble(probe.predict(constants))))
+            .toList();
+    CostConstants fitted = Fit.of(CostConstants.DEFAULT, Calibration.in(unit), observations);
+    for (Constant constant : Calibration.in(unit)) {
+      assertThat(fitted.get(constant))
+          .as(constant.key())
+          .isCloseTo(machine.get(constant), withinPercentage(1));
+    }
+  }
+
+  @Test
+  void aRunWritesAFileOfTheConstantsThatTheDefaultsHave(@TempDir Path folder) throws IOException {
+    String text = Calibration.run(1, share -> {}).text();
+    assertThat(CostFile.read(Files.writeString(folder.resolve("costs.yaml"), text)).text())
+        .isEqualTo(text);
+    assertThat(text.replaceAll(":.*", ""))
+        .isEqualTo(CostConstants.DEFAULT.text().replaceAll(":.*", ""));
+  }
+
+  @Test
+  void theDefaultsPriceEveryStepAndEveryFamily() {
+    assertThat(Constant.values()).allMatch(constant -> CostConstants.DEFAULT.get(constant) > 0);
+    for (Family family : Families.all()) {
+      assertThat(CostConstants.DEFAULT.text()).contains("\n" + StateStep.ADD.key(family) + ": ");
+    }
+  }
+}

@@ -1,0 +1,379 @@
+package io.asap.jdbc;
+
+import static io.asap.jdbc.Jdbc.answer;
+import static io.asap.jdbc.Jdbc.query;
+import static io.asap.jdbc.Jdbc.update;
+import static io.asap.jdbc.Jdbc.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.google.common.collect.Range;
+import io.asap.database.DatabaseStream;
+import io.asap.database.Databases;
+import io.asap.engine.Defaults;
+import io.asap.engine.Engine;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TimeZone;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * A recurring query on a real PostgreSQL, with an order of 1 every second for two hours. It reads a
+ * view that draws a number for each row it sends, so the database counts what is fetched.
+ */
+class PostgresTest {
+  private static final String HOUR =
+      "placed > CURRENT_TIMESTAMP - INTERVAL '1' HOUR AND placed <= CURRENT_TIMESTAMP";
+  private static final String SALES =
+      "SELECT COUNT(*), SUM(amount) FROM shop.counted WHERE " + HOUR;
+  private static final String CITIES =
+      "SELECT city, MAX(amount) FROM shop.orders JOIN shop.stores USING (store) WHERE "
+          + HOUR
+          + " GROUP BY city";
+
+  private final String schema = "asap_" + UUID.randomUUID().toString().replace("-", "");
+  private Connection database;
+  private Path file;
+
+  @BeforeEach
+  void createTables(@TempDir Path folder) throws IOException, SQLException {
+    String url = System.getProperty("asap.postgres");
+    assumeTrue(
+        url != null, "set asap.postgres to a JDBC URL, such as the one that .ci/postgres prints");
+    database = DriverManager.getConnection(url);
+    update(
+        database,
+        """
+        CREATE SCHEMA %1$s;
+        SET search_path = %1$s;
+        CREATE TABLE stores AS SELECT 1 AS store, 'Oslo'::text AS city, DATE '1969-12-31' AS opened;
+        CREATE TABLE orders (placed timestamp, store integer, amount numeric(8, 2));
+        INSERT INTO orders SELECT TIMESTAMP '2024-01-01' + i * INTERVAL '1 second', 1, 1 FROM generate_series(1, 7200) i;
+        INSERT INTO orders VALUES (NULL, 1, 1);
+        CREATE SEQUENCE fetched;
+        CREATE VIEW counted AS SELECT placed, amount, nextval('fetched') > 0 AS drawn FROM orders
+        """
+            .formatted(schema));
+    file =
+        Files.writeString(
+            folder.resolve("shop.yaml"),
+            """
+        data: [{schema: shop, jdbc: {url: "%s", schema: %s}}]
+        deployment: {lateness: 5m}
+        defaults: {every: 1m}
+        queries: [{name: sales, sql: "%s"}, {name: cities, sql: "%s"}]
+        """
+                .formatted(url, schema, SALES, CITIES));
+  }
+
+  @AfterEach
+  void dropTables() throws SQLException {
+    if (database != null) {
+      update(database, "DROP SCHEMA " + schema + " CASCADE");
+      database.close();
+    }
+  }
+
+  private Connection connect(String time) throws SQLException {
+    return DriverManager.getConnection(
+        "jdbc:asap:workload=%s;now=2024-01-01T%sZ".formatted(file, time));
+  }
+
+  /** Returns how many rows were fetched since the last call. */
+  private long fetched() throws SQLException {
+    long rows = (Long) value(database, "SELECT nextval('fetched') - 1");
+    update(database, "ALTER SEQUENCE fetched RESTART");
+    return rows;
+  }
+
+  @Test
+  void theSecondEvaluationFetchesOnlyTheNewestWindowAndCountsALateCommit() throws SQLException {
+    try (Connection first = connect("01:30:00");
+        Connection second = connect("01:31:00")) {
+      assertThat(answer(first, SALES)).isEqualTo("PLAN [[3600, 3600.00]]");
+      assertThat(fetched()).isEqualTo(3600);
+      // It equals a row that was fetched before, but for a part of a millisecond.
+      update(database, "INSERT INTO orders VALUES ('2024-01-01 01:27:00.0004', 1, 1)");
+      assertThat(answer(second, SALES)).isEqualTo("PLAN [[3601, 3601.00]]");
+      assertThat(fetched()).isEqualTo(60 + 300 + 1);
+      assertThat(answer(second, SALES)).isEqualTo("PLAN [[3601, 3601.00]]");
+      assertThat(fetched()).isEqualTo(300 + 1);
+    }
+  }
+
+  @Test
+  void aChangeCountsIfItIsWithinTheLatenessOrMadeThroughTheDriver() throws SQLException {
+    try (Connection connection = connect("01:30:00")) {
+      query(connection, SALES);
+      update(database, "UPDATE orders SET amount = 11 WHERE placed = '2024-01-01 01:00:00'");
+      assertThat(answer(connection, SALES)).isEqualTo("PLAN [[3600, 3600.00]]");
+      update(database, "DELETE FROM orders WHERE placed = '2024-01-01 01:29:00'");
+      assertThat(answer(connection, SALES)).isEqualTo("PLAN [[3599, 3609.00]]");
+      assertThat(
+              update(
+                  connection,
+                  "INSERT INTO shop.orders VALUES (TIMESTAMP '2024-01-01 00:45:00', 1, 20)"))
+          .isEqualTo(1);
+      assertThat(answer(connection, SALES)).isEqualTo("PLAN [[3600, 3629.00]]");
+      assertThat(query(connection, CITIES)).hasToString("[[Oslo, 20.00]]");
+    }
+  }
+
+  @Test
+  void otherStatementsReadTheDatabaseAndNoConnectionOutlivesTheLast()
+      throws SQLException, InterruptedException {
+    String others =
+        "SELECT COUNT(*) FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND query LIKE '%"
+            + schema
+            + "%'";
+    try (Connection connection = connect("01:30:00")) {
+      assertThat(answer(connection, "SELECT COUNT(*) FROM shop.orders"))
+          .isEqualTo("CALCITE [[7201]]");
+      assertThat(answer(connection, SALES.replace("'1' HOUR", "'2' HOUR")))
+          .isEqualTo("TABLES [[5400, 5400.00]]");
+      assertThat(answer(connection, SALES.replace(" AND placed <= CURRENT_TIMESTAMP", "")))
+          .isEqualTo("TABLES [[5400, 5400.00]]");
+      fetched();
+      assertThat(
+              query(
+                  connection,
+                  "SELECT MEDIAN(amount) FROM shop.counted WHERE drawn AND placed <= TIMESTAMP '2024-01-01 00:00:10'"))
+          .hasToString("[[1.0]]");
+      assertThat(fetched()).isEqualTo(10);
+      query(connection, "SELECT * FROM shop.stores");
+      assertThat((Long) value(database, others)).isPositive();
+    }
+    // A server process ends a moment after its client has left.
+    for (int i = 0; i < 200 && !value(database, others).equals(0L); i++) {
+      Thread.sleep(50);
+    }
+    assertThat(value(database, others)).isEqualTo(0L);
+  }
+
+  @Test
+  void aReplayReadsTheDatabase() throws SQLException {
+    Engine engine = Engine.load(List.of(file), Defaults.NONE);
+    long from = Instant.parse("2024-01-01T01:30:00Z").toEpochMilli();
+    List<String> answers = new ArrayList<>();
+    assertThat(engine.data().times()).contains(Range.closed(from - 5_399_000, from + 1_800_000));
+    fetched();
+    try (Databases databases = engine.data().databases()) {
+      assertThat(databases.streams())
+          .extracting(DatabaseStream::name)
+          .containsExactly("shop.counted", "shop.orders");
+      engine
+          .replay(engine.planner().explore(engine.workload()).select())
+          .run(
+              Range.closed(from, from + 60_000),
+              answer -> answers.add(Arrays.toString(answer.rows().get(0))));
+    }
+    assertThat(answers)
+        .containsExactly("[3600, 3600.00]", "[Oslo, 1.00]", "[3600, 3600.00]", "[Oslo, 1.00]");
+    assertThat(fetched()).isEqualTo(3600 + 60 + 300);
+  }
+
+  @Test
+  void aFixedClockHoldsInWhatIsPushedDown() throws SQLException {
+    try (Connection connection = connect("01:30:00.500")) {
+      assertThat(
+              answer(
+                  connection, "SELECT COUNT(*) FROM shop.orders WHERE placed <= CURRENT_TIMESTAMP"))
+          .isEqualTo("CALCITE [[5400]]");
+      assertThat(
+              query(
+                  connection,
+                  "SELECT MEDIAN(amount), COUNT(*) FROM shop.orders WHERE CAST(placed AS DATE) = CURRENT_DATE"))
+          .hasToString("[[1.0, 7200]]");
+    }
+  }
+
+  @Test
+  void aFaultySourceSaysItsPlaceAndCure() throws IOException {
+    String workload = Files.readString(file);
+    Files.writeString(file, workload.replace("schema: " + schema, "password_env: ASAP_UNSET"));
+    assertThatThrownBy(() -> connect("01:30:00"))
+        .hasMessageContainingAll("shop.yaml:1", "no ASAP_UNSET");
+    Files.writeString(file, workload.replace("jdbc:postgresql", "jdbc:unknown"));
+    assertThatThrownBy(() -> connect("01:30:00"))
+        .hasMessageContainingAll("shop.yaml:1", "cannot connect to 'shop'", "class path");
+  }
+
+  /** Makes a statement the workload's only query. */
+  private void recur(String sql) throws IOException {
+    String workload = Files.readString(file);
+    Files.writeString(
+        file,
+        workload.replaceFirst("queries:.*", "queries: [{name: only, sql: \"%s\"}]".formatted(sql)));
+  }
+
+  @Test
+  void aNumericWithoutAScaleKeepsItsFraction() throws IOException, SQLException {
+    update(database, "ALTER TABLE orders ADD tax numeric DEFAULT 1.2551");
+    String sql =
+        "SELECT SUM(tax), MIN(tax), MAX(tax), PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY tax)"
+            + " FROM shop.orders WHERE "
+            + HOUR;
+    recur(sql);
+    try (Connection connection = connect("01:30:00")) {
+      assertThat(answer(connection, sql)).isEqualTo("PLAN [[4518.3600, 1.2551, 1.2551, 1.2551]]");
+      assertAgrees(connection, "SUM(COALESCE(tax, 0) * 2)", "TRUE");
+      assertAgrees(connection, "COALESCE(SUM(tax), 0) + 1", "TRUE");
+      assertAgrees(connection, "COUNT(*)", "CAST(tax AS DECIMAL(12, 4)) = 1.2551");
+    }
+  }
+
+  /** Each measure is computed by the database, from the rows of a window, and by a plan. */
+  @Test
+  void numbersKeepTheirDigitsWhereTypesMeet() throws IOException, SQLException {
+    update(
+        database,
+        """
+        ALTER TABLE orders ADD tax numeric, ADD big bigint, ADD wide numeric(38, 22);
+        UPDATE orders SET big = EXTRACT(SECOND FROM placed);
+        UPDATE orders SET tax = NULLIF(big, 7) * 0.05, wide = big * 1e14 + 1e-22;
+        UPDATE orders SET tax = 1.3 WHERE big = 8
+        """);
+    List<String> measures =
+        List.of(
+            "COUNT(*) FILTER (WHERE tax > 1.3)",
+            "COUNT(*) FILTER (WHERE tax = 1.3)",
+            "COUNT(*) FILTER (WHERE tax > 1)",
+            "COUNT(*) FILTER (WHERE tax IN (1.35, 2, 0.051))",
+            "COUNT(*) FILTER (WHERE tax BETWEEN 0.51 AND 1.26)",
+            "COUNT(*) FILTER (WHERE tax > amount)",
+            "COUNT(*) FILTER (WHERE tax * 30 > big + 0.5)",
+            "COUNT(*) FILTER (WHERE big >= 1.5)",
+            "COUNT(*) FILTER (WHERE wide > 100000000000000)",
+            "COUNT(DISTINCT COALESCE(tax, 1.3))",
+            "SUM(COALESCE(tax, 0.125))",
+            "SUM(CASE WHEN big < 9 THEN tax ELSE amount END)",
+            "SUM(CASE WHEN big < 9 THEN big ELSE 0.5 END)",
+            "SUM(tax * tax + 0.001)",
+            "SUM(tax / 8)",
+            "SUM(CAST(tax AS DECIMAL(6, 2)))",
+            "SUM(wide)",
+            "MAX(wide + 0.5)",
+            "CASE WHEN SUM(amount) < 0 THEN SUM(amount) ELSE 0.125 END");
+    String all = "SELECT " + String.join(", ", measures) + " FROM shop.orders WHERE ";
+    String fixed =
+        "placed > TIMESTAMP '2024-01-01 00:30:00' AND placed <= TIMESTAMP '2024-01-01 01:30:00'";
+    List<Object> expected = query(database, all.replace("shop.", "") + fixed).get(0);
+    recur(all + HOUR);
+    try (Connection connection = connect("01:30:00")) {
+      for (String window : List.of(HOUR, fixed)) {
+        assertThat(query(connection, all + window).get(0))
+            .as(window)
+            .usingElementComparator(Comparator.comparing(n -> new BigDecimal(n.toString())))
+            .containsExactlyElementsOf(expected);
+      }
+      update(connection, "INSERT INTO shop.orders (store, tax) VALUES (2, 1.375)");
+      update(connection, "UPDATE shop.orders SET tax = tax + 0.25 WHERE tax = 1.375");
+      assertThat((BigDecimal) value(database, "SELECT tax FROM orders WHERE store = 2"))
+          .isEqualByComparingTo("1.625");
+    }
+  }
+
+  @Test
+  void aPaddedCharEqualsItsText() throws IOException, SQLException {
+    update(database, "ALTER TABLE orders ADD code char(3) DEFAULT 'a'");
+    update(database, "ALTER TABLE stores ADD code char(3) DEFAULT 'a'");
+    String sql =
+        "SELECT COUNT(*) FILTER (WHERE code = 'a'), COUNT(*) FILTER (WHERE code IN ('a', 'bcd')),"
+            + " COUNT(*) FILTER (WHERE code <> 'a') FROM shop.orders WHERE "
+            + HOUR;
+    recur(sql);
+    try (Connection connection = connect("01:30:00")) {
+      assertThat(answer(connection, sql)).isEqualTo("PLAN [[3600, 3600, 0]]");
+      assertThat(
+              query(
+                  connection,
+                  "SELECT city, COUNT(*) FROM shop.orders o JOIN shop.stores s ON o.code = s.code"
+                      + " WHERE s.code = 'a' AND "
+                      + HOUR
+                      + " GROUP BY city"))
+          .hasToString("[[Oslo, 3600]]");
+    }
+  }
+
+  @Test
+  void trailingBlanksCountOnlyWhereTheyDoInTheDatabase() throws IOException, SQLException {
+    update(database, "ALTER TABLE orders ADD code char(3) DEFAULT 'a', ADD note text DEFAULT 'a '");
+    String sql = "SELECT COUNT(*) FROM shop.orders WHERE code = 'a ' AND " + HOUR;
+    recur(sql);
+    try (Connection connection = connect("01:30:00");
+        PreparedStatement bound = connection.prepareStatement(sql.replace("'a '", "?"))) {
+      assertThat(answer(connection, sql)).isEqualTo("PLAN [[3600]]");
+      bound.setString(1, "a ");
+      assertThat(Jdbc.rows(bound.executeQuery())).hasToString("[[3600]]");
+      for (String condition :
+          List.of(
+              "code = 'a '",
+              "'a  ' = code",
+              "code = 'a     '",
+              "code <> 'a '",
+              "code >= 'a '",
+              "code IN ('a ', 'bcd')",
+              "code NOT IN ('a  ', 'bcd')",
+              "code BETWEEN 'a ' AND 'b '",
+              "code IS DISTINCT FROM 'a '",
+              "CASE code WHEN 'a ' THEN TRUE END",
+              "COALESCE(code, 'b') = 'a '",
+              "CAST(code AS VARCHAR) = 'a '",
+              "note = 'a '",
+              "note = 'a'")) {
+        assertAgrees(connection, "COUNT(*)", condition);
+      }
+    }
+  }
+
+  /** Compares a measure of the hour up to 01:30 with the database's own. */
+  private void assertAgrees(Connection connection, String measure, String condition)
+      throws SQLException {
+    String sql = "SELECT %s FROM shop.orders WHERE %s AND %s".formatted(measure, condition, HOUR);
+    Object expected =
+        value(
+            database,
+            sql.replace("shop.", "").replace("CURRENT_TIMESTAMP", "TIMESTAMP '2024-01-01 01:30'"));
+    assertThat(value(connection, sql)).as(sql).isEqualTo(expected);
+  }
+
+  @Test
+  void aWindowThatEndsInTheFutureCountsNewRows() throws IOException, SQLException {
+    String sql = SALES + " + INTERVAL '1' DAY";
+    recur(sql);
+    try (Connection first = connect("01:30:00");
+        Connection second = connect("01:31:00")) {
+      assertThat(answer(first, sql)).isEqualTo("PLAN [[5400, 5400.00]]");
+      update(database, "INSERT INTO orders VALUES ('2024-01-01 01:30:30', 1, 7)");
+      assertThat(answer(second, sql)).isEqualTo("PLAN [[5341, 5347.00]]");
+    }
+  }
+
+  @Test
+  void theDatabaseWorksInUtcWhateverTheZoneOfTheJvm() throws SQLException {
+    update(database, "CREATE VIEW zones AS SELECT current_setting('TimeZone') AS name");
+    TimeZone own = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("Asia/Tokyo"));
+    try (Connection connection = connect("01:30:00")) {
+      assertThat(value(connection, "SELECT name FROM shop.zones")).isEqualTo("UTC");
+    } finally {
+      TimeZone.setDefault(own);
+    }
+  }
+}
