@@ -1,0 +1,105 @@
+package io.asap.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Ordering;
+import com.google.common.collect.Range;
+import com.google.common.collect.Streams;
+import io.asap.data.Series;
+import io.asap.engine.Engine;
+import io.asap.engine.Evaluation;
+import io.asap.format.PlanFormat;
+import io.asap.plan.Plan;
+import io.asap.plan.PlannedQuery;
+import io.asap.runtime.Answer;
+import io.asap.runtime.Cluster;
+import io.asap.runtime.Cut;
+import io.asap.runtime.Event;
+import io.asap.runtime.Outcome;
+import io.asap.workload.InputException;
+import io.asap.workload.Query;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Replays the data on Flink, whose jars the launcher adds to the class path only for this. */
+record ClusterReplay(Engine engine, Plan plan, int parallelism) {
+  /** Evaluates within a period, and hands on the answers in the local engine's order. */
+  void run(Range<Long> period, Consumer<String> warnings, Consumer<Evaluation> answers) {
+    if (!engine.data().databases().streams().isEmpty()) {
+      throw new InputException(
+          "--engine flink replays files, not a database; use the local engine");
+    }
+    String file = PlanFormat.write(plan, engine.recordedMetrics()).toString();
+    new Cut(PlanFormat.read(file), parallelism, Map.of()).warnings().forEach(warnings);
+    List<Outcome> outcomes =
+        new ArrayList<>(cluster().replay(file, events(period), period, parallelism));
+    if (outcomes.isEmpty()) {
+      throw new InputException(
+          "no query is due at the times of the data; give --from and --to, or change 'every', 'phase' or 'at'");
+    }
+    Map<String, Query> queries =
+        Maps.uniqueIndex(Lists.transform(plan.queries(), PlannedQuery::query), Query::name);
+    outcomes.sort(
+        Comparator.comparingLong(Outcome::time)
+            .thenComparing(Outcome::query, Ordering.explicit(List.copyOf(queries.keySet()))));
+    for (Outcome outcome : outcomes) {
+      Answer answer = outcome.answer();
+      answers.accept(
+          new Evaluation(
+              requireNonNull(queries.get(outcome.query())),
+              outcome.time(),
+              answer.rows(),
+              answer.warnings(),
+              answer.membership(),
+              answer.scoreErrors(),
+              outcome.error()));
+    }
+  }
+
+  private static Cluster cluster() {
+    return ServiceLoader.load(Cluster.class)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InputException(
+                    "Flink is not on the class path; start with bin/asap, or add the jars of the folder 'flink' beside 'lib'"));
+  }
+
+  private Iterator<Event> events(Range<Long> period) {
+    Stream<Stream<Event>> tables =
+        engine.data().eventTables().stream()
+            .map(
+                table ->
+                    IntStream.range(0, table.rows().size())
+                        .mapToObj(
+                            row ->
+                                new Event.Row(
+                                    table.name(),
+                                    table.timeOf(row),
+                                    Arrays.asList(table.rows().get(row)))));
+    Stream<Stream<Event>> series = engine.data().series().stream().map(ClusterReplay::samples);
+    Iterator<Event> all =
+        Iterators.mergeSorted(
+            Stream.concat(tables, series).map(Stream::iterator).toList(),
+            Comparator.comparingLong(Event::time));
+    return Streams.stream(all)
+        .takeWhile(event -> !period.hasUpperBound() || event.time() <= period.upperEndpoint())
+        .iterator();
+  }
+
+  private static Stream<Event> samples(Series series) {
+    return IntStream.range(0, series.times().length)
+        .mapToObj(i -> new Event.Sample(series.labels(), series.times()[i], series.values()[i]));
+  }
+}

@@ -1,0 +1,86 @@
+package io.asap.cli;
+
+import io.asap.engine.Engine;
+import io.asap.milp.MilpSelector;
+import io.asap.page.PlanDot;
+import io.asap.page.PlanPage;
+import io.asap.plan.Plan;
+import io.asap.plan.Planning;
+import io.asap.workload.InputException;
+import java.io.PrintWriter;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code asap plan}. */
+@Command(
+    name = "plan",
+    sortOptions = false,
+    description = "Print the plan: guarantees, shared state, and cost against the baseline.",
+    footer = {
+      "  asap plan examples/shop/shop.yaml",
+      "  asap plan examples/shop/shop.yaml --format html > plan.html",
+      "  asap plan rules/ dashboards/ --accuracy relative=0.01"
+    })
+final class PlanCommand extends WorkloadCommand {
+  enum Format {
+    TEXT,
+    JSON,
+    DOT,
+    HTML
+  }
+
+  enum Stage {
+    MEMO,
+    EDGES,
+    PHYSICAL,
+    MILP
+  }
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "text (the default), json, dot (for Graphviz) or html (one page).")
+  Format format = Format.TEXT;
+
+  @Option(
+      names = "--stage",
+      paramLabel = "STAGE",
+      description =
+          "Show memo, edges, physical or milp instead, with all that was pruned or rejected and why.")
+  @Nullable Stage stage;
+
+  @Override
+  public int run(PrintWriter out, PrintWriter err) {
+    if (stage != null && (format == Format.DOT || format == Format.HTML)) {
+      throw new InputException(
+          "--stage has no picture; leave it out, or use --format text or json");
+    }
+    Engine engine = load(err);
+    if (engine.statuses().isEmpty()) {
+      warn(err, "the files hold no query; add one under 'queries'");
+    }
+    Planning planning = engine.planner().explore(engine.workload());
+    switch (format) {
+      case TEXT -> report(engine, planning).print(out);
+      case JSON -> Json.printIndented(report(engine, planning).json(), out);
+      case DOT -> PlanDot.print(planning.select(), out);
+      case HTML -> out.print(PlanPage.html(planning, engine.statuses()));
+    }
+    return Main.DONE;
+  }
+
+  private Report report(Engine engine, Planning planning) {
+    if (stage == null) {
+      Plan plan = planning.select();
+      return new PlanReport(
+          engine, plan, planning.baseline(), new EvidenceReport(plan, planning.unlocks(plan)));
+    }
+    return switch (stage) {
+      case MEMO -> new MemoReport(planning.memo(), MemoReport.View.MEMO);
+      case EDGES -> new MemoReport(planning.memo(), MemoReport.View.EDGES);
+      case PHYSICAL -> new MemoReport(planning.memo(), MemoReport.View.PHYSICAL);
+      case MILP -> new MilpReport(new MilpSelector().describe(planning.problem()));
+    };
+  }
+}

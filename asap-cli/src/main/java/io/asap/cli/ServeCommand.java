@@ -1,0 +1,184 @@
+package io.asap.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.net.HostAndPort;
+import io.asap.engine.Engine;
+import io.asap.engine.LiveWorkload;
+import io.asap.input.Quantities;
+import io.asap.page.PlanPage;
+import io.asap.plan.Plan;
+import io.asap.plan.Planning;
+import io.asap.series.Labels;
+import io.asap.serve.PrometheusServer;
+import io.asap.serve.ServerOptions;
+import io.asap.workload.InputException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code asap serve}. */
+@Command(
+    name = "serve",
+    sortOptions = false,
+    description = "Take Prometheus's remote write, and answer its query API from the plan.",
+    footer = {
+      "  asap serve rules/ dashboards/ --data-dir asap-data",
+      "  asap serve rules/ --upstream http://localhost:9090"
+    })
+final class ServeCommand extends WorkloadCommand {
+  @Option(
+      names = "--listen",
+      paramLabel = "HOST:PORT",
+      description = "Where to listen (default: 127.0.0.1:9091). Port 0 takes a free one.")
+  String listen = "127.0.0.1:9091";
+
+  @Option(
+      names = "--data-dir",
+      paramLabel = "DIR",
+      description = "Where samples and states survive a restart (default: memory only).")
+  @Nullable Path dataFolder;
+
+  @Option(
+      names = "--upstream",
+      paramLabel = "URL",
+      description = "The Prometheus that answers what ASAP cannot, and fills its gaps.")
+  @Nullable String upstream;
+
+  @Option(
+      names = "--external-label",
+      paramLabel = "NAME=VALUE",
+      description = "One of the sender's external_labels, which is taken off each series.")
+  Map<String, String> externalLabels = new HashMap<>();
+
+  @Option(
+      names = "--replica-label",
+      paramLabel = "NAME",
+      description = "The label that tells a pair of senders apart. One at a time is heard.")
+  @Nullable String replicaLabel;
+
+  @Option(
+      names = "--gap",
+      paramLabel = "DURATION",
+      description = "A longer silence of all senders is a gap in ingestion (default: 90s).")
+  String gap = "90s";
+
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description = "A file with the bearer token that clients must send.")
+  @Nullable Path tokenFile;
+
+  @Option(
+      names = "--no-warm-up",
+      description = "Save some seconds of CPU at the start. The first queries are then slower.")
+  boolean noWarmUp;
+
+  @Mixin ServeLimits limits = new ServeLimits();
+
+  @Override
+  public int run(PrintWriter out, PrintWriter err) {
+    ServerOptions options = options();
+    Engine engine = load(err);
+    Planning planning = engine.planner().explore(engine.workload());
+    Plan plan = planning.select();
+    Supplier<String> page = PlanPage.later(engine.planner(), planning, engine.statuses());
+    if (dataFolder == null) {
+      warn(err, "running in memory, so a restart loses every sample; --data-dir keeps them");
+    }
+    if (engine.data().times().isPresent()) {
+      warn(err, "the workload's data serves as statistics only; samples come by remote write");
+    }
+    if (tokenFile == null && !options.address().getAddress().isLoopbackAddress()) {
+      warn(err, "anyone who reaches " + listen + " can read and write; --token-file guards it");
+    }
+    progress().begin(dataFolder == null ? "starting" : "reading the data folder");
+    try (PrometheusServer server =
+        new PrometheusServer(
+            new LiveWorkload(plan, engine.costs()),
+            engine,
+            page,
+            options,
+            message -> warn(err, message))) {
+      Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+      progress().close();
+      err.printf(
+          "asap: serving %s on http://%s%n",
+          Figures.count(plan.queries().size(), "planned query", "planned queries"),
+          HostAndPort.fromParts(options.address().getHostString(), server.port()));
+      server.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return Main.DONE;
+  }
+
+  private ServerOptions options() {
+    return new ServerOptions(
+        requireNonNull(parse("--listen", listen, ServeCommand::address)),
+        dataFolder,
+        parse("--upstream", upstream, ServeCommand::url),
+        parse("--token-file", Objects.toString(tokenFile, null), ServeCommand::token),
+        Labels.copyOf(externalLabels),
+        replicaLabel,
+        requireNonNull(parse("--gap", gap, Quantities::positiveMillis)),
+        !noWarmUp,
+        limits.read());
+  }
+
+  private static InetSocketAddress address(String text) {
+    try {
+      HostAndPort parts = HostAndPort.fromString(text);
+      InetSocketAddress address =
+          new InetSocketAddress(
+              parts.getHost().isEmpty() ? "0.0.0.0" : parts.getHost(), parts.getPort());
+      if (address.isUnresolved()) {
+        throw new InputException("the host '" + parts.getHost() + "' is unknown; give an address");
+      }
+      return address;
+    } catch (IllegalArgumentException | IllegalStateException e) {
+      throw new InputException("'" + text + "' is not HOST:PORT; write it as 127.0.0.1:9091", e);
+    }
+  }
+
+  private static URI url(String text) {
+    // The text is not repeated, because it may hold a password.
+    String cure = "this is not the URL of a server; write it as http://localhost:9090";
+    try {
+      URI url = new URI(text);
+      if (url.getHost() == null
+          || url.getPort() > 65_535
+          || url.getQuery() != null
+          || !("http".equals(url.getScheme()) || "https".equals(url.getScheme()))) {
+        throw new InputException(cure);
+      }
+      return url;
+    } catch (URISyntaxException e) {
+      throw new InputException(cure);
+    }
+  }
+
+  private static String token(String file) {
+    try {
+      String token = Files.readString(Path.of(file)).strip();
+      if (token.isEmpty()) {
+        throw new InputException(file + " is empty; put the token in it");
+      }
+      return token;
+    } catch (IOException e) {
+      throw new InputException(file + " cannot be read; give a text file with the token in it", e);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package io.asap.cli;
+
+import com.google.common.collect.Range;
+import io.asap.engine.Engine;
+import io.asap.engine.Verification;
+import io.asap.plan.Plan;
+import io.asap.plan.Planning;
+import java.io.PrintWriter;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+/** {@code asap verify}. */
+@Command(
+    name = "verify",
+    sortOptions = false,
+    description = "Run the plan and the baseline, and compare their answers, time and memory.",
+    footer = {
+      "  asap verify examples/quickstart.yaml",
+      "  asap verify examples/shop/shop.yaml --from 2025-01-01T01:00:00Z"
+    })
+final class VerifyCommand extends ReplayCommand {
+  @Override
+  int replay(Engine engine, Range<Long> period, PrintWriter out, PrintWriter err) {
+    Planning planning = engine.planner().explore(engine.workload());
+    Plan plan = planning.select();
+    new PlanSummary(engine, plan, planning.baseline()).print(out);
+    out.flush();
+    progress().begin("verifying");
+    Verification verification = engine.verify(plan, period, progress()::reach);
+    out.println();
+    VerificationText.print(verification, out);
+    out.flush();
+    List<String> failed =
+        verification.checks().stream()
+            .filter(check -> !check.passed())
+            .map(check -> check.query().name())
+            .toList();
+    if (!failed.isEmpty()) {
+      err.println("asap: verification failed for " + String.join(", ", failed));
+    }
+    return failed.isEmpty() ? Main.DONE : Main.FAILED;
+  }
+}

@@ -1,0 +1,153 @@
+package io.asap.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import io.asap.calibration.CostFile;
+import io.asap.cost.CostConstants;
+import io.asap.engine.Defaults;
+import io.asap.engine.Engine;
+import io.asap.engine.QueryStatus;
+import io.asap.input.Quantities;
+import io.asap.sql.Targets;
+import io.asap.workload.Deployment;
+import io.asap.workload.InputException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** A command that starts by loading files, and the options that all such commands have. */
+abstract class WorkloadCommand implements Subcommand {
+  @ParentCommand @Nullable Main parent;
+
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description = "A workload, rule file, dashboard, query log or SQL file, or a folder.")
+  List<Path> files = List.of();
+
+  @Option(
+      names = "--every",
+      paramLabel = "DURATION",
+      description = "How often to ask queries that do not say (default: 1m).")
+  @Nullable String every;
+
+  @Option(
+      names = "--accuracy",
+      paramLabel = "TARGET",
+      description =
+          "The target of queries that state none: exact, or like relative=0.01,confidence=0.99.")
+  @Nullable String accuracy;
+
+  @Option(
+      names = "--objective",
+      paramLabel = "GOAL",
+      description = "What to minimise: cost or latency.")
+  Deployment.@Nullable Objective objective;
+
+  @Option(
+      names = "--var",
+      paramLabel = "NAME=VALUE",
+      description = "Set a dashboard's variable. Repeat it to choose several values.")
+  List<String> variables = new ArrayList<>();
+
+  @Option(
+      names = "--statistics-from",
+      paramLabel = "URL",
+      description = "Read series counts and scrape intervals from a running Prometheus.")
+  @Nullable String statisticsFrom;
+
+  @Option(
+      names = "--costs",
+      paramLabel = "FILE",
+      description = "Plan with the cost constants that 'asap calibrate' wrote.")
+  @Nullable Path costs;
+
+  @Option(
+      names = "--strict",
+      description = "Fail if a query of an imported file cannot be planned.")
+  boolean strict;
+
+  final Progress progress() {
+    return requireNonNull(parent).progress;
+  }
+
+  /** Loads the files, and reports what is odd in them and what is refused. Planning comes next. */
+  final Engine load(PrintWriter err) {
+    progress().begin("reading the files");
+    Engine engine =
+        Engine.load(
+            files,
+            new Defaults(
+                    parse("--every", every, Quantities::positiveMillis),
+                    parse("--accuracy", accuracy, Targets::parse),
+                    objective)
+                .withVariables(variables())
+                .withStatisticsFrom(statisticsFrom)
+                .withCosts(costs == null ? CostConstants.DEFAULT : CostFile.read(costs)));
+    engine.warnings().forEach(warning -> warn(err, warning));
+    List<QueryStatus> refused =
+        engine.statuses().stream()
+            .filter(status -> status.outcome() == QueryStatus.Outcome.REFUSED)
+            .toList();
+    if (strict && !refused.isEmpty()) {
+      throw new InputException(
+          String.join("\n", refused.stream().map(WorkloadCommand::refusal).toList()));
+    }
+    // Generated rules fail by the dozen for one cause, and would push the plan off the screen.
+    for (Collection<QueryStatus> alike :
+        Multimaps.index(refused, WorkloadCommand::cause).asMap().values()) {
+      String rest = " (and " + (alike.size() - 1) + " more like it, which --strict lists)";
+      warn(err, refusal(alike.iterator().next()) + (alike.size() > 1 ? rest : ""));
+    }
+    progress()
+        .begin("planning " + Figures.count(engine.workload().queries().size(), "query", "queries"));
+    return engine;
+  }
+
+  private static String refusal(QueryStatus status) {
+    return "%s: query '%s' is refused: %s"
+        .formatted(status.place(), status.name(), status.reason());
+  }
+
+  /** Returns a reason without the words that only say where it applies. */
+  private static String cause(QueryStatus status) {
+    return status
+        .reason()
+        .replaceFirst("^line \\d+, column \\d+: ", "")
+        .replace("query " + status.name() + " ", "");
+  }
+
+  private ListMultimap<String, String> variables() {
+    ListMultimap<String, String> values = ArrayListMultimap.create();
+    for (String variable : variables) {
+      if (!variable.matches("(?s)\\w+=.*")) {
+        throw new InputException("--var: write NAME=VALUE, not '" + variable + "'");
+      }
+      int equals = variable.indexOf('=');
+      values.put(variable.substring(0, equals), variable.substring(equals + 1));
+    }
+    return values;
+  }
+
+  static void warn(PrintWriter err, String message) {
+    err.println("asap: warning: " + message);
+  }
+
+  static <T> @Nullable T parse(String option, @Nullable String text, Function<String, T> parser) {
+    try {
+      return text == null ? null : parser.apply(text);
+    } catch (InputException e) {
+      throw e.at(option);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package io.asap.page;
+
+import io.asap.memo.Operators;
+import io.asap.rel.Readout;
+import io.asap.rel.Sliced;
+import io.asap.rel.StateType;
+import io.asap.rel.WindowChain;
+import io.asap.time.Slice;
+import io.asap.trait.Traits;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.util.Util;
+
+/** The two lines in an operator's box. */
+record Caption(String title, String detail) {
+  private static final Pattern QUOTED_OR_COLUMN = Pattern.compile("'[^']*'|\\B\\$(\\d{1,9})");
+
+  static Caption of(RelNode rel) {
+    return new Caption(Operators.name(rel), detail(rel));
+  }
+
+  /** Returns an operator's arguments, without its name, its properties and the brackets. */
+  static String arguments(RelNode rel) {
+    String all = Operators.describe(rel);
+    String traits = Traits.of(rel).toString();
+    int start = Operators.name(rel).length();
+    int end = all.length() - (traits.isEmpty() ? 0 : traits.length() + " []".length());
+    return start == end ? "" : all.substring(start + 1, end - 1);
+  }
+
+  private static String detail(RelNode rel) {
+    Slice slice = rel instanceof Sliced sliced ? sliced.slice() : null;
+    if (rel instanceof TableScan scan) {
+      return Util.last(scan.getTable().getQualifiedName());
+    } else if (rel instanceof WindowChain chain) {
+      return content(rel) + ", " + chain.grid() + " windows";
+    } else if (rel instanceof Readout readout) {
+      return readout.statistic().toString();
+    } else if (slice != null) {
+      return (slice.span() + " " + Objects.toString(Traits.of(rel).layout(), "")).strip();
+    }
+    return StateType.familyOf(rel).isPresent()
+        ? content(rel)
+        : withColumnNames(arguments(rel).replaceFirst("^condition=", ""), rel);
+  }
+
+  /** Puts the name of an input's column for its number, as in {@code $1}, outside of quotes. */
+  private static String withColumnNames(String text, RelNode rel) {
+    if (rel.getInputs().size() != 1) {
+      return text;
+    }
+    List<String> names = rel.getInput(0).getRowType().getFieldNames();
+    return QUOTED_OR_COLUMN
+        .matcher(text)
+        .replaceAll(
+            match -> {
+              int column = match.group(1) == null ? names.size() : Integer.parseInt(match.group(1));
+              boolean named = column < names.size() && !isMadeUp(names.get(column));
+              return Matcher.quoteReplacement(named ? names.get(column) : match.group());
+            });
+  }
+
+  private static boolean isMadeUp(String column) {
+    return column.contains("$") || column.matches("expr\\d*");
+  }
+
+  private static String content(RelNode rel) {
+    return StateType.familyOf(rel)
+        .map(family -> (family.name() + " " + Traits.of(rel).parameters()).strip() + keys(rel))
+        .orElse("raw rows");
+  }
+
+  /** A state to each series is the rule for a metric, and goes unsaid. */
+  private static String keys(RelNode states) {
+    List<String> keys =
+        states.getRowType().getFieldList().stream()
+            .takeWhile(field -> !(field.getType() instanceof StateType))
+            .map(RelDataTypeField::getName)
+            .toList();
+    return keys.isEmpty()
+            || keys.equals(List.of("labels"))
+            || keys.stream().anyMatch(Caption::isMadeUp)
+        ? ""
+        : " by " + String.join(" and ", keys);
+  }
+}
