@@ -1,0 +1,34 @@
+package io.asap.bench;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Set;
+
+/** A group of measurements. It checks every answer that it times, and throws on a wrong one. */
+@FunctionalInterface
+public interface Suite {
+  /** Prints {@link Table}s to standard output, and progress to standard error. */
+  void run(Options options) throws Exception;
+
+  /**
+   * What the command was asked.
+   *
+   * @param root the checkout
+   * @param scratch an empty folder, deleted afterwards
+   * @param corpus public rules and dashboards
+   * @param peers the folder of the programs {@code prometheus} and {@code victoria-metrics}
+   * @param only the names of the cases to run; none means all
+   * @param quick whether to use little data, which tries the suite out and measures nothing useful
+   */
+  record Options(
+      Path root,
+      Path scratch,
+      Optional<Path> corpus,
+      Optional<Path> peers,
+      Set<String> only,
+      boolean quick) {
+    public boolean includes(String name) {
+      return only.isEmpty() || only.contains(name);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package io.asap.bench.promql;
+
+import static com.google.common.base.Preconditions.checkState;
+import static io.asap.bench.Table.figure;
+import static io.asap.bench.Table.mebibytes;
+import static io.asap.bench.Table.times;
+import static java.util.Objects.requireNonNull;
+
+import io.asap.bench.Suite;
+import io.asap.bench.Table;
+import io.asap.bench.promql.Server.Kind;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import org.rocksdb.Options;
+
+/** Runs each server alone on each scenario, and checks its answers against Prometheus's. */
+public final class PromqlSuite implements Suite {
+  private static final int TICKS = 20;
+
+  /** What reordering a floating-point sum may change. */
+  private static final double ROUNDING = 1e-9;
+
+  /** Every history ends here, early enough for the ticks after it to be in the past too. */
+  private final long end =
+      Instant.now().truncatedTo(ChronoUnit.HOURS).minus(Duration.ofHours(1)).toEpochMilli();
+
+  @Override
+  public void run(Options options) throws IOException, InterruptedException {
+    for (Scenario scenario : Scenario.compared()) {
+      if (options.includes(scenario.name())) {
+        compare(scenario, options);
+      }
+    }
+    if (options.includes("growth")) {
+      grow(options);
+    }
+  }
+
+  private void compare(Scenario scenario, Options options)
+      throws IOException, InterruptedException {
+    Map<Kind, Trial> trials = new EnumMap<>(Kind.class);
+    for (Kind kind : Kind.values()) {
+      trials.put(kind, trial(kind, scenario, TICKS, options));
+    }
+    Trial prometheus = requireNonNull(trials.get(Kind.PROMETHEUS));
+    Trial victoria = requireNonNull(trials.get(Kind.VICTORIA_METRICS));
+    Table table =
+        new Table(
+            scenario.name(),
+            "Engine",
+            "Refresh, ms",
+            "Slowest, ms",
+            "Faster than Prometheus",
+            "Faster than VictoriaMetrics",
+            "Unplanned query, ms",
+            "Tick's write, ms",
+            "Tick's CPU, ms",
+            "Load CPU, µs per sample",
+            "Start-up CPU, s",
+            "Resident",
+            "Largest difference");
+    for (Map.Entry<Kind, Trial> entry : trials.entrySet()) {
+      Trial trial = entry.getValue();
+      table.row(
+          entry.getKey().title,
+          figure(trial.refresh()),
+          figure(Collections.max(trial.refreshMillis())),
+          times(prometheus.refresh() / trial.refresh()),
+          times(victoria.refresh() / trial.refresh()),
+          trial.unplannedMillis().isEmpty() ? "" : figure(Trial.median(trial.unplannedMillis())),
+          figure(Trial.median(trial.writeMillis())),
+          figure(trial.tickCpuMillis()),
+          figure(trial.loadMicros()),
+          figure(trial.startCpuSeconds()),
+          mebibytes((double) trial.residentBytes()),
+          // MetricsQL defines rate differently, so its values are reported and not judged.
+          "%.1e"
+              .formatted(
+                  entry.getKey() == Kind.VICTORIA_METRICS
+                      ? Replies.difference(trial.replies(), prometheus.replies())
+                      : check(scenario, trial, prometheus)));
+    }
+  }
+
+  private void grow(Options options) throws IOException, InterruptedException {
+    Table table =
+        new Table(
+            "growth",
+            "Ten times the",
+            "Refresh, ms",
+            "Tick's write, ms",
+            "Tick's CPU, ms",
+            "Load CPU, µs per sample",
+            "Resident",
+            "Prometheus's refresh, ms");
+    for (Scenario scenario : Scenario.growing()) {
+      Trial prometheus = trial(Kind.PROMETHEUS, scenario, 3, options);
+      Trial trial = trial(Kind.ASAP_LATENCY, scenario, TICKS, options);
+      check(scenario, trial, prometheus);
+      table.row(
+          scenario.name(),
+          figure(trial.refresh()),
+          figure(Trial.median(trial.writeMillis())),
+          figure(trial.tickCpuMillis()),
+          figure(trial.loadMicros()),
+          mebibytes((double) trial.residentBytes()),
+          figure(prometheus.refresh()));
+    }
+  }
+
+  private Trial trial(Kind kind, Scenario scenario, int ticks, Options options)
+      throws IOException, InterruptedException {
+    System.err.println(scenario.name() + ": " + kind.title);
+    try (Server server = new Server(kind, scenario, options)) {
+      return options.quick()
+          ? Trial.run(server, scenario.shortened(), end, 3)
+          : Trial.run(server, scenario, end, ticks);
+    }
+  }
+
+  private static double check(Scenario scenario, Trial trial, Trial prometheus) throws IOException {
+    double difference = Replies.difference(trial.replies(), prometheus.replies());
+    checkState(
+        difference <= scenario.error() + ROUNDING,
+        "%s: an answer is off by %s",
+        scenario.name(),
+        difference);
+    return difference;
+  }
+}

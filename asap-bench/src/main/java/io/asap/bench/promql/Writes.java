@@ -1,0 +1,75 @@
+package io.asap.bench.promql;
+
+import com.google.common.collect.Lists;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.WireFormat;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.xerial.snappy.Snappy;
+
+/** Encodes successive scrapes as remote write requests. */
+final class Writes {
+  private final Samples samples;
+  private final Supplier<double[]> scrapes;
+  private final List<byte[]> labels = new ArrayList<>();
+  private long time;
+  private long count;
+
+  Writes(Samples samples, long start) throws IOException {
+    this.samples = samples;
+    this.scrapes = samples.scrapes();
+    this.time = start;
+    for (int series = 0; series < samples.series(); series++) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      CodedOutputStream out = CodedOutputStream.newInstance(bytes);
+      for (List<String> label : Lists.partition(samples.labels(series), 2)) {
+        out.writeTag(1, WireFormat.WIRETYPE_LENGTH_DELIMITED);
+        out.writeUInt32NoTag(
+            CodedOutputStream.computeStringSize(1, label.get(0))
+                + CodedOutputStream.computeStringSize(2, label.get(1)));
+        out.writeString(1, label.get(0));
+        out.writeString(2, label.get(1));
+      }
+      out.flush();
+      labels.add(bytes.toByteArray());
+    }
+  }
+
+  /** Returns the time up to which samples have been encoded. */
+  long time() {
+    return time;
+  }
+
+  long count() {
+    return count;
+  }
+
+  byte[] next(Duration span) throws IOException {
+    List<double[]> values =
+        Stream.generate(scrapes).limit(span.toMillis() / samples.intervalMillis()).toList();
+    int sampleBytes =
+        CodedOutputStream.computeDoubleSize(1, 0) + CodedOutputStream.computeInt64Size(2, time);
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    CodedOutputStream out = CodedOutputStream.newInstance(bytes);
+    for (int series = 0; series < labels.size(); series++) {
+      out.writeTag(1, WireFormat.WIRETYPE_LENGTH_DELIMITED);
+      out.writeUInt32NoTag(labels.get(series).length + (2 + sampleBytes) * values.size());
+      out.writeRawBytes(labels.get(series));
+      for (int i = 0; i < values.size(); i++) {
+        out.writeTag(2, WireFormat.WIRETYPE_LENGTH_DELIMITED);
+        out.writeUInt32NoTag(sampleBytes);
+        out.writeDouble(1, values.get(i)[series]);
+        out.writeInt64(2, time + i * samples.intervalMillis() + Samples.DELAY_MILLIS);
+      }
+    }
+    out.flush();
+    time += span.toMillis();
+    count += (long) values.size() * labels.size();
+    return Snappy.compress(bytes.toByteArray());
+  }
+}

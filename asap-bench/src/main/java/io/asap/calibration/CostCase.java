@@ -1,0 +1,112 @@
+package io.asap.calibration;
+
+import io.asap.accuracy.ErrorMetric;
+import io.asap.accuracy.Target;
+import io.asap.input.Quantities;
+import io.asap.time.Schedule;
+import io.asap.workload.Query;
+import io.asap.workload.Workload;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.NullMarked;
+
+/** A workload on which the cost model is checked. Calibration measures none of these. */
+@NullMarked
+record CostCase(String name, Synthetic data, Schedule schedule, Target target, List<String> texts) {
+  private static final Target RELATIVE = Target.of(ErrorMetric.RELATIVE, 0.02);
+
+  static List<CostCase> all() {
+    Events.Column latency = Events.measure("latency");
+    Events.Column service = new Events.Column("service", Events.Kind.TEXT, 20);
+    Events.Column visitor = new Events.Column("visitor", Events.Kind.INTEGER, 200_000);
+    Events.Column path = new Events.Column("path", Events.Kind.SKEWED_TEXT, 100_000);
+    Events requests = Events.of(50, "1s", service, visitor, latency);
+    String hour = Events.last(60);
+    String[] burnRates =
+        Stream.of("5m", "1h", "6h")
+            .map(
+                range ->
+                    "sum by (job) (rate(x{code='500'}[W])) / sum by (job) (rate(x[W]))"
+                        .replace("W", range))
+            .toArray(String[]::new);
+    return List.of(
+        exact("slo", Samples.counters(1000, "15s"), every("1m"), burnRates),
+        exact("off-grid", Samples.counters(500, "15s"), every("1m").withAnyTime(true), burnRates),
+        exact(
+            "graph",
+            Samples.counters(600, "15s"),
+            every("1m").withHistory(Quantities.millis("3h")),
+            "sum by (job) (rate(x[5m]))"),
+        exact("dense", Samples.gauges(200, "1s"), every("10s"), "avg_over_time(x[1h])"),
+        exact("sparse", Samples.gauges(5000, "1m"), every("1m"), "max_over_time(x[5m])"),
+        exact("instant", Samples.gauges(3000, "30s"), every("30s"), "sum by (job) (x)"),
+        within(
+            "latency",
+            Samples.gauges(100, "1s"),
+            every("1m"),
+            RELATIVE,
+            "quantile_over_time(0.5, x[1h])",
+            "quantile_over_time(0.99, x[3h])"),
+        within(
+            "rank",
+            Samples.gauges(20, "50ms"),
+            every("1m"),
+            Target.of(ErrorMetric.RANK, 0.01),
+            "quantile_over_time(0.9, x[30m])"),
+        within(
+            "few-samples",
+            Samples.gauges(2000, "30s"),
+            every("5m"),
+            RELATIVE,
+            "quantile_over_time(0.9, x[10m])"),
+        exact(
+            "sql-sums",
+            requests,
+            every("10s"),
+            "SELECT service, COUNT(*), SUM(latency)" + hour + "GROUP BY service"),
+        exact(
+            "sql-many-keys",
+            requests,
+            every("1m"),
+            "SELECT visitor, MAX(latency)" + Events.last(2) + "GROUP BY visitor"),
+        within(
+            "sql-quantile",
+            requests,
+            every("10s"),
+            RELATIVE,
+            "SELECT service, PERCENTILE_DISC(0.99) WITHIN GROUP (ORDER BY latency)"
+                + (hour + "GROUP BY service")),
+        within(
+            "sql-distinct",
+            requests,
+            every("1m"),
+            RELATIVE,
+            "SELECT service, COUNT(DISTINCT visitor)" + hour + "GROUP BY service"),
+        within(
+            "sql-top",
+            Events.of(50, "1s", path),
+            every("1m"),
+            Target.of(ErrorMetric.FREQUENCY, 0.005),
+            "SELECT path, COUNT(*) AS n" + hour + "GROUP BY path ORDER BY n DESC LIMIT 5"));
+  }
+
+  private static Schedule every(String interval) {
+    return Schedule.every(Quantities.millis(interval));
+  }
+
+  private static CostCase exact(String name, Synthetic data, Schedule schedule, String... texts) {
+    return within(name, data, schedule, Target.EXACT, texts);
+  }
+
+  private static CostCase within(
+      String name, Synthetic data, Schedule schedule, Target target, String... texts) {
+    return new CostCase(name, data, schedule, target, List.of(texts));
+  }
+
+  Workload workload() {
+    return Workload.of(
+        texts.stream()
+            .map(text -> new Query(text, text, data.lower(text), schedule, target))
+            .toArray(Query[]::new));
+  }
+}
