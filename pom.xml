@@ -347,6 +347,10 @@
           <version>3.2.0</version>
         </plugin>
         <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
@@ -461,7 +465,6 @@
           </plugin>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
-            <version>3.12.0</version>
             <configuration>
               <quiet>true</quiet>
               <doclint>none</doclint>
