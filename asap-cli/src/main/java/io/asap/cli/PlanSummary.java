@@ -12,7 +12,6 @@ import io.asap.rel.StateType;
 import io.asap.rel.WindowChain;
 import io.asap.time.Durations;
 import io.asap.time.Span;
-import io.asap.trait.Lifetime;
 import java.io.PrintWriter;
 import java.math.RoundingMode;
 import java.util.Comparator;
@@ -74,10 +73,7 @@ record PlanSummary(Engine engine, Plan plan, Plan baseline) {
   private void printStates(PrintWriter out) {
     List<PlanNode> kept =
         plan.nodes().stream()
-            .filter(
-                node ->
-                    node.retainedMillis() > 0
-                        || node.traits().lifetime() == Lifetime.ACROSS_EVALUATIONS)
+            .filter(PlanNode::isKept)
             .sorted(Comparator.comparingDouble(PlanNode::bytes).reversed())
             .toList();
     out.println();

@@ -6,6 +6,7 @@ import com.google.common.net.HostAndPort;
 import io.asap.engine.Engine;
 import io.asap.engine.LiveWorkload;
 import io.asap.input.Quantities;
+import io.asap.input.Urls;
 import io.asap.page.PlanPage;
 import io.asap.plan.Plan;
 import io.asap.plan.Planning;
@@ -16,8 +17,6 @@ import io.asap.workload.InputException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -129,7 +128,7 @@ final class ServeCommand extends WorkloadCommand {
     return new ServerOptions(
         requireNonNull(parse("--listen", listen, ServeCommand::address)),
         dataFolder,
-        parse("--upstream", upstream, ServeCommand::url),
+        parse("--upstream", upstream, Urls::ofServer),
         parse("--token-file", Objects.toString(tokenFile, null), ServeCommand::token),
         Labels.copyOf(externalLabels),
         replicaLabel,
@@ -150,23 +149,6 @@ final class ServeCommand extends WorkloadCommand {
       return address;
     } catch (IllegalArgumentException | IllegalStateException e) {
       throw new InputException("'" + text + "' is not HOST:PORT; write it as 127.0.0.1:9091", e);
-    }
-  }
-
-  private static URI url(String text) {
-    // The text is not repeated, because it may hold a password.
-    String cure = "this is not the URL of a server; write it as http://localhost:9090";
-    try {
-      URI url = new URI(text);
-      if (url.getHost() == null
-          || url.getPort() > 65_535
-          || url.getQuery() != null
-          || !("http".equals(url.getScheme()) || "https".equals(url.getScheme()))) {
-        throw new InputException(cure);
-      }
-      return url;
-    } catch (URISyntaxException e) {
-      throw new InputException(cure);
     }
   }
 

@@ -8,7 +8,6 @@ import com.google.common.graph.Traverser;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.PlannedQuery;
-import io.asap.trait.Lifetime;
 import io.asap.trait.Timing;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -46,7 +45,7 @@ final class PlanGraph {
           new Box(
               Caption.of(node.rel()),
               node.traits().timing() == Timing.INGESTION_TIME ? Role.INGESTION : Role.EVALUATION,
-              node.retainedMillis() > 0 || node.traits().lifetime() == Lifetime.ACROSS_EVALUATIONS,
+              node.isKept(),
               node.queries().size(),
               node.inputs()));
     }

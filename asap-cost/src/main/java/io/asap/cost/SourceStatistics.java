@@ -9,13 +9,13 @@ import java.util.Map;
  * The size of one table or metric.
  *
  * @param series how many series a metric has at a time; unused for a table
- * @param distinct per column or label, its number of values; {@link #DEFAULT_DISTINCT} if absent
+ * @param distinct per column or label, its number of values; ten if absent
  */
 public record SourceStatistics(
     Origin origin, double rowsPerSecond, double series, Map<String, Double> distinct) {
   public static final double DEFAULT_SERIES = 100;
   public static final long DEFAULT_SCRAPE_INTERVAL_MILLIS = 15_000;
-  public static final double DEFAULT_DISTINCT = 10;
+  static final double DEFAULT_DISTINCT = 10;
 
   public static final SourceStatistics DEFAULT =
       ofMetric(Origin.DEFAULT, DEFAULT_SERIES, DEFAULT_SCRAPE_INTERVAL_MILLIS, Map.of());

@@ -25,7 +25,6 @@ import io.asap.coverage.Rows;
 import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
-import io.asap.function.Statistic;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.RawDataMerge;
 import io.asap.rel.Readout;
@@ -52,7 +51,6 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Union;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -251,12 +249,7 @@ final class Work {
     Set<List<Object>> built = new HashSet<>();
     for (AggregateCall call : aggregate.getAggCallList()) {
       List<Integer> arguments = call.getArgList();
-      RelDataType type =
-          arguments.isEmpty()
-              ? null
-              : aggregate.getInput().getRowType().getFieldList().get(arguments.get(0)).getType();
-      Family family =
-          Statistic.of(call).flatMap(statistic -> Families.exact(statistic, type)).orElse(null);
+      Family family = Families.exact(aggregate, call).orElse(null);
       if (family == null) {
         work += nanos(LOOKUP_NANOS, input.rows());
         continue;

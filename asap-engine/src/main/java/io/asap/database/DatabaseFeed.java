@@ -95,6 +95,6 @@ public final class DatabaseFeed {
             query -> Read.of(query.rel(), time - query.schedule().historyMillis(), time).stream())
         .filter(read -> read.table().name().equals(name()))
         .map(Read::times)
-        .reduce(Read::hull);
+        .reduce(Interval::hull);
   }
 }

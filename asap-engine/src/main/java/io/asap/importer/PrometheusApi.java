@@ -6,11 +6,11 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Ascii;
+import io.asap.input.Urls;
 import io.asap.time.Durations;
 import io.asap.workload.InputException;
 import java.net.ConnectException;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -36,7 +36,7 @@ final class PrometheusApi {
   private final Duration timeout;
 
   PrometheusApi(String url, Duration timeout) {
-    URI uri = parse(url);
+    URI uri = Urls.ofServer(url);
     this.base =
         uri.getScheme()
             + "://"
@@ -44,22 +44,6 @@ final class PrometheusApi {
             + uri.getRawPath().replaceFirst("(/api/v1)?/*$", "");
     this.credentials = uri.getUserInfo();
     this.timeout = timeout;
-  }
-
-  private static URI parse(String url) {
-    String expected = "the server's URL is not valid; write one like http://localhost:9090";
-    try {
-      URI uri = new URI(url.strip());
-      if (!String.valueOf(uri.getScheme()).matches("https?")
-          || uri.getHost() == null
-          || uri.getPort() > 65_535) {
-        throw new InputException(expected);
-      }
-      return uri;
-    } catch (URISyntaxException e) {
-      // The cause would repeat the URL, password included.
-      throw new InputException(expected + " (" + e.getReason() + ")");
-    }
   }
 
   /** Returns the series of an instant query's answer. */

@@ -2,7 +2,6 @@ package io.asap.jdbc;
 
 import com.google.common.collect.Maps;
 import io.asap.data.Dataset;
-import io.asap.plan.Read;
 import io.asap.runtime.PlanRuntime;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
@@ -88,7 +87,7 @@ final class EventRows {
         (labels, samples) ->
             Stream.of(labels.get(Labels.NAME), MetricTable.ALL.name())
                 .flatMap(metric -> Stream.ofNullable(wanted.get(metric)))
-                .reduce(Read::hull)
+                .reduce(Interval::hull)
                 .ifPresent(
                     times -> {
                       checkpoint.run();

@@ -26,7 +26,7 @@ final class KeptStates {
   private long missedThrough = Long.MIN_VALUE;
 
   KeptStates(Engine engine, Plan plan, EventRows rows, Runnable checkpoint) {
-    live = new LiveWorkload(plan, engine.statistics());
+    live = new LiveWorkload(plan, engine.costs());
     engine
         .data()
         .databases()

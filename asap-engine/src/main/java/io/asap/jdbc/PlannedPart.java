@@ -7,6 +7,7 @@ import io.asap.plan.Plan;
 import io.asap.runtime.Answer;
 import io.asap.runtime.PlanRuntime;
 import io.asap.runtime.expression.CodeCache;
+import io.asap.runtime.expression.ForwardingContext;
 import io.asap.runtime.expression.Variables;
 import java.time.ZoneOffset;
 import java.util.HashMap;
@@ -18,12 +19,9 @@ import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.DataContexts;
-import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Linq4j;
-import org.apache.calcite.linq4j.QueryProvider;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.schema.SchemaPlus;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,11 +33,15 @@ final class PlannedPart implements Part {
   private final RelNode rel;
   private final Target target;
   private final Map<String, CalcitePart> inputs;
-  private final CurrentData current = new CurrentData();
+
   private final Last<List<Object>, PreparedQuery> prepared = new Last<>();
   private final Last<RelNode, LongFunction<Request>> requests = new Last<>();
   private final CodeCache code = new CodeCache();
   private final Last<String, Plan> alone = new Last<>();
+  private DataContext underWay = DataContexts.EMPTY;
+
+  /** The data context of the execution under way, for plans that outlive an execution. */
+  private final ForwardingContext current = () -> underWay;
 
   PlannedPart(
       SharedWorkload workload, RelNode rel, Target target, Map<String, CalcitePart> inputs) {
@@ -86,7 +88,7 @@ final class PlannedPart implements Part {
   private Request start(DataContext data, Execution execution) {
     Map<String, Object> variables = new HashMap<>(Map.of(CodeCache.VARIABLE, code));
     inputs.forEach((name, part) -> variables.put(name, part.rows(data, execution)));
-    current.data = new Variables(execution.stopping(data), variables);
+    underWay = new Variables(execution.stopping(data), variables);
     RelNode bound = Substitution.ofParameters(rel, data);
     long now = DataContext.Variable.CURRENT_TIMESTAMP.get(data);
     return requests.get(bound, () -> Request.of(bound)).apply(now);
@@ -128,31 +130,6 @@ final class PlannedPart implements Part {
         entry = Map.entry(key, compute.get());
       }
       return entry.getValue();
-    }
-  }
-
-  /** The data context of the execution under way, for plans that outlive an execution. */
-  private static final class CurrentData implements DataContext {
-    private DataContext data = DataContexts.EMPTY;
-
-    @Override
-    public @Nullable SchemaPlus getRootSchema() {
-      return data.getRootSchema();
-    }
-
-    @Override
-    public JavaTypeFactory getTypeFactory() {
-      return data.getTypeFactory();
-    }
-
-    @Override
-    public QueryProvider getQueryProvider() {
-      return data.getQueryProvider();
-    }
-
-    @Override
-    public @Nullable Object get(String name) {
-      return data.get(name);
     }
   }
 }

@@ -8,6 +8,7 @@ import io.asap.data.StoredTable;
 import io.asap.database.Databases;
 import io.asap.series.MetricTable;
 import io.asap.sql.AsapValidator;
+import io.asap.sql.SqlInspection;
 import io.asap.sql.SqlRewrites;
 import io.asap.workload.InputException;
 import java.lang.reflect.Type;
@@ -99,7 +100,9 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
   @Override
   protected RelRoot trimUnusedFields(RelRoot root) {
     Target target =
-        hint.or(session::target).or(() -> SqlRewrites.impliedTarget(root.rel)).orElse(Target.EXACT);
+        hint.or(session::target)
+            .or(() -> SqlInspection.impliedTarget(root.rel))
+            .orElse(Target.EXACT);
     Databases databases = session.workload().engine().data().databases();
     if (root.rel instanceof TableModify modify) {
       if (modify.getTable().maybeUnwrap(StoredTable.class).isPresent()
@@ -126,7 +129,7 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
   }
 
   private static boolean has(RelNode rel, Predicate<RelNode> operator) {
-    return SqlRewrites.nodes(rel).anyMatch(operator);
+    return SqlInspection.nodes(rel).anyMatch(operator);
   }
 
   private Part insert(TableModify modify, Target target) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.asap.engine.PromqlTable;
 import io.asap.plan.Read;
 import io.asap.rel.TimeRange;
+import io.asap.sql.SqlInspection;
 import io.asap.sql.SqlRewrites;
 import io.asap.time.Span;
 import java.util.Comparator;
@@ -55,8 +56,9 @@ record Request(long now, Form open, Form closed) {
   }
 
   private static Optional<Long> fixedEnd(RelNode rel) {
-    List<RelNode> nodes = SqlRewrites.nodes(rel).toList();
-    if (nodes.stream().anyMatch(node -> PromqlTable.isScan(node) || SqlRewrites.readsClock(node))) {
+    List<RelNode> nodes = SqlInspection.nodes(rel).toList();
+    if (nodes.stream()
+        .anyMatch(node -> PromqlTable.isScan(node) || SqlInspection.readsClock(node))) {
       return Optional.empty();
     }
     return nodes.stream()

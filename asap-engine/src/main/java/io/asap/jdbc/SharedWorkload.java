@@ -125,7 +125,7 @@ final class SharedWorkload {
   /** Gives a runtime the rows of some reads. */
   void load(Set<Read> reads, PlanRuntime runtime, Execution execution) {
     Map<String, Interval> wanted = new HashMap<>();
-    reads.forEach(read -> wanted.merge(read.table().name(), read.times(), Read::hull));
+    reads.forEach(read -> wanted.merge(read.table().name(), read.times(), Interval::hull));
     for (DatabaseStream stream : engine.data().databases().streams()) {
       Interval times = wanted.remove(stream.name());
       if (times != null) {

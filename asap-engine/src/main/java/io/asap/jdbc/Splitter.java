@@ -6,6 +6,7 @@ import io.asap.accuracy.Target;
 import io.asap.data.StoredTable;
 import io.asap.engine.PromqlTable;
 import io.asap.runtime.EnumerableInput;
+import io.asap.sql.SqlInspection;
 import io.asap.sql.SqlRewrites;
 import io.asap.workload.EventTable;
 import java.util.Date;
@@ -75,7 +76,7 @@ final class Splitter {
 
   /** Returns whether stock Calcite cannot run an operator, or a target lets a sketch do so. */
   static boolean needsPlan(RelNode node, Target target) {
-    return PromqlTable.isScan(node) || SqlRewrites.needsPlan(node, target);
+    return PromqlTable.isScan(node) || SqlInspection.needsPlan(node, target);
   }
 
   Part split(RelNode rel, Target target) {
@@ -93,7 +94,7 @@ final class Splitter {
       StoredTable table = scan.getTable().unwrapOrThrow(StoredTable.class);
       return scan(rel, table.name(), table);
     }
-    if (isPlanned(rel, target) || SqlRewrites.nodes(rel).allMatch(Splitter::isLocal)) {
+    if (isPlanned(rel, target) || SqlInspection.nodes(rel).allMatch(Splitter::isLocal)) {
       return withInputs(rel, input -> cutPlanned(input, target, inputs));
     }
     String name = "input" + variables++;
@@ -124,7 +125,7 @@ final class Splitter {
 
   private static boolean isPlannable(RelNode rel) {
     return (rel instanceof TableScan || OPERATORS.stream().anyMatch(type -> type.isInstance(rel)))
-        && SqlRewrites.subqueries(rel).isEmpty()
+        && SqlInspection.subqueries(rel).isEmpty()
         && Stream.concat(Stream.of(rel), rel.getInputs().stream())
             .noneMatch(Splitter::hasDateObjects)
         && standsAlone(rel);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.collect.Range;
+import io.asap.accuracy.Basis;
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Guarantee;
 import io.asap.accuracy.Target;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -135,7 +137,9 @@ class VerificationTest {
         new PlannedQuery(
             engine.workload().queries().get(0),
             plan.queries().get(0).node(),
-            List.of(Guarantee.EXACT, claim));
+            List.of(Guarantee.EXACT, claim),
+            Basis.NONE,
+            Map.of());
     return engine
         .verify(
             new Plan(plan.nodes(), List.of(forged), plan.deployment(), plan.evidence(), 0, 0),

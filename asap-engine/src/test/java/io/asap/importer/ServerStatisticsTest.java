@@ -129,7 +129,7 @@ class ServerStatisticsTest extends ImporterFixture {
 
   @Test
   void refusesWhatIsNoUrl() {
-    assertFails("me:secret@no url", "write one like http://");
+    assertFails("me:secret@no url", "write it as http://");
   }
 
   private static void assertFails(String url, String message) {

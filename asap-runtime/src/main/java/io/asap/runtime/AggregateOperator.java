@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /** An aggregate computed in exact accumulators. Calls that need the same state share it. */
@@ -40,25 +39,20 @@ final class AggregateOperator implements RowOperator {
     List<Grouping.Measure> measures = new ArrayList<>();
     List<Call> calls = new ArrayList<>();
     for (AggregateCall call : rel.getAggCallList()) {
-      List<Integer> arguments = call.getArgList();
-      RelDataType argumentType =
-          arguments.isEmpty()
-              ? null
-              : rel.getInput().getRowType().getFieldList().get(arguments.get(0)).getType();
-      Optional<Statistic> statistic = Statistic.of(call);
-      Optional<Family> family = statistic.flatMap(found -> Families.exact(found, argumentType));
+      Optional<Family> family = Families.exact(rel, call);
       if (family.isEmpty()) {
         return Optional.empty();
       }
       Grouping.Measure measure =
           new Grouping.Measure(
-              new Column.Factory(family.get(), Parameters.NONE, merges), arguments);
+              new Column.Factory(family.get(), Parameters.NONE, merges), call.getArgList());
       if (!measures.contains(measure)) {
         measures.add(measure);
       }
       calls.add(
           new Call(
-              measures.indexOf(measure), Reading.exact(statistic.orElseThrow(), call.getType())));
+              measures.indexOf(measure),
+              Reading.exact(Statistic.of(call).orElseThrow(), call.getType())));
     }
     return Optional.of(new AggregateOperator(rel.getGroupSet(), measures, calls, input));
   }

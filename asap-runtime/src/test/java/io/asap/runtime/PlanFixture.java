@@ -2,6 +2,7 @@ package io.asap.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.asap.accuracy.Basis;
 import io.asap.accuracy.Evidence;
 import io.asap.accuracy.Target;
 import io.asap.family.Families;
@@ -153,7 +154,7 @@ final class PlanFixture {
     List<PlannedQuery> queries = new ArrayList<>();
     for (RelNode root : roots) {
       Query query = new Query("q" + queries.size(), "", root, Schedule.every(10), Target.EXACT);
-      queries.add(new PlannedQuery(query, id(root), List.of()));
+      queries.add(new PlannedQuery(query, id(root), List.of(), Basis.NONE, Map.of()));
     }
     Deployment deployment = Deployment.DEFAULT.withLatenessMillis(latenessMillis);
     return new PlanRuntime(new Plan(nodes, queries, deployment, Evidence.NONE, 0, 0), data);

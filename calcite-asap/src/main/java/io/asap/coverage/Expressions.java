@@ -38,12 +38,13 @@ public final class Expressions {
           SqlKind.OR,
           SqlKind.NOT,
           SqlKind.SEARCH,
-          SqlKind.ITEM,
           SqlKind.IS_NULL,
           SqlKind.IS_NOT_NULL,
           SqlKind.IS_TRUE,
           SqlKind.CASE,
-          SqlKind.COALESCE);
+          SqlKind.COALESCE,
+          SqlKind.FLOOR,
+          SqlKind.EXTRACT);
   private static final Set<SqlKind> TOTAL_ON_DOUBLES =
       Sets.immutableEnumSet(
           SqlKind.CAST, SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES, SqlKind.MINUS_PREFIX);
@@ -127,6 +128,8 @@ public final class Expressions {
             && call.getOperands().stream().map(RexNode::getType).allMatch(SqlTypeUtil::isNumeric);
     return call.isA(SqlKind.COMPARISON)
         || call.isA(TOTAL)
+        || RexUtil.isLosslessCast(call)
+        || (call.isA(SqlKind.ITEM) && SqlTypeUtil.isMap(call.getOperands().get(0).getType()))
         || (onDoubles && call.isA(TOTAL_ON_DOUBLES))
         || TOTAL_FUNCTIONS.contains(call.getOperator());
   }

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +78,20 @@ public final class Families {
         .filter(use -> use.computes().test(statistic) && use.takes().test(domain))
         .map(Use::family)
         .findFirst();
+  }
+
+  /** Returns the family that computes an aggregate's call exactly, if there is one. */
+  public static Optional<Family> exact(Aggregate aggregate, AggregateCall call) {
+    RelDataType argument =
+        call.getArgList().isEmpty()
+            ? null
+            : aggregate
+                .getInput()
+                .getRowType()
+                .getFieldList()
+                .get(call.getArgList().get(0))
+                .getType();
+    return Statistic.of(call).flatMap(statistic -> exact(statistic, argument));
   }
 
   /** Returns every family, exact or not. */

@@ -3,6 +3,7 @@ package io.asap.plan;
 import com.google.common.collect.ImmutableList;
 import io.asap.rel.ResultKind;
 import io.asap.time.Span;
+import io.asap.trait.Lifetime;
 import io.asap.trait.Traits;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
@@ -41,5 +42,11 @@ public record PlanNode(
   @API(status = API.Status.INTERNAL)
   public ResultKind kind() {
     return ResultKind.of(rel);
+  }
+
+  /** Returns whether it holds rows, windows or results from one evaluation to the next. */
+  @API(status = API.Status.INTERNAL)
+  public boolean isKept() {
+    return retainedMillis > 0 || traits().lifetime() == Lifetime.ACROSS_EVALUATIONS;
   }
 }

@@ -32,12 +32,6 @@ public record PlannedQuery(
     quantiles = ImmutableMap.copyOf(quantiles);
   }
 
-  /** Creates one whose guarantees need no evidence and have no rank error. */
-  @API(status = API.Status.INTERNAL)
-  public PlannedQuery(Query query, int node, List<Guarantee> columns) {
-    this(query, node, columns, Basis.NONE, Map.of());
-  }
-
   /**
    * Returns where the true value lies, given the one in an answer. For rank error it is where the
    * answer's rank lies, from 0 to 1. There is nothing for an exact column or a value that is not

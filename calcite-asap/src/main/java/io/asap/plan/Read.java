@@ -25,11 +25,6 @@ public record Read(EventTable table, Interval times) {
     return reads;
   }
 
-  /** Returns the shortest interval that holds two. */
-  public static Interval hull(Interval a, Interval b) {
-    return new Interval(Math.min(a.start(), b.start()), Math.max(a.end(), b.end()));
-  }
-
   /** An operator, the times at which it is evaluated, and the nearest range above it. */
   private record Visit(RelNode rel, long earliest, long latest, Span span) {
     Interval times(Span of) {

@@ -32,10 +32,6 @@ public record PromqlOptions(long lookbackMillis, long subqueryStepMillis, @Nulla
     return new PromqlOptions(lookbackMillis, subqueryStepMillis, range);
   }
 
-  public PromqlOptions withSubqueryStepMillis(long subqueryStepMillis) {
-    return new PromqlOptions(lookbackMillis, subqueryStepMillis, range);
-  }
-
   public PromqlOptions withRange(long startMillis, long endMillis, long stepMillis) {
     return new PromqlOptions(
         lookbackMillis, subqueryStepMillis, new Range(startMillis, endMillis, stepMillis));

@@ -137,11 +137,7 @@ class ShapeTest {
   @Test
   void optionsFillInWhatAQueryLeavesOut() {
     PromqlFrontend frontend =
-        new PromqlFrontend(
-            PromqlOptions.DEFAULT
-                .withLookbackMillis(7000)
-                .withSubqueryStepMillis(3000)
-                .withRange(10_000, 70_000, 20_000));
+        new PromqlFrontend(new PromqlOptions(7000, 3000, null).withRange(10_000, 70_000, 20_000));
     assertThat(plan(frontend, "x[1m:]")).contains("step=[3s]", "(t-7s, t]");
     assertThat(plan(frontend, "(x @ start())[range():step()] @ end()"))
         .isEqualTo(plan(frontend, "(x @ 10)[1m:20s] @ 70"));

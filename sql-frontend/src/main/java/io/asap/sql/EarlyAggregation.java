@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Sets;
 import io.asap.coverage.Expressions;
 import io.asap.workload.EventTable;
 import java.util.ArrayList;
@@ -25,7 +24,6 @@ import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
@@ -33,7 +31,6 @@ import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.ImmutableIntList;
@@ -55,21 +52,6 @@ import org.apache.calcite.util.ImmutableIntList;
 final class EarlyAggregation {
   private static final Set<SqlKind> SPLITTABLE =
       EnumSet.of(SqlKind.COUNT, SqlKind.SUM, SqlKind.MIN, SqlKind.MAX, SqlKind.AVG);
-  private static final Set<SqlKind> TOTAL =
-      Sets.union(
-          SqlKind.COMPARISON,
-          EnumSet.of(
-              SqlKind.AND,
-              SqlKind.OR,
-              SqlKind.NOT,
-              SqlKind.SEARCH,
-              SqlKind.CASE,
-              SqlKind.COALESCE,
-              SqlKind.IS_NULL,
-              SqlKind.IS_NOT_NULL,
-              SqlKind.IS_TRUE,
-              SqlKind.FLOOR,
-              SqlKind.EXTRACT));
 
   private final Aggregate aggregate;
   private final Join join;
@@ -152,23 +134,9 @@ final class EarlyAggregation {
   }
 
   private boolean isEarly(RexNode expression) {
-    return events.contains(RelOptUtil.InputFinder.bits(expression)) && isTotal(expression);
-  }
-
-  private static boolean isTotal(RexNode node) {
-    if (!(node instanceof RexCall call)) {
-      return node instanceof RexInputRef || node instanceof RexLiteral;
-    }
-    boolean isDouble =
-        call.getType().getSqlTypeName() == SqlTypeName.DOUBLE
-            && call.getOperands().stream()
-                .allMatch(operand -> SqlTypeUtil.isNumeric(operand.getType()));
-    return (call.isA(TOTAL)
-            || RexUtil.isLosslessCast(call)
-            || (isDouble
-                && call.isA(EnumSet.of(SqlKind.CAST, SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES)))
-            || (call.isA(SqlKind.ITEM) && SqlTypeUtil.isMap(call.getOperands().get(0).getType())))
-        && call.getOperands().stream().allMatch(EarlyAggregation::isTotal);
+    return events.contains(RelOptUtil.InputFinder.bits(expression))
+        && Expressions.isStreamable(expression)
+        && !Expressions.canFail(expression);
   }
 
   private RelNode build() {

@@ -71,7 +71,7 @@ public final class SqlFrontend {
               .rename(rel.getRowType().getFieldNames())
               .build(),
           hinted.hint(),
-          SqlRewrites.impliedTarget(rel));
+          SqlInspection.impliedTarget(rel));
     } catch (RuntimeException e) {
       throw SqlErrors.explain(e, schema, types);
     }

@@ -4,8 +4,6 @@ import io.asap.function.JavaFunction;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.DataContext;
-import org.apache.calcite.adapter.java.JavaTypeFactory;
-import org.apache.calcite.linq4j.QueryProvider;
 import org.apache.calcite.linq4j.function.Function1;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
@@ -15,7 +13,6 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +60,7 @@ final class GeneratedExpression implements Expression {
   }
 
   /** The code looks its row up for each column that it reads, so no map stands in between. */
-  private static final class Arguments implements DataContext {
+  private static final class Arguments implements ForwardingContext {
     private final DataContext base;
     private final Object[] row;
 
@@ -73,18 +70,8 @@ final class GeneratedExpression implements Expression {
     }
 
     @Override
-    public @Nullable SchemaPlus getRootSchema() {
-      return base.getRootSchema();
-    }
-
-    @Override
-    public JavaTypeFactory getTypeFactory() {
-      return base.getTypeFactory();
-    }
-
-    @Override
-    public QueryProvider getQueryProvider() {
-      return base.getQueryProvider();
+    public DataContext base() {
+      return base;
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.asap.tests.corpus;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.asap.accuracy.Basis;
 import io.asap.function.EvaluationException;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
@@ -123,7 +124,10 @@ final class Trial {
     List<PlannedQuery> answer =
         plan.queries().stream()
             .filter(planned -> planned.query().name().equals(query.name()))
-            .map(planned -> new PlannedQuery(query, ids.get(planned.node()), planned.columns()))
+            .map(
+                planned ->
+                    new PlannedQuery(
+                        query, ids.get(planned.node()), planned.columns(), Basis.NONE, Map.of()))
             .toList();
     return new Plan(nodes, answer, plan.deployment(), plan.evidence(), plan.cost(), plan.gap());
   }

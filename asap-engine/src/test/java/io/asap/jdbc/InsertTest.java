@@ -1,0 +1,164 @@
+package io.asap.jdbc;
+
+import static io.asap.jdbc.Jdbc.answer;
+import static io.asap.jdbc.Jdbc.query;
+import static io.asap.jdbc.Jdbc.rows;
+import static io.asap.jdbc.Jdbc.update;
+import static io.asap.jdbc.Jdbc.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.asap.engine.Defaults;
+import io.asap.engine.Engine;
+import io.asap.runtime.PlanRuntime;
+import io.asap.time.Interval;
+import io.asap.workload.EventTable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+
+/** Rows that connections add, and the statements that then see them. */
+class InsertTest extends ShopFixture {
+  @Test
+  void everyConnectionSeesAnInsertWhateverItsTime() throws SQLException {
+    try (Connection writer = connect(120);
+        Connection reader = connect(120)) {
+      query(reader, SALES);
+      assertThat(update(writer, order("2024-01-01 01:30:00", 100))).isEqualTo(1);
+      assertThat(answer(reader, SALES)).isEqualTo("PLAN [[a, 130, 31], [b, 60, 30]]");
+      update(writer, order("2024-01-01 03:00:00", 1000));
+      assertThat(answer(reader, TOTAL + "ts > CURRENT_TIMESTAMP - INTERVAL '2' MINUTE"))
+          .endsWith("[[1003, 3]]");
+      // Before the first row that the states ever had, and too late for them.
+      update(writer, order("2023-01-01 00:00:00", 7));
+      assertThat(answer(reader, TOTAL + "ts < TIMESTAMP '2024-01-01 00:00:00'"))
+          .isEqualTo("TABLES [[7, 1]]");
+      assertThat(answer(reader, SALES)).isEqualTo("PLAN [[a, 130, 31], [b, 60, 30]]");
+    }
+  }
+
+  /** Its plan and its generated code are kept from one execution to the next; its rows are not. */
+  @Test
+  void aPreparedStatementFollowsItsParametersAndTheTable() throws SQLException {
+    String sql =
+        "SELECT store, SUM(MOD(amount, CAST(? AS INT))) FROM orders WHERE UPPER(store) = ?"
+            + " GROUP BY ROLLUP(store) ORDER BY store";
+    try (Connection connection = connect(120);
+        PreparedStatement sums = connection.prepareStatement(sql)) {
+      sums.setInt(1, 10);
+      sums.setString(2, "B");
+      assertThat(rows(sums.executeQuery())).hasToString("[[b, 120], [null, 120]]");
+      for (int i = 0; i < 3; i++) {
+        update(connection, "INSERT INTO orders SELECT ts, store, 7 FROM orders");
+      }
+      sums.setInt(1, 4);
+      sums.setString(2, "A");
+      assertThat(rows(sums.executeQuery())).hasToString("[[a, 1320], [null, 1320]]");
+    }
+  }
+
+  /** A statement reads the rows that it was lent after it has let others at the tables. */
+  @Test
+  void lentRowsAreThoseOfTheMomentOfLending() {
+    Engine engine = Engine.load(List.of(file), Defaults.NONE);
+    EventRows rows = new EventRows(engine.data());
+    EventTable orders = (EventTable) engine.schema().tables().get("orders");
+    long now = START.plusSeconds(7200).toEpochMilli();
+    rows.add(orders, new Object[] {now, "a", 10L});
+    PlanRuntime runtime = new PlanRuntime(engine.planner().baseline(engine.workload()));
+    rows.load(Map.of("orders", new Interval(0, now)), runtime, () -> {});
+
+    rows.add(orders, new Object[] {now - 1, "a", 100L});
+    assertThat(runtime.evaluate("sales", now).rows())
+        .containsExactly(new Object[] {"a", 40L, 31L}, new Object[] {"b", 60L, 30L});
+
+    runtime.addRow("orders", new Object[] {now - 1, "b", 1000L});
+    runtime.advanceTo(now);
+    assertThat(runtime.evaluate("sales", now).rows())
+        .containsExactly(new Object[] {"a", 40L, 31L}, new Object[] {"b", 1060L, 31L});
+  }
+
+  @Test
+  void insertTakesQueriesBatchesMetricsAndPlainTables() throws SQLException {
+    try (Connection connection = connect(120);
+        Statement statement = connection.createStatement();
+        PreparedStatement insert =
+            connection.prepareStatement("INSERT INTO stores (city, store) VALUES (?, ?)");
+        PreparedStatement cities = connection.prepareStatement(CITIES)) {
+      assertThat(rows(cities.executeQuery())).hasToString("[[Oslo, 30]]");
+      for (String store : List.of("b", "c")) {
+        insert.setString(1, "Bergen");
+        insert.setString(2, store);
+        insert.addBatch();
+      }
+      assertThat(insert.executeBatch()).containsExactly(1, 1);
+      statement.addBatch("INSERT INTO orders SELECT ts, 'c', amount FROM orders WHERE store = 'a'");
+      statement.addBatch(
+          "INSERT INTO orders (ts, store) VALUES (CURRENT_TIMESTAMP, 'a'), (TIMESTAMP '2024-01-01 02:00:00', 'b')");
+      assertThat(statement.executeBatch()).containsExactly(60, 2);
+      assertThat(rows(cities.executeQuery())).hasToString("[[Bergen, 90], [Oslo, 30]]");
+
+      String sample =
+          "INSERT INTO load VALUES (MAP['store', 'a'], TIMESTAMP '2024-01-01 01:10:30', 5)";
+      String sum = "SELECT val FROM TABLE(promql('sum(sum_over_time(load[1h]))'))";
+      assertThat(value(connection, sum)).isEqualTo(90.0);
+      assertThat(statement.executeUpdate(sample)).isEqualTo(1);
+      assertThat(statement.executeUpdate(sample)).isZero();
+      assertThat((Throwable) statement.getWarnings()).hasMessageContaining("already has one");
+      assertThat(value(connection, sum)).isEqualTo(95.0);
+    }
+  }
+
+  @Test
+  void aFaultyInsertAddsNothing() throws SQLException {
+    try (Connection connection = connect(120)) {
+      assertThatThrownBy(
+              () ->
+                  update(
+                      connection,
+                      "INSERT INTO orders SELECT CASE WHEN store = 'b' THEN ts END, store, amount FROM orders"))
+          .hasMessage("orders.ts cannot be NULL; give a value");
+      assertThatThrownBy(() -> update(connection, "DELETE FROM orders"))
+          .hasMessageContaining("only take INSERT");
+      assertThat(value(connection, "SELECT COUNT(*) FROM orders")).isEqualTo(120L);
+    }
+  }
+
+  @Test
+  void textThatIsNoNumberIsRefusedAndAddsNothing() throws SQLException {
+    String insert =
+        "INSERT INTO orders VALUES (CURRENT_TIMESTAMP, 'a', '1'), (CURRENT_TIMESTAMP, 'a', 'x')";
+    try (Connection connection = connect(120);
+        PreparedStatement bound =
+            connection.prepareStatement("INSERT INTO orders VALUES (CURRENT_TIMESTAMP, 'a', ?)")) {
+      bound.setString(1, "x");
+      for (ThrowingCallable faulty :
+          List.<ThrowingCallable>of(
+              () -> update(connection, insert),
+              () -> update(connection, "INSERT INTO orders VALUES (CURRENT_TIMESTAMP, 'a', 'x')"),
+              () -> update(connection, "INSERT INTO orders SELECT ts, store, 'x' FROM orders"),
+              () ->
+                  update(
+                      connection,
+                      "INSERT INTO load VALUES (MAP['a', 'b'], CURRENT_TIMESTAMP, 'x')"),
+              () ->
+                  query(connection, "SELECT CAST(s AS INTEGER) FROM (VALUES '1', 'x') AS t (s)"))) {
+        assertThatThrownBy(faulty)
+            .isInstanceOf(SQLException.class)
+            .hasMessageContainingAll("not a number", "\"x\"");
+      }
+      assertThatThrownBy(bound::executeUpdate).isInstanceOf(SQLException.class);
+      assertThatThrownBy(
+              () -> update(connection, "INSERT INTO orders VALUES ('x', 'a', 1), ('y', 'a', 1)"))
+          .isInstanceOf(SQLException.class);
+      assertThat(answer(connection, SALES)).isEqualTo("PLAN [[a, 30, 30], [b, 60, 30]]");
+      assertThat(value(connection, "SELECT COUNT(*) FROM orders")).isEqualTo(120L);
+      assertThat(value(connection, "SELECT COUNT(*) FROM load")).isEqualTo(120L);
+    }
+  }
+}
