@@ -64,7 +64,11 @@ final class Facade extends AbstractInvocationHandler {
   protected @Nullable Object handleInvocation(Object proxy, Method method, @Nullable Object[] args)
       throws Throwable {
     String name = method.getName();
-    // Reading a column is by far the most frequent call, and needs none of what follows.
+    Execution last = execution;
+    // Reading rows makes by far the most calls, and needs none of what follows.
+    if (name.equals("next") && last != null) {
+      return next(last, method, args);
+    }
     if (args.length == 1 && name.startsWith("get") && target instanceof ResultSet) {
       return call(method, args);
     }
@@ -82,15 +86,11 @@ final class Facade extends AbstractInvocationHandler {
         && name.startsWith("set")) {
       checkFraction(statement.getParameterMetaData(), index, number);
     }
-    Execution last = execution;
     if (name.equals("cancel") && last != null) {
       last.cancel();
     }
     if (name.equals("close") && last != null) {
       last.close();
-    }
-    if (name.equals("next") && last != null) {
-      return next(last, method, args);
     }
     if (target instanceof Connection && (name.equals("close") || name.equals("abort"))) {
       try (session) {

@@ -5,20 +5,19 @@ import static com.google.common.base.Preconditions.checkState;
 import io.asap.family.ReadContext;
 import io.asap.function.EvaluationException;
 import io.asap.runtime.expression.Context;
+import io.asap.runtime.expression.ForwardingContext;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.TimeZone;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.calcite.DataContext;
-import org.apache.calcite.adapter.java.JavaTypeFactory;
-import org.apache.calcite.linq4j.QueryProvider;
 import org.apache.calcite.rel.type.TimeFrames;
-import org.apache.calcite.schema.SchemaPlus;
 import org.jspecify.annotations.Nullable;
 
 /** The time for which operators are read, and the trace of what they read in turn. */
-record Evaluation(Session session, long time, Trace trace) implements Context, ReadContext {
+record Evaluation(Session session, long time, Trace trace)
+    implements Context, ForwardingContext, ReadContext {
   /** Returns a step of this evaluation at another time. */
   Evaluation at(long time) {
     return new Evaluation(session, time, trace);
@@ -91,18 +90,8 @@ record Evaluation(Session session, long time, Trace trace) implements Context, R
   }
 
   @Override
-  public @Nullable SchemaPlus getRootSchema() {
-    return session.data().getRootSchema();
-  }
-
-  @Override
-  public JavaTypeFactory getTypeFactory() {
-    return session.data().getTypeFactory();
-  }
-
-  @Override
-  public QueryProvider getQueryProvider() {
-    return session.data().getQueryProvider();
+  public DataContext base() {
+    return session.data();
   }
 
   /** Returns one of Calcite's variables. Its clocks all show the evaluation time. */

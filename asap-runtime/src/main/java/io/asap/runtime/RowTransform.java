@@ -115,14 +115,13 @@ final class RowTransform {
 
       @Override
       public void batch(RowBatch batch) {
-        int size = 0;
-        for (int i = 0; i < batch.size; i++) {
-          Object[] result = apply(batch.rows[i], context);
-          if (result != null) {
-            batch.rows[size++] = result;
+        if (condition != null) {
+          batch.size = condition.keep(batch.rows, batch.size, context);
+        } else {
+          for (int i = 0; i < batch.size; i++) {
+            batch.rows[i] = Expression.evaluateAll(projects, batch.rows[i], context);
           }
         }
-        batch.size = size;
         sink.batch(batch);
       }
 

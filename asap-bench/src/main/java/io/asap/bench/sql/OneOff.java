@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import com.google.common.math.Quantiles;
+import com.sun.management.ThreadMXBean;
 import io.asap.bench.Suite;
 import io.asap.bench.Table;
 import java.io.IOException;
 import java.io.Writer;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -24,7 +27,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.schema.SchemaPlus;
 
@@ -32,7 +34,19 @@ import org.apache.calcite.schema.SchemaPlus;
 final class OneOff {
   private static final long SPAN = Duration.ofHours(1).toMillis();
 
+  private static final Duration PHASE = Duration.ofSeconds(2);
+  private static final int FEWEST_RUNS = 7;
+
   private record Case(String name, String sql) {}
+
+  /** What one execution takes, or the median of many. */
+  private record Cost(double millis, double allocatedBytes) {
+    static Cost medianOf(List<Cost> runs) {
+      return new Cost(
+          Quantiles.median().compute(Lists.transform(runs, Cost::millis)),
+          Quantiles.median().compute(Lists.transform(runs, Cost::allocatedBytes)));
+    }
+  }
 
   private static final ImmutableList<Case> CASES =
       ImmutableList.of(
@@ -63,23 +77,27 @@ final class OneOff {
             "Statement",
             "Calcite",
             "ASAP",
-            "Time");
+            "Time",
+            "Calcite allocates",
+            "ASAP allocates");
     for (int rows : options.quick() ? List.of(10_000) : List.of(1_000_000, 10_000)) {
       try (Connection asap = DriverManager.getConnection("jdbc:asap:workload=" + write(rows));
           Connection calcite = DriverManager.getConnection("jdbc:calcite:caseSensitive=false")) {
         SchemaPlus tables = requireNonNull(rootOf(asap).subSchemas().get("workload"));
         rootOf(calcite).add("events", requireNonNull(tables.tables().get("events")));
-        int runs = options.quick() ? 1 : rows > 10_000 ? 5 : 40;
+
         for (Case one : CASES) {
           for (boolean prepared : List.of(false, true)) {
-            double[] millis = measure(List.of(calcite, asap), one.sql, prepared, runs);
+            List<Cost> costs = measure(List.of(calcite, asap), one.sql, prepared);
             table.row(
                 "%,d".formatted(rows),
                 one.name,
                 prepared ? "prepared" : "new",
-                Table.figure(millis[0]) + " ms",
-                Table.figure(millis[1]) + " ms",
-                Table.times(millis[1] / millis[0]));
+                Table.figure(costs.get(0).millis) + " ms",
+                Table.figure(costs.get(1).millis) + " ms",
+                Table.times(costs.get(1).millis / costs.get(0).millis),
+                Table.mebibytes(costs.get(0).allocatedBytes),
+                Table.mebibytes(costs.get(1).allocatedBytes));
           }
         }
       }
@@ -110,28 +128,46 @@ final class OneOff {
   }
 
   /**
-   * Returns each connection's median time, after as many runs to warm up. They take turns, so that
-   * both meet the same noise.
+   * Returns each connection's median, after as long to warm up. They take turns, so that both meet
+   * the same noise.
    */
-  private double[] measure(List<Connection> connections, String sql, boolean prepared, int runs)
+  private List<Cost> measure(List<Connection> connections, String sql, boolean prepared)
       throws SQLException {
-    double[][] millis = new double[2][runs];
     try (PreparedStatement first = connections.get(0).prepareStatement(sql);
         PreparedStatement second = connections.get(1).prepareStatement(sql)) {
-      for (int run = -runs; run < runs; run++) {
-        List<Map<Object, double[]>> answers = new ArrayList<>();
-        for (int side = 0; side < 2; side++) {
-          long start = System.nanoTime();
-          answers.add(
-              prepared
-                  ? read((side == 0 ? first : second).executeQuery())
-                  : ask(connections.get(side), sql));
-          millis[side][Math.max(0, run)] = Refresh.millisSince(start);
-        }
-        check(sql, answers.get(0), answers.get(1));
-      }
+      List<Asker> sides =
+          prepared
+              ? List.of(() -> read(first.executeQuery()), () -> read(second.executeQuery()))
+              : List.of(() -> ask(connections.get(0), sql), () -> ask(connections.get(1), sql));
+      takeTurns(sides, sql);
+      return takeTurns(sides, sql);
     }
-    return Stream.of(millis).mapToDouble(times -> Quantiles.median().compute(times)).toArray();
+  }
+
+  private interface Asker {
+    Map<Object, double[]> ask() throws SQLException;
+  }
+
+  private List<Cost> takeTurns(List<Asker> sides, String sql) throws SQLException {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    List<List<Cost>> costs = List.of(new ArrayList<>(), new ArrayList<>());
+    long end = System.nanoTime() + PHASE.toNanos();
+    do {
+      List<Map<Object, double[]>> answers = new ArrayList<>();
+      for (int side = 0; side < 2; side++) {
+        long allocated = threads.getCurrentThreadAllocatedBytes();
+        long start = System.nanoTime();
+        answers.add(sides.get(side).ask());
+        costs
+            .get(side)
+            .add(
+                new Cost(
+                    Refresh.millisSince(start),
+                    (double) (threads.getCurrentThreadAllocatedBytes() - allocated)));
+      }
+      check(sql, answers.get(0), answers.get(1));
+    } while (!options.quick() && (costs.get(0).size() < FEWEST_RUNS || System.nanoTime() < end));
+    return costs.stream().map(Cost::medianOf).toList();
   }
 
   private static Map<Object, double[]> ask(Connection connection, String sql) throws SQLException {

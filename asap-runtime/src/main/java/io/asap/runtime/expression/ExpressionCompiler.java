@@ -131,8 +131,8 @@ public final class ExpressionCompiler {
       return (row, context) -> context.evaluationTime();
     }
     return switch (call.getKind()) {
-      case AND -> connective(call, false);
-      case OR -> connective(call, true);
+      case AND -> new Connective(compile(call.operands), false);
+      case OR -> new Connective(compile(call.operands), true);
       case NOT -> strict(call, value -> !(Boolean) value);
       case IS_NULL -> test(call, null, true);
       case IS_NOT_NULL -> test(call, null, false);
@@ -151,7 +151,7 @@ public final class ExpressionCompiler {
               ? strict(call, value -> -((Number) value).doubleValue())
               : generated(call);
       case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
-          Comparisons.of(call, this).orElseGet(() -> generated(call));
+          Comparison.of(call, this).orElseGet(() -> generated(call));
       case ITEM -> item(call);
       case CAST -> cast(call);
       default -> generated(call);
@@ -171,23 +171,6 @@ public final class ExpressionCompiler {
         arguments[i] = inputs[i].evaluate(row, context);
       }
       return body.apply(arguments);
-    };
-  }
-
-  /** Compiles AND or OR, which is settled by its first operand that is {@code decisive}. */
-  private Expression connective(RexCall call, boolean decisive) {
-    Expression[] operands = compile(call.operands);
-    return (row, context) -> {
-      boolean unknown = false;
-      for (Expression operand : operands) {
-        Object value = operand.evaluate(row, context);
-        if (value == null) {
-          unknown = true;
-        } else if ((boolean) value == decisive) {
-          return decisive;
-        }
-      }
-      return unknown ? null : !decisive;
     };
   }
 
@@ -292,6 +275,10 @@ public final class ExpressionCompiler {
 
   private Expression converted(RexNode number, RelDataType type) {
     Expression operand = compile(number);
+    if (operand instanceof Leaves.Constant constant
+        && type.getSqlTypeName() == SqlTypeName.DOUBLE) {
+      return new Leaves.Constant(Numbers.convert(constant.value(), type, RoundingMode.DOWN));
+    }
     return (row, context) ->
         Numbers.convert(operand.evaluate(row, context), type, RoundingMode.DOWN);
   }

@@ -8,6 +8,7 @@ import io.asap.function.EvaluationException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.calcite.DataContexts;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds the runtime's own comparisons to Calcite's generated code. */
-class ComparisonsTest {
+class ComparisonTest {
   private static final List<SqlOperator> OPERATORS =
       List.of(
           SqlStdOperatorTable.EQUALS,
@@ -75,7 +76,7 @@ class ComparisonsTest {
       List<RexNode> calls =
           Stream.concat(Stream.of(right), literals(second))
               .flatMap(other -> OPERATORS.stream().map(op -> rex.makeCall(op, left, other)))
-              .filter(call -> Comparisons.of((RexCall) call, compiler()).isPresent())
+              .filter(call -> Comparison.of((RexCall) call, compiler()).isPresent())
               .toList();
       assertThat(calls).isNotEmpty();
       RexExecutable calcite = RexExecutorImpl.getExecutable(rex, calls, rowType);
@@ -84,9 +85,14 @@ class ComparisonsTest {
         for (Object b : values(second, nullable)) {
           Object[] row = {a, b};
           calcite.setDataContext(DataContexts.of(Map.of("inputRecord", row)));
+          Object[] expected = calcite.execute();
           assertThat(Expression.evaluateAll(own, row, null))
               .as("%s on %s", calls, Arrays.toString(row))
-              .isEqualTo(calcite.execute());
+              .isEqualTo(expected);
+          for (int i = 0; i < own.length; i++) {
+            assertThat(own[i].keep(new Object[][] {row}, 1, null))
+                .isEqualTo(Objects.equals(expected[i], true) ? 1 : 0);
+          }
         }
       }
     }
