@@ -3,6 +3,8 @@ package io.asap.calibration;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Streams;
 import com.google.common.primitives.Doubles;
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Target;
@@ -18,6 +20,7 @@ import io.asap.plan.Planning;
 import io.asap.rules.AsapRules;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.NullMarked;
@@ -28,12 +31,18 @@ import org.jspecify.annotations.NullMarked;
  */
 @NullMarked
 public final class CostsSuite implements Suite {
-  private static final int ROUNDS = 9;
-  private static final Duration ROUND_TIME = Duration.ofMillis(70);
+  private static final int ROUNDS = 12;
+  private static final Duration ROUND_TIME = Duration.ofMillis(50);
   private static final double MOST_ERROR = 2;
   private static final double MOST_REGRET = 1.25;
 
-  private record Outcome(String plan, Usage predicted, Usage measured) {}
+  private record Entrant(String workload, String plan, Usage predicted) {
+    Outcome measuredAs(Usage measured) {
+      return new Outcome(workload, plan, predicted, measured);
+    }
+  }
+
+  private record Outcome(String workload, String plan, Usage predicted, Usage measured) {}
 
   private final CostConstants constants = CostConstants.DEFAULT;
 
@@ -49,17 +58,23 @@ public final class CostsSuite implements Suite {
             "Memory",
             "Predicted",
             "Cost against the best");
-    List<Outcome> all = new ArrayList<>();
+    // All plans take turns, so that a slow minute of the machine is no one workload's.
+    Trials trials = new Trials();
+    List<Entrant> entrants = new ArrayList<>();
+    CostCase.all().stream()
+        .filter(workload -> options.includes(workload.name()))
+        .forEach(workload -> entrants.addAll(start(workload, trials)));
+    for (int round = 0; round < (options.quick() ? 1 : ROUNDS); round++) {
+      trials.measure(ROUND_TIME);
+    }
+    List<Outcome> all =
+        Streams.zip(entrants.stream(), trials.finish().stream(), Entrant::measuredAs).toList();
     List<Double> regrets = new ArrayList<>();
-    for (CostCase workload : CostCase.all()) {
-      if (!options.includes(workload.name())) {
-        continue;
-      }
-      List<Outcome> outcomes = measure(workload, options.quick() ? 1 : ROUNDS);
+    for (Collection<Outcome> outcomes : Multimaps.index(all, Outcome::workload).asMap().values()) {
       double best = outcomes.stream().mapToDouble(this::cost).min().orElseThrow();
       for (Outcome each : outcomes) {
         plans.row(
-            workload.name(),
+            each.workload,
             each.plan,
             Table.figure(each.measured.cores() * 1e6) + " µs",
             Table.times(each.predicted.cores() / each.measured.cores()),
@@ -67,8 +82,7 @@ public final class CostsSuite implements Suite {
             Table.times(each.predicted.bytes() / each.measured.bytes()),
             Table.times(cost(each) / best));
       }
-      all.addAll(outcomes);
-      regrets.add(cost(outcomes.get(0)) / best);
+      regrets.add(cost(outcomes.iterator().next()) / best);
     }
     if (!all.isEmpty()) {
       summarize(all, regrets);
@@ -107,7 +121,8 @@ public final class CostsSuite implements Suite {
         + outcome.measured.bytes() / (1 << 30) * constants.get(Constant.CORES_PER_GIB);
   }
 
-  private List<Outcome> measure(CostCase workload, int rounds) {
+  /** Adds the plans of a workload to the trials, the chosen one first, and checks their answers. */
+  private List<Entrant> start(CostCase workload, Trials trials) {
     Synthetic data = workload.data();
     Planning planning =
         new Planner(
@@ -117,26 +132,21 @@ public final class CostsSuite implements Suite {
             .explore(workload.workload());
     List<Plan> plans = Alternatives.of(planning);
     long reachMillis = Trial.reachMillis(planning.baseline());
-    Trials trials = new Trials();
     List<List<Trial.Result>> answers =
         plans.stream().map(plan -> trials.add(plan, data, reachMillis).answers()).toList();
     // The baseline is left out if the chosen plan is the same.
     int baseline = Math.max(0, plans.indexOf(planning.baseline()));
     answers.forEach(given -> check(workload, answers.get(baseline), given));
-    for (int round = 0; round < rounds; round++) {
-      trials.measure(ROUND_TIME);
-    }
-    List<Usage> measured = trials.finish();
-    List<Outcome> outcomes = new ArrayList<>();
+    List<Entrant> entrants = new ArrayList<>();
     for (int i = 0; i < plans.size(); i++) {
       Plan plan = plans.get(i);
-      outcomes.add(
-          new Outcome(
+      entrants.add(
+          new Entrant(
+              workload.name(),
               i == baseline ? "baseline" : Alternatives.describe(plan),
-              Usage.predicted(plan, data, constants),
-              measured.get(i)));
+              Usage.predicted(plan, data, constants)));
     }
-    return outcomes;
+    return entrants;
   }
 
   /** Keys must be the baseline's, and so must numbers, but for what the target leaves open. */

@@ -10,12 +10,10 @@ import static io.asap.cost.Constant.TEXT_BYTES;
 import static io.asap.cost.Constant.WINDOW_BYTES;
 import static java.util.Objects.requireNonNull;
 
-import io.asap.coverage.Rows;
 import io.asap.family.Family;
 import io.asap.rel.StateType;
 import io.asap.rel.SummaryMerge;
 import io.asap.rel.SummaryTumblingWindowChain;
-import io.asap.rel.TimeRange;
 import io.asap.rel.WindowChain;
 import io.asap.time.Schedule;
 import io.asap.trait.Layout;
@@ -23,10 +21,6 @@ import io.asap.trait.Lifetime;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
-import io.asap.workload.EventTable;
-import io.asap.workload.Workload;
-import java.util.HashMap;
-import java.util.Map;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -38,25 +32,13 @@ final class Memory {
   private final CostConstants constants;
   private final Deployment deployment;
 
-  /** Per event table, how far back any query reads. */
-  private final Map<String, Double> reachSeconds = new HashMap<>();
+  private final Retention retention;
 
-  Memory(Sizes sizes, CostConstants constants, Workload workload) {
+  Memory(Sizes sizes, CostConstants constants, Deployment deployment, Retention retention) {
     this.sizes = sizes;
     this.constants = constants;
-    this.deployment = workload.deployment();
-    workload.queries().forEach(query -> noteReach(query.rel(), 0));
-  }
-
-  private void noteReach(RelNode rel, double seconds) {
-    if (rel instanceof TableScan scan) {
-      EventTable.of(scan).ifPresent(table -> reachSeconds.merge(table.name(), seconds, Math::max));
-    }
-    double further =
-        rel instanceof TimeRange range
-            ? Math.max(0, Sizes.bounded(-range.slice().span().startMillis()) / 1000.0)
-            : 0;
-    rel.getInputs().forEach(input -> noteReach(input, seconds + further));
+    this.deployment = deployment;
+    this.retention = retention;
   }
 
   /** Whatever the plan, a metric holds its series, and samples to check late ones against. */
@@ -79,7 +61,7 @@ final class Memory {
     }
     Size arriving = sizes.of(scan);
     return arriving.isSamples()
-        ? recent(arriving, reach(scan)) - recent(arriving, 0)
+        ? recent(arriving, retention.reach(scan)) - recent(arriving, 0)
         : lateRows(scan);
   }
 
@@ -89,20 +71,6 @@ final class Memory {
         * constants.get(RECENT_SAMPLE_BYTES);
   }
 
-  /** Returns how many seconds back any query reads the table of a stream or a chain. */
-  private double reach(RelNode stream) {
-    RelNode rel = Rows.find(stream, RelNode.class).orElseThrow();
-    return rel instanceof TableScan scan
-        ? reachSeconds.getOrDefault(EventTable.of(scan).orElseThrow().name(), 0.0)
-        : reach(rel.getInput(0));
-  }
-
-  /** A chain forgets a key with the last window that has it. */
-  private double heldSeconds(WindowChain chain) {
-    return reach(chain)
-        + ((double) deployment.latenessMillis() + chain.grid().widthMillis()) / 1000;
-  }
-
   private double lateRows(TableScan scan) {
     return perMilli(scan, Traits.of(scan))
         * Math.max(0, deployment.latenessMillis() - deployment.rawRetentionMillis());
@@ -110,11 +78,11 @@ final class Memory {
 
   private double keys(WindowChain chain) {
     if (chain instanceof SummaryTumblingWindowChain states) {
-      return sizes.states(states, heldSeconds(chain)).rows() * constants.get(KEY_BYTES);
+      return sizes.states(states, retention.heldSeconds(chain)).rows() * constants.get(KEY_BYTES);
     }
     Size rows = sizes.of(chain);
     return rows.isSamples()
-        ? rows.series() * constants.get(KEY_BYTES) + recent(rows, reach(chain))
+        ? rows.series() * constants.get(KEY_BYTES) + recent(rows, retention.reach(chain))
         : 0;
   }
 
@@ -149,7 +117,8 @@ final class Memory {
   /** A window with any rows has room for every live key: a flat state, or else a reference. */
   private double window(SummaryTumblingWindowChain chain, Traits traits, Size states) {
     Family family = chain.summary().family();
-    double idleKeys = Math.max(0, sizes.states(chain, heldSeconds(chain)).rows() - states.rows());
+    double idleKeys =
+        Math.max(0, sizes.states(chain, retention.heldSeconds(chain)).rows() - states.rows());
     double room =
         StateStep.isList(family, traits.parameters(), 1)
             ? Integer.BYTES

@@ -40,6 +40,7 @@ final class MergeWork {
     double windows = windows(merge);
     double narrow = window(merge.family(), traits, sizes.input(merge), result);
     double wide = window(merge.family(), traits, result, result);
+    double outgrowing = costs.outgrowing(traits.parameters(), sizes.input(merge), result);
     Schedule schedule = Demands.workSchedule(traits);
     // Replaying a graph starts over once; a single evaluation always does.
     double steps = schedule.perSecond() * schedule.intervalMillis() / 1000;
@@ -50,13 +51,13 @@ final class MergeWork {
                 + (steps > 1.5 ? windows / steps : 0);
     return costs.opening(result)
         + switch (requireNonNull(traits.layout())) {
-          case TUMBLING -> windows * narrow;
+          case TUMBLING -> windows * narrow + outgrowing;
           // The two stacks are each half of the range on average.
           case SLIDING ->
               advanced * (3 * narrow + costs.opening(result) + half(merge, traits))
                   + 2 * half(merge, traits);
           case SUBTRACTIVE -> advanced * 2 * narrow + wide;
-          case LEVELS -> levels(merge, traits, result);
+          case LEVELS -> levels(merge, traits, result) + outgrowing;
         };
   }
 
@@ -93,9 +94,12 @@ final class MergeWork {
             / requireNonNull(merge.grid()).widthMillis());
   }
 
-  /** A window that has no rows is not there. */
+  /** A window that has no rows is not there. One with a few of many keys visits them at random. */
   private double window(Family family, Traits traits, Size states, Size result) {
+    double keys = Math.max(1, result.rows());
+    double scattered = states.rows() * Math.max(0, 1 - states.rows() / keys);
     return Math.min(1, states.rows()) * constants.get(Constant.VISIT_WINDOW_NANOS)
+        + scattered * Caches.coldRows(keys) / keys * constants.get(Constant.LOOKUP_NANOS)
         + constants.of(family).merging(traits.parameters(), states, result);
   }
 }

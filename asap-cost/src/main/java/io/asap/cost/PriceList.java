@@ -28,8 +28,9 @@ final class PriceList implements CostModel.Prices {
   private final double coresPerByte;
 
   PriceList(Sizes sizes, CostConstants constants, Workload workload) {
-    this.work = new Work(sizes, constants);
-    this.memory = new Memory(sizes, constants, workload);
+    Retention retention = new Retention(workload);
+    this.work = new Work(sizes, constants, retention);
+    this.memory = new Memory(sizes, constants, workload.deployment(), retention);
     this.deployment = workload.deployment();
     this.backgroundWeight =
         deployment.objective() == Deployment.Objective.LATENCY ? BACKGROUND_WEIGHT : 1;

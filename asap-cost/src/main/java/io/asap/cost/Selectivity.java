@@ -27,15 +27,17 @@ final class Selectivity {
 
   static Size filter(Size input, RexNode condition) {
     double rows = input.rows();
-    List<Double> distinct = new ArrayList<>(input.distinct());
+    List<Cardinality> distinct = new ArrayList<>(input.distinct());
     for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
       double share = share(input, conjunct);
       rows *= share;
       ImmutableBitSet columns = RelOptUtil.InputFinder.bits(conjunct);
       if (columns.cardinality() == 1) {
+        Cardinality values = distinct.get(columns.nth(0));
         distinct.set(
             columns.nth(0),
-            Math.max(1, distinct.get(columns.nth(0)) * Math.max(share, Double.MIN_NORMAL)));
+            new Cardinality(
+                Math.max(1, values.count() * Math.max(share, Double.MIN_NORMAL)), values.skew()));
       }
     }
     return input.withRows(rows).withColumns(distinct);
@@ -49,7 +51,7 @@ final class Selectivity {
     } else if (call.isA(SqlKind.EQUALS)) {
       double values =
           call.getOperands().stream()
-              .mapToDouble(side -> distinct(input, side))
+              .mapToDouble(side -> distinct(input, side, Sizes.HORIZON_MILLIS / 1000.0))
               .max()
               .orElseThrow();
       return 1 / (Double.isFinite(values) ? values : SourceStatistics.DEFAULT_DISTINCT);
@@ -74,15 +76,16 @@ final class Selectivity {
     return (negated ? Math.max(1, values - matched) : matched) / values;
   }
 
-  /** Returns how many values an expression takes. */
-  static double distinct(Size input, RexNode node) {
-    return distinct(input, node, Sizes.HORIZON_MILLIS / 1000.0);
+  /** Returns the values that an expression takes in the rows of some seconds. */
+  static Cardinality values(Size input, RexNode node, double seconds) {
+    return node instanceof RexInputRef column
+        ? input.distinct().get(column.getIndex())
+        : Cardinality.even(distinct(input, node, seconds));
   }
 
-  /** Returns how many values an expression takes in the rows of some seconds. */
-  static double distinct(Size input, RexNode node, double seconds) {
+  private static double distinct(Size input, RexNode node, double seconds) {
     if (node instanceof RexInputRef column) {
-      return input.distinct().get(column.getIndex());
+      return input.distinct().get(column.getIndex()).count();
     }
     if (!(node instanceof RexCall call)) {
       return 1;

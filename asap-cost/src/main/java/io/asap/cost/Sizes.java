@@ -1,5 +1,6 @@
 package io.asap.cost;
 
+import static io.asap.cost.Cardinality.UNKNOWN;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
@@ -48,8 +49,6 @@ final class Sizes {
   /** A span with no start is priced as if it held this much. */
   static final long HORIZON_MILLIS = Duration.ofDays(30).toMillis();
 
-  private static final double UNKNOWN = Double.POSITIVE_INFINITY;
-
   private final Statistics statistics;
   private final IdentityHashMap<RelNode, Size> inputs = new IdentityHashMap<>();
 
@@ -86,7 +85,7 @@ final class Sizes {
       return transformed(rel)
           .withColumns(
               project.getProjects().stream()
-                  .map(column -> Selectivity.distinct(input, column))
+                  .map(column -> Selectivity.values(input, column, HORIZON_MILLIS / 1000.0))
                   .toList());
     } else if (rel instanceof TimeRange || rel instanceof RawDataMerge) {
       return during(rel.getInput(0), seconds(requireNonNull(((Sliced) rel).slice())));
@@ -102,7 +101,7 @@ final class Sizes {
       return merge(merge, input);
     } else if (rel instanceof Readout readout
         && readout.statistic() instanceof Statistic.TopK top) {
-      List<Double> columns = new ArrayList<>(unknownColumns(rel));
+      List<Cardinality> columns = new ArrayList<>(unknownColumns(rel));
       Collections.copy(columns, Util.skipLast(input.distinct()));
       return input
           .withRows(input.rows() * Math.min(top.k(), input.rowsPerState()))
@@ -114,8 +113,11 @@ final class Sizes {
       return join(join, input, shared(join.getRight()));
     } else if (rel instanceof Subquery subquery) {
       double steps = Math.max(1, (double) subquery.span().rangeMillis() / subquery.stepMillis());
-      List<Double> columns =
-          ImmutableList.<Double>builder().addAll(input.distinct()).add(steps).build();
+      List<Cardinality> columns =
+          ImmutableList.<Cardinality>builder()
+              .addAll(input.distinct())
+              .add(Cardinality.even(steps))
+              .build();
       return input.withRows(input.rows() * steps).withColumns(columns).asRows();
     } else if (rel instanceof PartitionedSort sort && sort.limit() instanceof RexLiteral limit) {
       return limited(input, input.groups(sort.partition()), limit);
@@ -142,7 +144,7 @@ final class Sizes {
             && expressions.stream()
                 .filter(RexCall.class::isInstance)
                 .flatMap(call -> RelOptUtil.InputFinder.bits(call).asList().stream())
-                .allMatch(column -> Double.isFinite(input.distinct().get(column)));
+                .allMatch(column -> input.distinct().get(column).isBounded());
     return keepsRuns ? input : input.asRows();
   }
 
@@ -163,11 +165,10 @@ final class Sizes {
   /** Returns the size of some seconds of a stream, in which a bucket of time has few values. */
   Size during(RelNode stream, double seconds) {
     Size size = shared(stream);
-    List<Double> distinct = new ArrayList<>(size.distinct());
+    List<Cardinality> distinct = new ArrayList<>(size.distinct());
     if (original(stream) instanceof Project project) {
       for (int i = 0; i < distinct.size(); i++) {
-        distinct.set(
-            i, Selectivity.distinct(input(project), project.getProjects().get(i), seconds));
+        distinct.set(i, Selectivity.values(input(project), project.getProjects().get(i), seconds));
       }
     }
     return size.withRows(size.rows() * seconds).withColumns(distinct);
@@ -196,11 +197,13 @@ final class Sizes {
         statistics.of(table == null ? Util.last(scan.getTable().getQualifiedName()) : table.name());
     if (table instanceof MetricTable) {
       return new Size(
-          source.rowsPerSecond(), List.of(source.series(), UNKNOWN, UNKNOWN), source, true);
+          source.rowsPerSecond(),
+          List.of(Cardinality.even(source.series()), UNKNOWN, UNKNOWN),
+          source,
+          true);
     }
-    List<Double> distinct =
-        new ArrayList<>(
-            scan.getRowType().getFieldNames().stream().map(source::distinctValues).toList());
+    List<Cardinality> distinct =
+        new ArrayList<>(scan.getRowType().getFieldNames().stream().map(source::values).toList());
     if (table != null) {
       distinct.set(table.timeColumn(), UNKNOWN);
     }
@@ -248,7 +251,7 @@ final class Sizes {
     return (most < input.rows() ? input.withRows(Math.max(0, most)) : input).asRows();
   }
 
-  private static List<Double> unknownColumns(RelNode rel) {
+  private static List<Cardinality> unknownColumns(RelNode rel) {
     return Collections.nCopies(rel.getRowType().getFieldCount(), UNKNOWN);
   }
 }

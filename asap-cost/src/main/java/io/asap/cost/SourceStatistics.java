@@ -10,9 +10,14 @@ import java.util.Map;
  *
  * @param series how many series a metric has at a time; unused for a table
  * @param distinct per column or label, its number of values; ten if absent
+ * @param skew per column of a table, its {@linkplain Cardinality#skew skew}; none if absent
  */
 public record SourceStatistics(
-    Origin origin, double rowsPerSecond, double series, Map<String, Double> distinct) {
+    Origin origin,
+    double rowsPerSecond,
+    double series,
+    Map<String, Double> distinct,
+    Map<String, Double> skew) {
   public static final double DEFAULT_SERIES = 100;
   public static final long DEFAULT_SCRAPE_INTERVAL_MILLIS = 15_000;
   static final double DEFAULT_DISTINCT = 10;
@@ -36,6 +41,13 @@ public record SourceStatistics(
         rowsPerSecond >= 0 && Double.isFinite(rowsPerSecond), "a rate cannot be negative");
     checkArgument(series >= 1, "there must be at least one series");
     distinct = ImmutableMap.copyOf(distinct);
+    skew = ImmutableMap.copyOf(skew);
+  }
+
+  /** Creates those of a source without skew. */
+  public SourceStatistics(
+      Origin origin, double rowsPerSecond, double series, Map<String, Double> distinct) {
+    this(origin, rowsPerSecond, series, distinct, Map.of());
   }
 
   public static SourceStatistics ofMetric(
@@ -44,8 +56,12 @@ public record SourceStatistics(
   }
 
   public static SourceStatistics ofTable(
-      Origin origin, double rowsPerSecond, Map<String, Double> distinct) {
-    return new SourceStatistics(origin, rowsPerSecond, 1, distinct);
+      Origin origin, double rowsPerSecond, Map<String, Double> distinct, Map<String, Double> skew) {
+    return new SourceStatistics(origin, rowsPerSecond, 1, distinct, skew);
+  }
+
+  Cardinality values(String column) {
+    return new Cardinality(distinctValues(column), skew.getOrDefault(column, 0.0));
   }
 
   double distinctValues(String column) {

@@ -12,8 +12,9 @@ final class StateCosts {
 
   StateCosts(Family family, Map<String, Double> values) {
     this.family = family;
+    double factor = values.getOrDefault(Constant.STATE_STEP_FACTOR.key(), 0.0);
     for (StateStep step : StateStep.values()) {
-      nanos.put(step, values.getOrDefault(step.key(family), 0.0));
+      nanos.put(step, factor * values.getOrDefault(step.key(family), 0.0));
     }
   }
 
@@ -34,6 +35,18 @@ final class StateCosts {
   double merging(Parameters parameters, Size sources, Size targets) {
     StateStep perItem = isList(parameters, targets) ? StateStep.MERGE_ITEM : StateStep.ABSORB_ITEM;
     return each(parameters, sources, StateStep.MERGE, perItem, StateStep.MERGE_BYTE);
+  }
+
+  /** Returns what else it takes that merged states start as lists, if their parts are lists. */
+  double outgrowing(Parameters parameters, Size parts, Size merged) {
+    if (!isList(parameters, parts) || isList(parameters, merged)) {
+      return 0;
+    }
+    double longest = Math.max(1, parts.rowsPerState());
+    while (StateStep.isList(family, parameters, Math.sqrt(2) * longest)) {
+      longest *= Math.sqrt(2);
+    }
+    return merged.rows() * longest * nanos(StateStep.MERGE_ITEM);
   }
 
   double reading(Parameters parameters, Size states) {

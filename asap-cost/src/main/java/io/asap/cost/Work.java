@@ -1,5 +1,8 @@
 package io.asap.cost;
 
+import static io.asap.cost.Constant.CHAIN_KEY_NANOS;
+import static io.asap.cost.Constant.COLD_ROW_NANOS;
+import static io.asap.cost.Constant.COLD_SEEK_NANOS;
 import static io.asap.cost.Constant.COLD_SERIES_NANOS;
 import static io.asap.cost.Constant.COMPARE_NANOS;
 import static io.asap.cost.Constant.EXPRESSION_NANOS;
@@ -58,14 +61,13 @@ import org.apache.calcite.util.ImmutableBitSet;
 
 /** Predicts the nanoseconds that operators take. */
 final class Work {
-  /** About how many series fit the megabyte of cache that a core has to itself. */
-  private static final double CACHED_SERIES = 500;
-
   private final Sizes sizes;
   private final CostConstants constants;
   private final MergeWork merges;
+  private final Retention retention;
 
-  Work(Sizes sizes, CostConstants constants) {
+  Work(Sizes sizes, CostConstants constants, Retention retention) {
+    this.retention = retention;
     this.sizes = sizes;
     this.constants = constants;
     this.merges = new MergeWork(sizes, constants);
@@ -131,7 +133,7 @@ final class Work {
     if (!rows.isSamples()) {
       return nanos(TAKE_ROW_NANOS, rows.rows());
     }
-    double coldShare = Math.max(0, 1 - CACHED_SERIES / rows.series());
+    double coldShare = Caches.coldSeries(rows.series()) / rows.series();
     return nanos(TAKE_SAMPLE_NANOS, rows.rows())
         + nanos(COLD_SERIES_NANOS, coldShare * rows.rows());
   }
@@ -174,10 +176,18 @@ final class Work {
     Size states = sizes.of(chain);
     return nanos(OPEN_WINDOW_NANOS, Math.min(1, window.rows()))
         + nanos(window.isSamples() ? PUSH_NANOS : PUSH_ROW_NANOS, arrivals)
+        + nanos(CHAIN_KEY_NANOS, newKeys(chain))
         + constants
             .of(chain.summary().family())
             .building(traits.parameters(), window.rows(), states)
         + (traits.layout() == Layout.LEVELS ? merges.deriving(chain, traits) : 0);
+  }
+
+  /** Returns how many keys of a window are in none of the others that a chain holds. */
+  private double newKeys(SummaryTumblingWindowChain chain) {
+    double held = retention.heldSeconds(chain);
+    return sizes.states(chain, held + chain.grid().widthMillis() / 1000.0).rows()
+        - sizes.states(chain, held).rows();
   }
 
   /** Returns the work of reading some seconds of stored rows through the views above their scan. */
@@ -203,7 +213,9 @@ final class Work {
   private double finding(Size stream, double seconds) {
     return stream.isSamples()
         ? nanos(SEEK_NANOS, stream.series())
-        : nanos(STORED_ROW_NANOS, stream.rows() * seconds);
+            + nanos(COLD_SEEK_NANOS, Caches.coldSeries(stream.series()))
+        : nanos(STORED_ROW_NANOS, stream.rows() * seconds)
+            + nanos(COLD_ROW_NANOS, Caches.coldRows(stream.rows() * seconds));
   }
 
   private double decoding(Size stream, double seconds, double secondsAgo) {
@@ -268,7 +280,8 @@ final class Work {
         sort instanceof PartitionedSort partitioned ? input.groups(partitioned.partition()) : 0;
     double each = input.rows() / Math.max(1, partitions);
     return nanos(partitions == 0 ? ROW_NANOS : LOOKUP_NANOS, input.rows())
-        + nanos(COMPARE_NANOS, input.rows() * Math.log(1 + each) / Math.log(2));
+        + nanos(
+            COMPARE_NANOS, input.rows() + sizes.of(sort).rows() * Math.log(1 + each) / Math.log(2));
   }
 
   private double nanos(Constant step, double times) {

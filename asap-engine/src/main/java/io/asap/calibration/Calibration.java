@@ -62,7 +62,7 @@ public final class Calibration {
     for (FamilyTimer family : families) {
       constants = constants.with(family.constants());
     }
-    constants = Fit.of(Fit.of(constants, in("_nanos"), times), in("_bytes"), sizes);
+    constants = Fit.of(Fit.of(constants, in("_nanos", "_factor"), times), in("_bytes"), sizes);
     return constants;
   }
 
@@ -73,7 +73,9 @@ public final class Calibration {
     } while (Meters.cpuNanos() < end);
   }
 
-  static List<Constant> in(String unit) {
-    return Stream.of(Constant.values()).filter(constant -> constant.key().endsWith(unit)).toList();
+  static List<Constant> in(String... units) {
+    return Stream.of(Constant.values())
+        .filter(constant -> Stream.of(units).anyMatch(constant.key()::endsWith))
+        .toList();
   }
 }

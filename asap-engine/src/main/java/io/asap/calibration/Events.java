@@ -74,7 +74,9 @@ record Events(int rowsPerPeriod, long periodMillis, List<Column> columns) implem
     return SourceStatistics.ofTable(
         SourceStatistics.Origin.DECLARED,
         rowsPerPeriod * 1000.0 / periodMillis,
-        columns.stream().collect(toMap(Column::name, column -> (double) column.distinct)));
+        columns.stream().collect(toMap(Column::name, column -> (double) column.distinct)),
+        columns.stream()
+            .collect(toMap(Column::name, column -> column.kind == Kind.SKEWED_TEXT ? 1.0 : 0.0)));
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.asap.family.SketchFamily;
 import io.asap.family.States;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +30,9 @@ final class FamilyTimer {
   private static final int SKETCH_ROWS = Kernel.VALUES / 2;
 
   private static final int ACCUMULATOR_ROWS = 32;
+
+  /** A few full sketches merge too soon to time, and too seldom to be compiled, unless repeated. */
+  private static final int SKETCH_PASSES = 32;
 
   /** Nanoseconds for each state of some number of rows. */
   private record Times(double build, double merge, double read) {
@@ -94,10 +98,15 @@ final class FamilyTimer {
               }
             });
     States merged = kernel.create(slots);
-    long merge =
+    int passes = rows == SKETCH_ROWS ? SKETCH_PASSES : 1;
+    List<States> sources =
+        Collections.nCopies(passes, windows).stream().flatMap(List::stream).toList();
+    double merge =
         merges()
-            ? Meters.cpuNanosOf(
-                () -> windows.forEach(window -> kernel.merge(merged, window, slots)))
+            ? (double)
+                    Meters.cpuNanosOf(
+                        () -> sources.forEach(window -> kernel.merge(merged, window, slots)))
+                / passes
             : 0;
     @Nullable Object[] results = new Object[slots];
     long read =

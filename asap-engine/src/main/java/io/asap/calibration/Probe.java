@@ -42,6 +42,7 @@ record Probe(Synthetic data, Plan plan, long reachMillis) {
     Events events = Events.of(50, "1s", service, visitor, latency);
     Events numbers = Events.of(50, "1s", latency);
     Events texts = Events.of(50, "1s", service, new Events.Column("path", Events.Kind.TEXT, 1000));
+    Events shops = Events.of(50, "1s", new Events.Column("shop", Events.Kind.TEXT, 1500), latency);
     String recent = Events.last(10);
     return List.of(
         raw(many, "count_over_time(x[1m])", "10m"),
@@ -52,17 +53,33 @@ record Probe(Synthetic data, Plan plan, long reachMillis) {
         raw(Samples.counters(500, "15s"), "count_over_time(x[1m] offset 1h)", "15s"),
         raw(Samples.gauges(500, "15s"), "count_over_time(x[2m])", "1s"),
         raw(many, "count_over_time(x{instance=\"host-1:9100\"}[1m])", "1s"),
+        raw(slow, "count_over_time(x{instance=\"host-1:9100\"}[1m])", "1s"),
         raw(many, "count_over_time(x[5m])", "15s"),
         raw(many, "sum by (job) (rate(x[5m]))", "15s"),
         raw(slow, "rate(x[2m]) / rate(x[3m])", "15s"),
         raw(Samples.gauges(1000, "1m"), "topk(3, x)", "15s"),
+        raw(Samples.gauges(400, "1m"), "sort(x)", "15s"),
+        raw(Samples.gauges(8000, "2m"), "avg_over_time(x[6m])", "2m"),
         raw(one, "sum(rate(x[1m]))", "5s"),
         windows(many, "sum_over_time(x[10m])", "10m"),
         windows(Samples.counters(10_000, "5m"), "sum_over_time(x[30m])", "30m"),
+        windows(Samples.gauges(400, "5s"), "sum_over_time(x[30m])", "10s"),
+        windows(Samples.counters(800, "30s"), "increase(x[2h])", "1m"),
+        windows(shops, "SELECT shop, MAX(latency)" + Events.last(40) + "GROUP BY shop", "30s"),
+        windows(
+            shops,
+            "SELECT shop, COUNT(*) * 2" + Events.last(1) + "GROUP BY shop HAVING COUNT(*) > 1",
+            "30s"),
+        windows(
+            shops,
+            "SELECT shop, COUNT(*) AS n" + Events.last(20) + "GROUP BY shop ORDER BY n LIMIT 9",
+            "2m"),
         windows(one, "sum_over_time(x[601s])", "10m"),
         windows(one, "sum_over_time(x[2d])", "15s"),
         windows(numbers, "SELECT SUM(latency)" + recent, "10m"),
         windows(events, "SELECT service, SUM(latency)" + recent + "GROUP BY service", "10m"),
+        windows(events, "SELECT visitor, SUM(latency)" + recent + "GROUP BY visitor", "5m"),
+        raw(events, "SELECT service, MAX(latency)" + Events.last(45) + "GROUP BY service", "1m"),
         raw(numbers, "SELECT SUM(latency)" + Events.last(1), "10m"),
         raw(texts, "SELECT COUNT(*)" + recent, "10s"),
         raw(events, "SELECT service, SUM(latency)" + recent + "GROUP BY service", "10s"),

@@ -26,7 +26,7 @@ final class FactSections {
   void add(YamlValue statisticsSection, YamlValue evidenceSection) {
     add(
         statisticsSection,
-        List.of("series", "scrape_interval", "rows_per_second", "distinct"),
+        List.of("series", "scrape_interval", "rows_per_second", "distinct", "skew"),
         statistics);
     add(evidenceSection, Names.of(Evidence.Fact.class), evidence);
   }
@@ -67,22 +67,30 @@ final class FactSections {
                           count.atLeast(1)));
           sources.put(
               source,
-              table.isPresent() ? ofTable(yaml, known, distinct) : ofMetric(yaml, known, distinct));
+              table.isPresent()
+                  ? ofTable(table.get(), yaml, known, distinct)
+                  : ofMetric(yaml, known, distinct));
         });
     return new Statistics(sources);
   }
 
   private static SourceStatistics ofTable(
-      YamlValue yaml, SourceStatistics known, Map<String, Double> distinct) {
-    yaml.allowKeys("rows_per_second", "distinct");
+      StoredTable table, YamlValue yaml, SourceStatistics known, Map<String, Double> distinct) {
+    yaml.allowKeys("rows_per_second", "distinct", "skew");
+    Map<String, Double> skew = new LinkedHashMap<>(known.skew());
+    yaml.child("skew")
+        .entries()
+        .forEach((name, exponent) -> skew.put(column(table, name, exponent), exponent.atLeast(0)));
     return SourceStatistics.ofTable(
         SourceStatistics.Origin.DECLARED,
         yaml.get("rows_per_second").map(rate -> rate.atLeast(0)).orElse(known.rowsPerSecond()),
-        distinct);
+        distinct,
+        skew);
   }
 
   private static SourceStatistics ofMetric(
       YamlValue yaml, SourceStatistics known, Map<String, Double> distinct) {
+    yaml.allowKeys("series", "scrape_interval", "rows_per_second", "distinct");
     double series = yaml.get("series").map(count -> count.atLeast(1)).orElse(known.series());
     Optional<Double> declaredRate = yaml.get("rows_per_second").map(rate -> rate.atLeast(0));
     Optional<Double> scrapedRate =

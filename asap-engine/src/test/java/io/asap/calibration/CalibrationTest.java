@@ -25,12 +25,15 @@ class CalibrationTest {
     for (Constant constant : Constant.values()) {
       machine = machine.with(constant, 40 + 7 * (count++ % 5));
     }
-    assertFitted(machine, "_nanos", probes, Usage::cores);
-    assertFitted(machine, "_bytes", probes, Usage::bytes);
+    assertFitted(machine, Calibration.in("_nanos", "_factor"), probes, Usage::cores);
+    assertFitted(machine, Calibration.in("_bytes"), probes, Usage::bytes);
   }
 
   private static void assertFitted(
-      CostConstants machine, String unit, List<Probe> probes, ToDoubleFunction<Usage> part) {
+      CostConstants machine,
+      List<Constant> unknowns,
+      List<Probe> probes,
+      ToDoubleFunction<Usage> part) {
     List<Fit.Observation> observations =
         probes.stream()
             .map(
@@ -39,8 +42,8 @@ class CalibrationTest {
                         part.applyAsDouble(probe.predict(machine)),
                         constants -> part.applyAsDouble(probe.predict(constants))))
             .toList();
-    CostConstants fitted = Fit.of(CostConstants.DEFAULT, Calibration.in(unit), observations);
-    for (Constant constant : Calibration.in(unit)) {
+    CostConstants fitted = Fit.of(CostConstants.DEFAULT, unknowns, observations);
+    for (Constant constant : unknowns) {
       assertThat(fitted.get(constant))
           .as(constant.key())
           .isCloseTo(machine.get(constant), withinPercentage(1));

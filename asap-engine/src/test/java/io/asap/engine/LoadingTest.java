@@ -1,5 +1,6 @@
 package io.asap.engine;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,7 +15,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,7 +40,7 @@ class LoadingTest {
                 generate: {duration: 1m, interval: 2s, series: {job: 3}, uniform: {min: 0, max: 1}}
             statistics:
               m: {series: 1e3}
-              t: {distinct: {TAIL: 50}}
+              t: {distinct: {TAIL: 50}, skew: {TAIL: 1.5}}
               other: {scrape_interval: 1s}
             evidence: {t.tail: {max_distinct: 5000}, m: {min: 0}}
             deployment:
@@ -46,6 +50,7 @@ class LoadingTest {
               - {promql: m, every: 10s, phase: 1s, history: 1h, any_time: true, accuracy: {rank: 0.01, confidence: 0.999}}
               - {sql: SELECT COUNT(*) FROM other, at: 2024-03-01T10:00:00Z}
             """);
+    assertThat(engine.statistics().of("T").skew()).containsOnly(Map.entry("Tail", 1.5));
     long ten = Instant.parse("2024-03-01T10:00:00Z").toEpochMilli();
     assertThat(engine.data().tables().get(0).rows())
         .containsExactly(new Object[] {ten, "a", 1.0}, new Object[] {ten + 60_000, "b", 2.0});
@@ -145,6 +150,21 @@ class LoadingTest {
             describe(
                 load("{\n\t\"queries\": [\n\t\t{\"name\":\"a\\/b\", \"promql\": \"m\"}\n\t]\n}")))
         .containsExactly("a/b every 1m exact");
+  }
+
+  @Test
+  void profilesTheSkewOfEachColumn() throws IOException {
+    SplittableRandom random = new SplittableRandom(1);
+    write(
+        "t.csv",
+        Stream.generate(
+                () -> (int) Math.pow(2000, random.nextDouble()) + "," + random.nextInt(2000))
+            .limit(30_000)
+            .collect(joining("\n", "zipf,even\n", "")));
+    Map<String, Double> skew =
+        load("data: [{table: t, files: [t.csv]}]").statistics().of("t").skew();
+    assertThat(skew.get("zipf")).isBetween(0.85, 1.15);
+    assertThat(skew.get("even")).isLessThan(0.2);
   }
 
   @Test

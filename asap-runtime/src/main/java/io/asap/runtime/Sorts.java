@@ -34,10 +34,9 @@ final class Sorts {
         rel.fetch == null ? (row, context) -> Integer.MAX_VALUE : compiler.compile(rel.fetch);
     return (evaluation, sink) -> {
       List<Object[]> rows = input.rows(evaluation);
-      rows.sort(order);
       int from = count(offset.evaluate(NO_ROW, evaluation), rows.size());
       int to = from + count(fetch.evaluate(NO_ROW, evaluation), rows.size() - from);
-      rows.subList(from, to).forEach(sink::row);
+      first(to, rows, order).subList(from, to).forEach(sink::row);
     };
   }
 
@@ -56,10 +55,27 @@ final class Sorts {
                   .add(row));
       for (List<Object[]> rows : partitions.values()) {
         int count = count(limit.evaluate(rows.get(0), evaluation), rows.size());
-        rows.sort(order);
-        rows.subList(0, count).forEach(sink::row);
+        first(count, rows, order).forEach(sink::row);
       }
     };
+  }
+
+  /** Returns the first few of some rows in an order. Most of the others take one comparison. */
+  private static List<Object[]> first(int count, List<Object[]> rows, Comparator<Object[]> order) {
+    List<Object[]> best = new ArrayList<>();
+    Object[] worst = null;
+    for (int i = 0; count > 0 && i < rows.size(); i++) {
+      if (worst == null || order.compare(rows.get(i), worst) < 0) {
+        best.add(rows.get(i));
+      }
+      if (best.size() / 2 > count) {
+        best.sort(order);
+        best.subList(count, best.size()).clear();
+        worst = best.get(count - 1);
+      }
+    }
+    best.sort(order);
+    return best.subList(0, count);
   }
 
   private static int count(@Nullable Object number, int most) {

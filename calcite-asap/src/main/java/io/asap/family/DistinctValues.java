@@ -1,8 +1,13 @@
 package io.asap.family;
 
+import com.google.common.collect.Sets;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.function.Statistic;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongList;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -53,36 +58,53 @@ final class DistinctValues extends UnboundedFamily {
   }
 
   private static final class Members implements ObjectStates.State<Members> {
+    // Identifiers are mostly whole numbers, which a set of their own holds without boxes.
+    private final LongSet wholes = new LongOpenHashSet(0);
     private final Set<@Nullable Object> values = new HashSet<>();
 
     @Override
     public void addObject(Object value) {
-      values.add(canonical(value));
+      if (value instanceof Long whole) {
+        wholes.add(whole.longValue());
+      } else {
+        values.add(canonical(value));
+      }
     }
 
     @Override
     public void merge(Members source) {
+      wholes.addAll(source.wholes);
       values.addAll(source.values);
     }
 
     @Override
     public Object read(Statistic statistic, ReadContext context) {
-      return (long) values.size();
+      return (long) wholes.size() + values.size();
     }
 
     @Override
     public void write(Encoder out) {
-      out.writeValues(values);
+      out.writeValues(Sets.union(wholes, values));
     }
 
     @Override
     public void restore(Decoder in) {
-      values.addAll(in.readValues());
+      // Added one by one in the order of a larger table, they would pile up in this one.
+      LongList read = new LongArrayList();
+      for (Object value : in.readValues()) {
+        if (value instanceof Long whole) {
+          read.add(whole.longValue());
+        } else {
+          values.add(value);
+        }
+      }
+      wholes.addAll(read);
     }
 
     @Override
     public long bytes() {
-      return 3L * Footprint.OBJECT
+      return 5L * Footprint.OBJECT
+          + 2L * Long.BYTES * wholes.size()
           + values.stream().mapToLong(value -> ENTRY_BYTES + Footprint.of(value)).sum();
     }
   }

@@ -112,7 +112,7 @@ final class Flights {
   /** Plans as if there were a hundred flights a second, so that states pay wherever they can. */
   Plan planAsIfBusy(List<Query> queries) {
     SourceStatistics busy =
-        SourceStatistics.ofTable(SourceStatistics.Origin.DECLARED, 100, Map.of());
+        SourceStatistics.ofTable(SourceStatistics.Origin.DECLARED, 100, Map.of(), Map.of());
     CostModel costs = new StatisticsCostModel(new Statistics(Map.of("flights", busy)));
     return plan(queries, new Planner(AsapRules.ALL, costs, new MilpSelector()));
   }
