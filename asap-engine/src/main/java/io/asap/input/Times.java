@@ -21,6 +21,10 @@ public final class Times {
               + "(?:[Tt ](\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,3})\\d*)?)?"
               + " ?([Zz]|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?)?(?: UTC)?)?");
 
+  /** A date, or a date and a time, written without separators. */
+  private static final Pattern COMPACT =
+      Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(\\d{4}|\\d{6})?");
+
   /** A unit in which time is counted from the epoch. */
   public enum Unit {
     S,
@@ -68,7 +72,12 @@ public final class Times {
 
   /** Parses an ISO time, in UTC if it has no zone, or a count of seconds or finer units. */
   public static long parse(String text) {
-    if (Quantities.isNumber(text)) {
+    if (COMPACT.matcher(text).matches()) {
+      throw new InputException(
+          "'"
+              + text
+              + "' could be a date or a count since 1970; write one like 2024-05-01T12:00:00Z");
+    } else if (Quantities.isNumber(text)) {
       return Unit.of(Double.parseDouble(text)).orElse(Unit.S).toMillis(text);
     }
     Long time = iso(text, ZoneOffset.UTC);

@@ -25,6 +25,7 @@ class CalibrationTest {
     for (Constant constant : Constant.values()) {
       machine = machine.with(constant, 40 + 7 * (count++ % 5));
     }
+    machine = machine.with(Constant.STATE_STEP_FACTOR, 1.3);
     assertFitted(machine, Calibration.in("_nanos", "_factor"), probes, Usage::cores);
     assertFitted(machine, Calibration.in("_bytes"), probes, Usage::bytes);
   }

@@ -9,6 +9,9 @@ import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
 import io.asap.plan.Plan;
 import io.asap.rel.SummaryTumblingWindowChain;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -17,6 +20,7 @@ import java.sql.Timestamp;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Which statements read what a workload keeps. */
 class SharedWorkloadTest extends ShopFixture {
@@ -111,6 +115,45 @@ class SharedWorkloadTest extends ShopFixture {
                   "SELECT labels['store'], SUM(val) OVER (ORDER BY val)"
                       + " FROM TABLE(promql('abs(sum by (store) (sum_over_time(load[1h])))')) ORDER BY 1"))
           .isEqualTo("STATES [[a, 30.0], [b, 90.0]]");
+    }
+  }
+
+  @Test
+  void aMedianOfSqlIsNotTakenForPromqls(@TempDir Path folder) throws IOException, SQLException {
+    Files.writeString(
+        folder.resolve("m.csv"),
+        "ts,v\n2024-01-01T00:10:00Z,1\n2024-01-01T00:20:00Z,2\n2024-01-01T00:30:00Z,+Inf\n");
+    String median = "SELECT labels, MEDIAN(val) FROM m WHERE " + HOUR + " GROUP BY labels";
+    file =
+        Files.writeString(
+            folder.resolve("m.yaml"),
+            """
+            data: [{metric: m, files: [m.csv], time: ts, value: v}]
+            queries:
+              - {promql: "quantile_over_time(0.5, m[1h])"}
+              - {sql: "%s"}
+            """
+                .formatted(median));
+    try (Connection connection = connect(30)) {
+      assertThat(answer(connection, median)).isEqualTo("PLAN [[{__name__=\"m\"}, 2.0]]");
+      // Prometheus interpolates toward the infinity, though with no weight.
+      assertThat(
+              value(connection, "SELECT val FROM TABLE(promql('quantile_over_time(0.5, m[1h])'))"))
+          .isEqualTo(Double.NaN);
+    }
+  }
+
+  @Test
+  void aCastToCharPadsNothing() throws SQLException {
+    try (Connection connection = connect(120)) {
+      assertThat(
+              answer(
+                  connection,
+                  "SELECT MAX(CAST(store AS CHAR(3))), COUNT(*) FROM orders WHERE CAST(store AS CHAR(3)) = 'b'"))
+          .endsWith("[[b, 60]]");
+      assertThat(
+              value(connection, "SELECT CAST(city AS CHAR(2)) || CAST(city AS CHAR) FROM stores"))
+          .isEqualTo("OsO");
     }
   }
 

@@ -1,6 +1,5 @@
 package io.asap.jdbc;
 
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -35,6 +35,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -44,6 +45,8 @@ import org.jspecify.annotations.Nullable;
 final class JsonLines implements Serializable {
   private static final long serialVersionUID = 1;
   private static final String STALE = "stale";
+  private static final Pattern NUMBER =
+      Pattern.compile("NaN|[-+]?(Inf(inity)?|[\\d.]+([eE][-+]?\\d+)?)");
   private static final JsonMapper MAPPER =
       JsonMapper.builder()
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
@@ -155,6 +158,8 @@ final class JsonLines implements Serializable {
   }
 
   private static double number(String text) {
+    // Java would also read its own literals, such as 1d.
+    checkArgument(NUMBER.matcher(text).matches(), "%s is no number", text);
     return Double.parseDouble(text.endsWith("Inf") ? text + "inity" : text);
   }
 

@@ -58,6 +58,7 @@ class JsonLinesTest {
           {"labels":{"__name__":"x"},"time":1.5,"value":1} | is no event
           {"labels":{"__name__":"x"},"time":"noon","value":1} | noon
           {"labels":{"__name__":"x"},"time":1} | value
+          {"labels":{"__name__":"x"},"time":1,"value":"1d"} | 1d is no number
           {"table":"order","row":{"ts":1}} | the plan reads no table order
           {"table":"orders","row":{"ts":1,"amuont":2}} | orders has no column amuont
           {"table":"orders","row":{"ts":1,"amount":"much"}} | is no event

@@ -1,6 +1,5 @@
 package io.asap.family;
 
-import com.google.common.collect.Sets;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.function.Statistic;
@@ -9,6 +8,7 @@ import it.unimi.dsi.fastutil.longs.LongList;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -84,7 +84,9 @@ final class DistinctValues extends UnboundedFamily {
 
     @Override
     public void write(Encoder out) {
-      out.writeValues(Sets.union(wholes, values));
+      List<@Nullable Object> all = new ArrayList<>(values);
+      all.addAll(wholes);
+      out.writeValues(all);
     }
 
     @Override

@@ -99,7 +99,9 @@ public sealed interface Statistic {
 
     @Override
     public String toString() {
-      return (interpolated ? "QUANTILE[" : "QUANTILE_DISC[") + fraction + "]";
+      // The memo tells functions apart by their names.
+      String kind = !interpolated ? "_DISC" : stopsAtRank ? "_CONT" : "";
+      return "QUANTILE" + kind + "[" + fraction + "]";
     }
   }
 

@@ -2,13 +2,16 @@ package io.asap.sql;
 
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalciteSqlValidator;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
@@ -70,6 +73,9 @@ public final class AsapValidator extends CalciteSqlValidator {
         call.setOperand(i, SqlStdOperatorTable.CAST.createCall(pos, call.operand(i), type));
       }
     }
+    if (dialect == Dialect.WORKLOAD && call.isA(EnumSet.of(SqlKind.CAST, SqlKind.SAFE_CAST))) {
+      call.setOperand(1, unpadded(call.operand(1)));
+    }
     if (isMedian(call)) {
       requireOneOperand(call);
       return Percentile.of(HALF, true, false)
@@ -95,6 +101,20 @@ public final class AsapValidator extends CalciteSqlValidator {
           call.getParserPosition(), "the percentile has no values; add WITHIN GROUP (ORDER BY x)");
     }
     return super.deriveType(scope, node);
+  }
+
+  /** Returns a VARCHAR for a CHAR, whose padding would count where it meets other text. */
+  private static SqlNode unpadded(SqlNode type) {
+    if (!(type instanceof SqlDataTypeSpec spec
+        && spec.getTypeNameSpec() instanceof SqlBasicTypeNameSpec name
+        && name.getTypeName().getSimple().equals(SqlTypeName.CHAR.name()))) {
+      return type;
+    }
+    SqlParserPos pos = type.getParserPosition();
+    int length =
+        name.getPrecision() == RelDataType.PRECISION_NOT_SPECIFIED ? 1 : name.getPrecision();
+    return new SqlDataTypeSpec(
+        new SqlBasicTypeNameSpec(SqlTypeName.VARCHAR, length, name.getCharSetName(), pos), pos);
   }
 
   /** A function of that name in the schema or a library takes precedence. */

@@ -36,9 +36,9 @@ class SqlFrontendTest {
       delimiter = '|',
       textBlock =
           """
-          MEDIAN(x) | QUANTILE[0.5]($0)
-          PERCENTILE_CONT(0.99) WITHIN GROUP (ORDER BY x) | QUANTILE[0.99]($0)
-          PERCENTILE_CONT(0.9) WITHIN GROUP (ORDER BY x DESC NULLS LAST) | QUANTILE[0.1]($0)
+          MEDIAN(x) | QUANTILE_CONT[0.5]($0)
+          PERCENTILE_CONT(0.99) WITHIN GROUP (ORDER BY x) | QUANTILE_CONT[0.99]($0)
+          PERCENTILE_CONT(0.9) WITHIN GROUP (ORDER BY x DESC NULLS LAST) | QUANTILE_CONT[0.1]($0)
           PERCENTILE_DISC(1) WITHIN GROUP (ORDER BY x) FILTER (WHERE x > 0) | QUANTILE_DISC[1.0]($0) FILTER $1
           APPROX_COUNT_DISTINCT(x) | COUNT(DISTINCT $0)
           AVG("value") | AVG($1)
@@ -56,8 +56,8 @@ class SqlFrontendTest {
                 """
                 SELECT k, MEDIAN(x) + 1 FROM e GROUP BY k HAVING median(x) > 3
                 ORDER BY PERCENTILE_CONT(0.9) WITHIN GROUP (ORDER BY x)"""))
-        .containsOnlyOnce("QUANTILE[0.5]")
-        .containsOnlyOnce("QUANTILE[0.9]");
+        .containsOnlyOnce("QUANTILE_CONT[0.5]")
+        .containsOnlyOnce("QUANTILE_CONT[0.9]");
   }
 
   @Test
