@@ -137,9 +137,15 @@ record PlanReport(Engine engine, Plan plan, Plan baseline, EvidenceReport eviden
 
   private static Map<String, Object> json(SourceStatistics statistics) {
     return ImmutableMap.of(
-        "origin", statistics.origin().name().toLowerCase(Locale.ROOT),
-        "rows_per_second", statistics.rowsPerSecond(),
-        "series", statistics.series(),
-        "distinct", statistics.distinct());
+        "origin",
+        statistics.origin().name().toLowerCase(Locale.ROOT),
+        "rows_per_second",
+        statistics.rowsPerSecond(),
+        "series",
+        statistics.series(),
+        "distinct",
+        statistics.distinct(),
+        "skew",
+        statistics.skew());
   }
 }

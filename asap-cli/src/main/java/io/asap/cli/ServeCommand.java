@@ -13,6 +13,7 @@ import io.asap.plan.Planning;
 import io.asap.series.Labels;
 import io.asap.serve.PrometheusServer;
 import io.asap.serve.ServerOptions;
+import io.asap.store.StoredPlan;
 import io.asap.workload.InputException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -49,6 +50,11 @@ final class ServeCommand extends WorkloadCommand {
       paramLabel = "DIR",
       description = "Where samples and states survive a restart (default: memory only).")
   @Nullable Path dataFolder;
+
+  @Option(
+      names = "--replan",
+      description = "Choose a plan anew, though the data folder has one for this workload.")
+  boolean replan;
 
   @Option(
       names = "--upstream",
@@ -91,9 +97,19 @@ final class ServeCommand extends WorkloadCommand {
   public int run(PrintWriter out, PrintWriter err) {
     ServerOptions options = options();
     Engine engine = load(err);
-    Planning planning = engine.planner().explore(engine.workload());
-    Plan plan = planning.select();
-    Supplier<String> page = PlanPage.later(engine.planner(), planning, engine.statuses());
+    Plan plan =
+        dataFolder == null || replan
+            ? null
+            : StoredPlan.read(dataFolder, engine.workload()).orElse(null);
+    Supplier<String> page;
+    if (plan == null) {
+      Planning planning = engine.planner().explore(engine.workload());
+      plan = planning.select();
+      page = PlanPage.later(engine.planner(), planning, engine.statuses());
+    } else {
+      err.println("asap: going on with the plan of " + dataFolder + "; --replan chooses anew");
+      page = PlanPage.later(engine.planner(), engine.workload(), plan, engine.statuses());
+    }
     if (dataFolder == null) {
       warn(err, "running in memory, so a restart loses every sample; --data-dir keeps them");
     }

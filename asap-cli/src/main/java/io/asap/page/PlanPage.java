@@ -91,6 +91,15 @@ public final class PlanPage {
         () -> html(planner.withSelector(problem -> selection).explore(workload), statuses));
   }
 
+  /**
+   * Returns the page of a plan that was selected earlier. It has the candidates that lost only if
+   * the planner selects the same again.
+   */
+  public static Supplier<String> later(
+      Planner planner, Workload workload, Plan plan, List<QueryStatus> statuses) {
+    return Suppliers.memoize(() -> new PlanPage(planner.explore(workload), plan, statuses).fill());
+  }
+
   private static BoxFacts facts(PlanGraph.Box box, Numbering<String> texts) {
     return new BoxFacts(
         texts.of(box.caption().title()),

@@ -56,7 +56,7 @@ final class Rivals {
     }
   }
 
-  /** Takes the plan that the planning selected. */
+  /** Takes any plan of the workload. Only the one that the planning selects has rivals. */
   Rivals(Planning planning, Plan plan) {
     this.memo = planning.memo();
     this.candidates = memo.physical();
@@ -64,12 +64,19 @@ final class Rivals {
     this.plan = plan;
     this.spareBytes = plan.deployment().memoryBytes() - plan.bytes();
     // The baseline, where it wins, is not made of the memo's candidates.
-    if (!plan.nodes().equals(planning.baseline().nodes())) {
+    if (!plan.nodes().equals(planning.baseline().nodes())
+        && shapeOf(plan).equals(shapeOf(planning.plan(planning.selection())))) {
       Streams.forEachPair(
           plan.queries().stream(),
           wiring.selection.answers().stream(),
           (query, answer) -> match(query.node(), answer));
     }
+  }
+
+  private static List<String> shapeOf(Plan plan) {
+    return plan.nodes().stream()
+        .map(node -> Operators.describe(node.rel()) + node.inputs() + node.queries())
+        .toList();
   }
 
   private void match(int node, int option) {

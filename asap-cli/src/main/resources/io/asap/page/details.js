@@ -78,7 +78,7 @@ function nodeDetails(box) {
     el('h3', 'Candidates of its group'),
     el('p.faint', rivals.length
       ? 'Each cost includes the inputs that the rest of the plan does not need anyway.'
-      : 'The baseline was cheaper than any plan that the search found, so this node had no rivals.'),
+      : 'No rivals are known: this plan is the baseline, or a server kept it from an earlier start.'),
     ...rivals.map(rival => rivalRow(rival, rivals[0])),
     pruned.length > 0 && el('h3', 'Pruned before selection'),
     ...pruned.map(({what, reason}) => el('div.rival.pruned', el('span.faint', what), el('span', reason))),

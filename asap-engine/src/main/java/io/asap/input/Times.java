@@ -21,9 +21,9 @@ public final class Times {
               + "(?:[Tt ](\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,3})\\d*)?)?"
               + " ?([Zz]|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?)?(?: UTC)?)?");
 
-  /** A date, or a date and a time, written without separators. */
+  /** A year, a month, a date, or a date and a time, written without separators. */
   private static final Pattern COMPACT =
-      Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(\\d{4}|\\d{6})?");
+      Pattern.compile("(19|20)\\d\\d((0[1-9]|1[0-2])((0[1-9]|[12]\\d|3[01])(\\d{4}|\\d{6})?)?)?");
 
   /** A unit in which time is counted from the epoch. */
   public enum Unit {

@@ -6,6 +6,7 @@ import io.asap.runtime.PlanRuntime;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
 import io.asap.time.Interval;
+import io.asap.time.SortedTimes;
 import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
@@ -15,7 +16,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntToLongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -113,20 +113,6 @@ final class EventRows {
     return rows;
   }
 
-  /** Returns the first position whose time is later than a given one. */
-  private static int after(long time, int size, IntToLongFunction times) {
-    int low = 0;
-    for (int high = size; low < high; ) {
-      int middle = (low + high) >>> 1;
-      if (times.applyAsLong(middle) <= time) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
-  }
-
   private static final class Rows {
     private final int timeColumn;
     private ObjectArrayList<Object[]> rows;
@@ -156,7 +142,7 @@ final class EventRows {
     }
 
     private int after(long time) {
-      return EventRows.after(time, rows.size(), this::timeOf);
+      return SortedTimes.after(time, rows.size(), this::timeOf);
     }
 
     long newest() {
@@ -170,7 +156,7 @@ final class EventRows {
 
   private record Samples(LongArrayList times, DoubleArrayList values) {
     int after(long time) {
-      return EventRows.after(time, times.size(), times::getLong);
+      return SortedTimes.after(time, times.size(), times::getLong);
     }
 
     long newest() {

@@ -70,9 +70,10 @@ public final class DataFolder implements AutoCloseable {
       DataFolder folder = new DataFolder(dir, live, database);
       folder.current.recover(live, replay);
       database.dropAllBut(folder.current.family());
+      StoredPlan.write(dir, live.plan());
       opened = true;
       return folder;
-    } catch (RocksDBException e) {
+    } catch (RocksDBException | IOException e) {
       throw Database.unreadable(dir, e);
     } catch (UncheckedIOException e) {
       throw Database.unreadable(dir, requireNonNull(e.getCause()));

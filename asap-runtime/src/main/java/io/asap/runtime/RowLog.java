@@ -3,10 +3,10 @@ package io.asap.runtime;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.time.Interval;
+import io.asap.time.SortedTimes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.IntToLongFunction;
 
 /** Rows in the order of their times, and of their arrival among equal times. */
 final class RowLog {
@@ -83,22 +83,7 @@ final class RowLog {
 
   /** Returns the position of the first sorted entry after a time. */
   private int after(long time) {
-    return after(time, sorted, position -> entries.get(position).time);
-  }
-
-  /** Returns the first position, among so many with ascending times, that is after a time. */
-  static int after(long time, int size, IntToLongFunction times) {
-    int low = 0;
-    int high = size;
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (times.applyAsLong(middle) <= time) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
+    return SortedTimes.after(time, sorted, position -> entries.get(position).time);
   }
 
   long bytes() {

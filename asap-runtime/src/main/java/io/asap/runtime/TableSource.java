@@ -3,6 +3,7 @@ package io.asap.runtime;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.time.Interval;
+import io.asap.time.SortedTimes;
 import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
 import java.math.BigDecimal;
@@ -125,7 +126,7 @@ final class TableSource extends Source {
   }
 
   private int lentAfter(long time) {
-    return RowLog.after(time, lent.size(), position -> timeOf(lent.get(position)));
+    return SortedTimes.after(time, lent.size(), position -> timeOf(lent.get(position)));
   }
 
   @Override

@@ -12,7 +12,7 @@ import org.apache.calcite.sql.SqlOperator;
 /** Lets a plan file name the percentiles that Calcite executes, and the types of a workload. */
 public final class SqlVocabulary implements Vocabulary {
   private static final Pattern PERCENTILE =
-      Pattern.compile("QUANTILE(_DISC)?\\[([0-9.E-]+)](_DESC)?");
+      Pattern.compile("QUANTILE_(CONT|DISC)\\[([0-9.E-]+)](_DESC)?");
 
   @Override
   public Optional<SqlOperator> function(String name) {
@@ -20,7 +20,9 @@ public final class SqlVocabulary implements Vocabulary {
     return parts.matches()
         ? Optional.of(
             Percentile.of(
-                new BigDecimal(parts.group(2)), parts.group(1) == null, parts.group(3) != null))
+                new BigDecimal(parts.group(2)),
+                parts.group(1).equals("CONT"),
+                parts.group(3) != null))
         : Optional.empty();
   }
 

@@ -55,6 +55,7 @@ class ErrorsTest {
         Asap.run("run", file, "--from", "2024-02-01", "--to", "2024-01-01"), 2, "is after --to");
     assertFails(Asap.run("run", file, "--from", "20250101"), 2, "could be a date or a count");
     assertFails(Asap.run("run", file, "--to", "202501011230"), 2, "could be a date or a count");
+    assertFails(Asap.run("run", file, "--from", "2025"), 2, "could be a date or a count");
     assertFails(Asap.run("run", file), 2, "there are no rows with a time to replay");
     assertFails(Asap.run("run", file, "--from", "61", "--to", "62"), 2, "no query is due");
     assertThat(Asap.run("plan", file, "--format", "pdf").status()).isEqualTo(2);

@@ -141,7 +141,7 @@ class CutTest {
   @Test
   void seriesAreCountedOverAllShards() throws IOException {
     Plan plan =
-        plan(
+        sketchedPlan(
             """
             statistics: {x: {series: 100000, scrape_interval: 1s, distinct: {id: 100000}}}
             evidence: {x: {max_series: 9}}

@@ -17,7 +17,8 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Opens a data folder of format 1, which is never written again. It has 480 scrapes, 5 s apart: 360
  * in a checkpoint, and the rest in the log of a server that was killed. In scrape i, from 1 on,
- * {@code counter} is i modulo 100, and {@code gauge} and {@code unplanned} are i / 8.
+ * {@code counter} is i modulo 100, and {@code gauge} and {@code unplanned} are i / 8. Its plan was
+ * chosen under other costs, with another size of sketch.
  */
 class FormatOneTest {
   private static final long END = 1_700_000_040_000L + 480 * 5000;
