@@ -16,7 +16,7 @@ import picocli.CommandLine.Command;
     description = "Run the plan and the baseline, and compare their answers, time and memory.",
     footer = {
       "  asap verify examples/quickstart.yaml",
-      "  asap verify examples/shop/shop.yaml --from 2025-01-01T01:00:00Z"
+      "  asap verify examples/quickstart.yaml --from 2025-01-01T02:00:00Z"
     })
 final class VerifyCommand extends ReplayCommand {
   @Override
