@@ -26,6 +26,7 @@
     <module>promql-frontend</module>
     <module>sql-frontend</module>
     <module>asap-engine</module>
+    <module>asap-server</module>
     <module>asap-cli</module>
     <module>asap-flink</module>
     <module>asap-bench</module>
@@ -84,6 +85,11 @@
       <dependency>
         <groupId>io.asap</groupId>
         <artifactId>asap-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.asap</groupId>
+        <artifactId>asap-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -159,6 +165,21 @@
         <groupId>it.unimi.dsi</groupId>
         <artifactId>fastutil-core</artifactId>
         <version>8.5.18</version>
+      </dependency>
+      <dependency>
+        <groupId>org.roaringbitmap</groupId>
+        <artifactId>RoaringBitmap</artifactId>
+        <version>1.6.30</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.ben-manes.caffeine</groupId>
+        <artifactId>caffeine</artifactId>
+        <version>3.3.1</version>
+      </dependency>
+      <dependency>
+        <groupId>com.dynatrace.hash4j</groupId>
+        <artifactId>hash4j</artifactId>
+        <version>0.31.0</version>
       </dependency>
       <dependency>
         <groupId>org.rocksdb</groupId>

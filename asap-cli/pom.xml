@@ -22,23 +22,7 @@
   <dependencies>
     <dependency>
       <groupId>io.asap</groupId>
-      <artifactId>asap-engine</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.eclipse.jetty</groupId>
-      <artifactId>jetty-server</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.eclipse.jetty</groupId>
-      <artifactId>jetty-client</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial.snappy</groupId>
-      <artifactId>snappy-java</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.google.protobuf</groupId>
-      <artifactId>protobuf-java</artifactId>
+      <artifactId>asap-server</artifactId>
     </dependency>
     <dependency>
       <groupId>org.eclipse.elk</groupId>

@@ -1,7 +1,7 @@
 package io.asap.cli;
 
 import io.asap.input.Quantities;
-import io.asap.serve.ServerOptions;
+import io.asap.server.api.ServerOptions;
 import io.asap.workload.InputException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

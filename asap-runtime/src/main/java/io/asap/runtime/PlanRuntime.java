@@ -155,6 +155,12 @@ public final class PlanRuntime {
     return allMetrics != null && all.tooLate() < own.tooLate() ? all : own;
   }
 
+  /** Adds samples to a series that the caller writes often. */
+  @API(status = API.Status.INTERNAL)
+  public Ingested addSamples(SeriesHandle series, long[] times, double[] values, int from, int to) {
+    return addSamples(series.labels(), times, values, from, to);
+  }
+
   /**
    * Does the work that is due by an event time, then evicts what no reader needs from then on.
    * Event time never goes back: an earlier time stands for the latest one given.

@@ -27,7 +27,8 @@ class ArchitectureTest {
   void partsKnowOnlyTheCoreAndOnlyTheEngineAssemblesThem() {
     Architectures.LayeredArchitecture layers =
         layeredArchitecture().consideringOnlyDependenciesInLayers();
-    for (String module : Iterables.concat(PARTS, List.of(CORE, "asap-engine", "asap-cli"))) {
+    for (String module :
+        Iterables.concat(PARTS, List.of(CORE, "asap-engine", "asap-server", "asap-cli"))) {
       layers = layers.layer(module).definedBy(builtBy(module));
     }
     for (String part : PARTS) {
@@ -37,6 +38,8 @@ class ArchitectureTest {
         .whereLayer(CORE)
         .mayNotAccessAnyLayer()
         .whereLayer("asap-engine")
+        .mayOnlyBeAccessedByLayers("asap-server", "asap-cli")
+        .whereLayer("asap-server")
         .mayOnlyBeAccessedByLayers("asap-cli")
         .whereLayer("asap-cli")
         .mayNotBeAccessedByAnyLayer()

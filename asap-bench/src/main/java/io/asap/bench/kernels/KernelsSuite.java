@@ -5,8 +5,6 @@ import io.asap.bench.Table;
 import io.asap.calibration.FamilyKernels;
 import io.asap.family.Families;
 import io.asap.family.Family;
-import io.asap.serve.ReplyKernels;
-import io.asap.serve.WriteKernels;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -17,6 +15,7 @@ import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
+import org.rocksdb.Options;
 
 /** Runs each kernel in a JVM of its own. The cases are the families' names, and {@code server}. */
 public final class KernelsSuite implements Suite {

@@ -1,0 +1,51 @@
+package io.asap.server.api;
+
+import io.asap.series.Labels;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a server is set up.
+ *
+ * @param dataFolder null to keep everything in memory
+ * @param token what a client must present as a bearer token, or null to let anyone in
+ * @param externalLabels what the sender adds to each series that it writes
+ * @param replicaLabel the label that tells the senders of a high-availability pair apart
+ * @param gapMillis a longer silence of all senders is a gap in ingestion
+ * @param warmUp whether to spend some CPU at the start, so that the first queries are fast
+ */
+public record ServerOptions(
+    InetSocketAddress address,
+    @Nullable Path dataFolder,
+    @Nullable URI upstream,
+    @Nullable String token,
+    Labels externalLabels,
+    @Nullable String replicaLabel,
+    long gapMillis,
+    boolean warmUp,
+    Limits limits) {
+  /** Returns the options of a workload that is held in memory, and has nothing behind it. */
+  public ServerOptions forScratch(InetSocketAddress address) {
+    return new ServerOptions(
+        address, null, null, null, Labels.EMPTY, null, gapMillis, false, limits);
+  }
+
+  /**
+   * What a server takes on at most.
+   *
+   * @param bodyBytes of a request, as it is sent
+   * @param decompressedBytes of a write, and of an answer of the upstream
+   * @param series how many may be active
+   * @param points in one answer
+   * @param stateBytes of states and raw samples
+   */
+  public record Limits(
+      int bodyBytes,
+      int decompressedBytes,
+      long series,
+      long points,
+      long queryMillis,
+      long stateBytes) {}
+}

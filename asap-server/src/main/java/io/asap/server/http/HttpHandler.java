@@ -1,0 +1,223 @@
+package io.asap.server.http;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
+import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Ints;
+import io.asap.server.api.ApiException;
+import io.asap.server.api.Call;
+import io.asap.server.api.Meters;
+import io.asap.server.api.Reply;
+import io.asap.server.api.ServerOptions;
+import io.asap.server.ingest.Ingestion;
+import io.asap.server.ingest.RemoteProtocol;
+import io.asap.workload.InputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpMethod;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import org.jspecify.annotations.Nullable;
+
+/** Checks each request, reads its body within the limits, and turns any fault into a reply. */
+final class HttpHandler {
+  private static final String WRITE = Routes.API + "write";
+  private static final String PATH_HEADER = "X-Asap-Path";
+  private static final String BEARER = "Bearer ";
+  private static final int MAX_FORM_BYTES = 1 << 20;
+
+  /** A smaller body needs no room reserved, because the threads that can hold one are few. */
+  private static final int SMALL_BYTES = 64 << 10;
+
+  /** How many bodies of the largest size may be in memory at once. */
+  private static final int BODIES = 4;
+
+  private final Routes routes;
+  private final Ingestion ingestion;
+  private final Meters meters;
+  private final Consumer<String> log;
+  private final @Nullable String token;
+  private final int maxBodyBytes;
+  private final Semaphore bodyBytes;
+
+  HttpHandler(
+      Routes routes,
+      Ingestion ingestion,
+      ServerOptions options,
+      Meters meters,
+      Consumer<String> log) {
+    this.routes = routes;
+    this.ingestion = ingestion;
+    this.meters = meters;
+    this.log = log;
+    this.token = options.token();
+    this.maxBodyBytes = options.limits().bodyBytes();
+    this.bodyBytes =
+        new Semaphore(Ints.saturatedCast((long) BODIES * Math.max(maxBodyBytes, MAX_FORM_BYTES)));
+  }
+
+  void handle(Request request, Response response, Callback callback) {
+    String route = Request.getPathInContext(request);
+    Reply reply;
+    try {
+      reply = serve(route, request);
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
+      ApiException refusal = refusalFor(fault);
+      meters.refusals.add(Integer.toString(refusal.status), 1);
+      reply =
+          route.equals(WRITE)
+              ? Reply.text(refusal.status, refusal.getMessage() + "\n")
+              : Reply.error(refusal);
+    }
+    response.setStatus(reply.status());
+    HttpFields.Mutable headers = response.getHeaders();
+    headers.put(HttpHeader.CONTENT_TYPE, reply.contentType());
+    if (reply.path() != null) {
+      headers.put(PATH_HEADER, reply.path());
+      meters.answers.add(reply.path(), reply.status() == HttpStatus.OK_200 ? 1 : 0);
+    } else if (reply.status() == HttpStatus.UNAUTHORIZED_401) {
+      headers.put(HttpHeader.WWW_AUTHENTICATE, BEARER.strip());
+    }
+    // A sender that is cut off in mid-body never reads the reason, and tries again for ever.
+    boolean drain = route.equals(WRITE) && reply.status() > HttpStatus.UNAUTHORIZED_401;
+    response.write(
+        true,
+        ByteBuffer.wrap(reply.body()),
+        drain
+            ? Callback.from(() -> Content.Source.consumeAll(request, callback), callback::failed)
+            : callback);
+  }
+
+  private ApiException refusalFor(Throwable fault) {
+    if (fault instanceof ApiException refusal) {
+      return refusal;
+    } else if (fault instanceof InputException) {
+      return ApiException.badData(requireNonNull(fault.getMessage()));
+    }
+    log.accept("internal error: " + Throwables.getStackTraceAsString(fault));
+    return fault instanceof OutOfMemoryError
+        ? ApiException.unavailable("the request needs more memory than is free")
+        : new ApiException(
+            HttpStatus.INTERNAL_SERVER_ERROR_500, "internal", "internal error: " + fault);
+  }
+
+  private Reply serve(String route, Request request) {
+    if (route.equals("/-/ready") || route.equals("/-/healthy")) {
+      return Reply.text(HttpStatus.OK_200, "ASAP is ready.\n");
+    }
+    authorize(request);
+    boolean posted = HttpMethod.POST.is(request.getMethod());
+    boolean got = HttpMethod.GET.is(request.getMethod()) || HttpMethod.HEAD.is(request.getMethod());
+    if (!posted && (!got || route.equals(WRITE))) {
+      throw new ApiException(HttpStatus.METHOD_NOT_ALLOWED_405, "bad_data", "use POST");
+    } else if (route.equals(WRITE)) {
+      checkProtocol(request);
+      return withBody(request, maxBodyBytes, "send less at once, or raise --max-body", this::write);
+    }
+    Function<Call, Reply> reader = routes.find(route);
+    String query = Strings.nullToEmpty(request.getHttpURI().getQuery());
+    if (!posted || !header(request, HttpHeader.CONTENT_TYPE).startsWith(Call.FORM)) {
+      return reader.apply(Call.of(route, posted, query));
+    }
+    String form =
+        withBody(
+            request,
+            MAX_FORM_BYTES,
+            "shorten the query",
+            body -> new String(body, StandardCharsets.UTF_8));
+    return reader.apply(Call.of(route, true, query.isEmpty() ? form : form + "&" + query));
+  }
+
+  private void authorize(Request request) {
+    if (token == null) {
+      return;
+    }
+    String given = Strings.nullToEmpty(request.getHeaders().get(HttpHeader.AUTHORIZATION));
+    if (!given.regionMatches(true, 0, BEARER, 0, BEARER.length())
+        || !MessageDigest.isEqual(
+            given.substring(BEARER.length()).getBytes(StandardCharsets.UTF_8),
+            token.getBytes(StandardCharsets.UTF_8))) {
+      throw new ApiException(
+          HttpStatus.UNAUTHORIZED_401,
+          "unauthorized",
+          "send the header 'Authorization: Bearer TOKEN'");
+    }
+  }
+
+  /** A sender of remote write 2.0 falls back to 1.0 when it gets a 415. */
+  private static void checkProtocol(Request request) {
+    String type = header(request, HttpHeader.CONTENT_TYPE);
+    String encoding = header(request, HttpHeader.CONTENT_ENCODING);
+    boolean otherMessage =
+        type.contains("proto=")
+            ? !type.contains("prometheus.writerequest")
+            : Strings.nullToEmpty(request.getHeaders().get("X-Prometheus-Remote-Write-Version"))
+                .startsWith("2");
+    if (otherMessage
+        || !(type.isEmpty() || type.startsWith(RemoteProtocol.CONTENT_TYPE))
+        || !(encoding.isEmpty() || encoding.equals(RemoteProtocol.ENCODING))) {
+      throw new ApiException(
+          HttpStatus.UNSUPPORTED_MEDIA_TYPE_415,
+          "bad_data",
+          "only remote write 1.0 is taken; send a prometheus.WriteRequest as"
+              + " application/x-protobuf, compressed with snappy");
+    }
+  }
+
+  private static String header(Request request, HttpHeader name) {
+    return Ascii.toLowerCase(Strings.nullToEmpty(request.getHeaders().get(name)));
+  }
+
+  private Reply write(byte[] body) {
+    Optional<String> faults = ingestion.write(body).faults();
+    if (faults.isPresent()) {
+      throw ApiException.badData(faults.get());
+    }
+    return Reply.text(HttpStatus.NO_CONTENT_204, "");
+  }
+
+  private <T> T withBody(Request request, int limit, String cure, Function<byte[], T> action) {
+    long length = request.getLength();
+    if (length > limit) {
+      throw ApiException.tooLarge("the body", limit, cure);
+    }
+    int expected = length < 0 ? limit : (int) length;
+    int reserved = 0;
+    try (InputStream in = Request.asInputStream(request)) {
+      byte[] body = in.readNBytes(Math.min(expected, SMALL_BYTES));
+      if (body.length == SMALL_BYTES) {
+        if (!bodyBytes.tryAcquire(expected)) {
+          in.transferTo(OutputStream.nullOutputStream());
+          throw ApiException.unavailable("too many large requests are under way; send it again");
+        }
+        reserved = expected;
+        body = Bytes.concat(body, in.readNBytes(expected - SMALL_BYTES));
+      }
+      if (in.read() >= 0) {
+        in.transferTo(OutputStream.nullOutputStream());
+        throw ApiException.tooLarge("the body", limit, cure);
+      }
+      return action.apply(body);
+    } catch (IOException e) {
+      throw ApiException.badData("the body was cut short; send it again");
+    } finally {
+      bodyBytes.release(reserved);
+    }
+  }
+}
