@@ -1,4 +1,4 @@
-# The workload of format-1.json. That file stands for plans that users have stored: never write it anew.
+# The workload of format-1.json, which the first release wrote. Never write that file anew.
 data:
   - {table: orders, files: [orders.csv], time: ts}
   - {table: stores, files: [stores.csv]}
