@@ -3,8 +3,9 @@ package io.asap.binary;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Interner;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
 import io.asap.series.Labels;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -25,36 +26,30 @@ import org.jspecify.annotations.Nullable;
  * ends early is an {@link UncheckedIOException}.
  */
 public final class Decoder {
-  private final InputStream stream;
+  private final CodedInputStream in;
   private final Interner<Object> shared;
-  private final byte[] buffer = new byte[8192];
   private final List<Labels> knownLabels = new ArrayList<>();
-  private int position;
-  private int size;
 
   /** Creates a decoder whose strings and labels are shared with others of the same interner. */
   public Decoder(InputStream stream, Interner<Object> shared) {
-    this.stream = stream;
+    this.in = CodedInputStream.newInstance(stream);
     this.shared = shared;
   }
 
-  private byte next() {
-    if (position == size) {
-      try {
-        size = stream.readNBytes(buffer, 0, buffer.length);
-        position = 0;
-        if (size == 0) {
-          throw new EOFException("the stored data ends early");
-        }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-    return buffer[position++];
+  /** Protobuf stops a message at 2 GiB, so each value counts as a message of its own. */
+  private CodedInputStream next() {
+    in.resetSizeCounter();
+    return in;
+  }
+
+  private static UncheckedIOException failure(IOException e) {
+    return e instanceof InvalidProtocolBufferException
+        ? new UncheckedIOException(new IOException("the stored data ends early or is damaged", e))
+        : new UncheckedIOException(e);
   }
 
   public boolean readBoolean() {
-    return next() != 0;
+    return readUnsigned() != 0;
   }
 
   public int readInt() {
@@ -62,18 +57,14 @@ public final class Decoder {
   }
 
   public long readLong() {
-    long bits = readUnsigned();
-    return (bits >>> 1) ^ -(bits & 1);
+    return CodedInputStream.decodeZigZag64(readUnsigned());
   }
 
   private long readUnsigned() {
-    long value = 0;
-    for (int shift = 0; ; shift += 7) {
-      byte part = next();
-      value |= (part & 0x7fL) << shift;
-      if (part >= 0) {
-        return value;
-      }
+    try {
+      return next().readRawVarint64();
+    } catch (IOException e) {
+      throw failure(e);
     }
   }
 
@@ -82,19 +73,20 @@ public final class Decoder {
   }
 
   public long readWord() {
-    long word = 0;
-    for (int i = 0; i < Long.BYTES; i++) {
-      word = (word << Byte.SIZE) | (next() & 0xff);
+    try {
+      return Long.reverseBytes(next().readRawLittleEndian64());
+    } catch (IOException e) {
+      throw failure(e);
     }
-    return word;
   }
 
   public byte[] readBytes() {
-    byte[] bytes = new byte[readInt()];
-    for (int i = 0; i < bytes.length; i++) {
-      bytes[i] = next();
+    int length = readInt();
+    try {
+      return next().readRawBytes(length);
+    } catch (IOException e) {
+      throw failure(e);
     }
-    return bytes;
   }
 
   public String readString() {

@@ -1,11 +1,11 @@
 package io.asap.binary;
 
+import com.google.protobuf.CodedOutputStream;
 import io.asap.series.Labels;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -21,54 +21,30 @@ import org.jspecify.annotations.Nullable;
  * an {@link UncheckedIOException}.
  */
 public final class Encoder implements AutoCloseable {
-  private static final int LONGEST_NUMBER = 10;
-
   private final OutputStream stream;
-  private final byte[] buffer = new byte[8192];
-  private final ByteBuffer words = ByteBuffer.wrap(buffer);
+  private final CodedOutputStream out;
   private final Map<Labels, Integer> knownLabels = new HashMap<>();
-  private int size;
 
   public Encoder(OutputStream stream) {
     this.stream = stream;
-  }
-
-  private void put(int oneByte) {
-    if (size == buffer.length) {
-      drain();
-    }
-    buffer[size++] = (byte) oneByte;
-  }
-
-  private void drain() {
-    try {
-      stream.write(buffer, 0, size);
-      size = 0;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    this.out = CodedOutputStream.newInstance(stream);
   }
 
   public void writeBoolean(boolean value) {
-    put(value ? 1 : 0);
+    writeUnsigned(value ? 1 : 0);
   }
 
   /** Writes a number in fewer bytes the nearer it is to zero. */
   public void writeLong(long value) {
-    writeUnsigned((value << 1) ^ (value >> 63));
+    writeUnsigned(CodedOutputStream.encodeZigZag64(value));
   }
 
   private void writeUnsigned(long value) {
-    if (size > buffer.length - LONGEST_NUMBER) {
-      drain();
+    try {
+      out.writeUInt64NoTag(value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    int at = size;
-    long rest = value;
-    for (; (rest & ~0x7fL) != 0; rest >>>= 7) {
-      buffer[at++] = (byte) (rest | 0x80);
-    }
-    buffer[at] = (byte) rest;
-    size = at + 1;
   }
 
   /** Writes every bit, those of a NaN too. A round number takes few bytes. */
@@ -76,19 +52,21 @@ public final class Encoder implements AutoCloseable {
     writeUnsigned(Long.reverseBytes(Double.doubleToRawLongBits(value)));
   }
 
-  /** Writes all eight bytes of a number. */
+  /** Writes all eight bytes of a number, the highest first. */
   public void writeWord(long word) {
-    if (size > buffer.length - Long.BYTES) {
-      drain();
+    try {
+      out.writeFixed64NoTag(Long.reverseBytes(word));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    words.putLong(size, word);
-    size += Long.BYTES;
   }
 
   public void writeBytes(byte[] bytes) {
     writeLong(bytes.length);
-    for (byte one : bytes) {
-      put(one);
+    try {
+      out.writeRawBytes(bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -179,9 +157,8 @@ public final class Encoder implements AutoCloseable {
 
   @Override
   public void close() {
-    drain();
-    try {
-      stream.close();
+    try (stream) {
+      out.flush();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -80,6 +80,27 @@ class EncoderTest {
   }
 
   @Test
+  void wordsBytesAndLongNumbersKeepTheirForm() {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (Encoder out = new Encoder(bytes)) {
+      out.writeWord(0x0102030405060708L);
+      out.writeBytes(new byte[] {-1, 0});
+      out.writeLong(Long.MIN_VALUE);
+      out.writeLong(300);
+      out.writeBoolean(true);
+      out.writeString("é");
+    }
+    assertThat(HexFormat.of().formatHex(bytes.toByteArray()))
+        .isEqualTo(
+            "0102030405060708" + "04ff00" + "ffffffffffffffffff01" + "d804" + "01" + "02e901");
+    Decoder in =
+        new Decoder(new ByteArrayInputStream(bytes.toByteArray()), Interners.newStrongInterner());
+    assertThat(in.readWord()).isEqualTo(0x0102030405060708L);
+    assertThat(in.readBytes()).containsExactly(-1, 0);
+    assertThat(in.readLong()).isEqualTo(Long.MIN_VALUE);
+  }
+
+  @Test
   void refusesShortDataAndUnknownValues() {
     byte[] bytes = encode("text");
     assertThatThrownBy(() -> decode(Arrays.copyOf(bytes, bytes.length - 1)))
