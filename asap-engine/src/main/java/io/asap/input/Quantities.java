@@ -1,5 +1,6 @@
 package io.asap.input;
 
+import io.asap.time.Durations;
 import io.asap.workload.InputException;
 import java.math.BigDecimal;
 import java.util.Locale;
@@ -12,17 +13,8 @@ import org.jspecify.annotations.Nullable;
 public final class Quantities {
   private static final String DECIMAL = "(?:\\d+\\.?\\d*|\\.\\d+)";
   private static final Pattern NUMBER = Pattern.compile("[-+]?" + DECIMAL + "(?:[eE][-+]?\\d+)?");
-  private static final Pattern PART = Pattern.compile("(" + DECIMAL + ") ?([a-zA-Z]*) ?");
+  private static final Pattern SIZE = Pattern.compile("(" + DECIMAL + ") ?([a-z]*) ?");
   private static final long MAX_MILLIS = 1000 * 365 * 86_400_000L;
-  private static final Map<String, Long> MILLIS =
-      Map.of(
-          "ms", 1L,
-          "s", 1000L,
-          "m", 60_000L,
-          "h", 3_600_000L,
-          "d", 86_400_000L,
-          "w", 7 * 86_400_000L,
-          "y", 365 * 86_400_000L);
   private static final Map<String, Long> BYTES =
       Map.of(
           "b", 1L,
@@ -65,7 +57,7 @@ public final class Quantities {
 
   /** Parses a length of time such as {@code 1h30m} into milliseconds. */
   public static long millis(String text) {
-    BigDecimal millis = sum(text, MILLIS);
+    BigDecimal millis = Durations.parse(text).orElse(null);
     if (millis == null) {
       throw new InputException(
           "'%s' is not a duration; write one like 30s or 1h30m, in ms, s, m, h, d, w or y"
@@ -87,29 +79,13 @@ public final class Quantities {
 
   /** Parses a size such as {@code 2GiB}. A bare number counts bytes. */
   public static double bytes(String text) {
-    BigDecimal bytes =
-        sum(
-            isNumber(text) ? text + "b" : text.toLowerCase(Locale.ROOT).replaceAll("i$", "ib"),
-            BYTES);
-    if (bytes == null) {
+    Matcher size =
+        SIZE.matcher(
+            isNumber(text) ? text + "b" : text.toLowerCase(Locale.ROOT).replaceAll("i$", "ib"));
+    Long unit = size.matches() ? BYTES.get(size.group(2)) : null;
+    if (unit == null) {
       throw new InputException("'" + text + "' is not a size; write one like 512MiB or 2GB");
     }
-    return bytes.doubleValue();
-  }
-
-  private static @Nullable BigDecimal sum(String text, Map<String, Long> units) {
-    if (text.equals("0")) {
-      return BigDecimal.ZERO;
-    }
-    BigDecimal sum = BigDecimal.ZERO;
-    Matcher part = PART.matcher(text);
-    do {
-      Long unit = part.lookingAt() ? units.get(part.group(2)) : null;
-      if (unit == null) {
-        return null;
-      }
-      sum = sum.add(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unit)));
-    } while (part.region(part.end(), text.length()).regionStart() < text.length());
-    return sum;
+    return new BigDecimal(size.group(1)).multiply(BigDecimal.valueOf(unit)).doubleValue();
   }
 }
