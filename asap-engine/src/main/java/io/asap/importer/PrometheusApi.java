@@ -6,31 +6,35 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
 import io.asap.input.Urls;
 import io.asap.time.Durations;
 import io.asap.workload.InputException;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLContext;
+import org.eclipse.jetty.client.CompletableResponseListener;
+import org.eclipse.jetty.client.ContentResponse;
+import org.eclipse.jetty.client.HttpClient;
+import org.eclipse.jetty.client.Request;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.jspecify.annotations.Nullable;
 
 /** A client of Prometheus's HTTP API. Its messages never show the URL's password. */
 final class PrometheusApi {
   private static final ObjectMapper JSON = new ObjectMapper();
+  private static final int MAX_ANSWER_BYTES = 256 << 20;
 
-  private final HttpClient client =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final String base;
   private final @Nullable String credentials;
   private final Duration timeout;
@@ -58,60 +62,67 @@ final class PrometheusApi {
         parameters.entrySet().stream()
             .map(entry -> encode(entry.getKey()) + "=" + encode(entry.getValue()))
             .collect(joining("&"));
-    HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + "?" + form));
-    if (credentials != null) {
-      request.header(
-          "Authorization",
-          "Basic "
-              + Base64.getEncoder().encodeToString(credentials.getBytes(StandardCharsets.UTF_8)));
-    }
     try {
-      return data(send(request.build()));
+      return data(send(URI.create(url + "?" + form)));
     } catch (InputException e) {
       throw e.at(url);
     }
   }
 
-  /** A request's own timeout ends with the headers, so the whole exchange is timed here. */
-  private HttpResponse<String> send(HttpRequest request) {
-    CompletableFuture<HttpResponse<String>> response =
-        client.sendAsync(request, HttpResponse.BodyHandlers.ofString());
-    try {
-      return response.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (TimeoutException e) {
-      throw new InputException(
-          "no answer within "
-              + Durations.format(timeout.toMillis())
-              + "; check the server and its load",
-          e);
-    } catch (ExecutionException e) {
-      String cause =
-          e.getCause() instanceof ConnectException
-              ? "cannot connect"
-              : "the request failed (" + e.getCause() + ")";
-      throw new InputException(cause + "; check that Prometheus is running there", e);
+  private ContentResponse send(URI url) {
+    try (HttpClient client = new HttpClient()) {
+      SslContextFactory.Client tls = new SslContextFactory.Client();
+      tls.setSslContext(SSLContext.getDefault());
+      client.setSslContextFactory(tls);
+      client.setIdleTimeout(0);
+      client.start();
+      // A redirect and a demand for a password are reported, not followed.
+      client.getProtocolHandlers().clear();
+      Request request = client.newRequest(url).timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+      if (credentials != null) {
+        byte[] basic = credentials.getBytes(StandardCharsets.UTF_8);
+        request.headers(
+            headers ->
+                headers.put(
+                    HttpHeader.AUTHORIZATION,
+                    "Basic " + Base64.getEncoder().encodeToString(basic)));
+      }
+      return new CompletableResponseListener(request, MAX_ANSWER_BYTES).send().get();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InputException("interrupted while waiting for the server", e);
-    } finally {
-      response.cancel(true);
+    } catch (Exception e) {
+      throw new InputException(advice(Throwables.getRootCause(e)), e);
     }
   }
 
-  private static JsonNode data(HttpResponse<String> response) {
-    int status = response.statusCode();
+  private String advice(Throwable cause) {
+    if (cause instanceof TimeoutException) {
+      return "no answer within %s; check the server and its load"
+          .formatted(Durations.format(timeout.toMillis()));
+    }
+    boolean unreachable =
+        cause instanceof ConnectException || cause instanceof UnknownHostException;
+    return (unreachable ? "cannot connect" : "the request failed (" + cause + ")")
+        + "; check that Prometheus is running there";
+  }
+
+  private static JsonNode data(ContentResponse response) {
+    int status = response.getStatus();
     if (status == 401 || status == 403) {
       throw new InputException(
           "HTTP " + status + ", access denied; give the URL as https://USER:PASSWORD@HOST");
     } else if (status / 100 == 3) {
       throw new InputException(
           "HTTP %d redirects to %s; give the URL of the server itself"
-              .formatted(status, response.headers().firstValue("Location").orElse("nowhere")));
+              .formatted(
+                  status,
+                  Objects.toString(response.getHeaders().get(HttpHeader.LOCATION), "nowhere")));
     }
     String foreign =
         "HTTP " + status + ", and not an answer of Prometheus's API; check the URL's port and path";
     try {
-      JsonNode body = JSON.readTree(response.body());
+      JsonNode body = JSON.readTree(response.getContentAsString());
       if (body.path("status").asText().equals("error")) {
         throw new InputException(
             "the server refused: " + Ascii.truncate(body.path("error").asText(), 300, "..."));
