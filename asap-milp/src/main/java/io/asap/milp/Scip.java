@@ -5,6 +5,7 @@ import com.google.ortools.linearsolver.MPModelProto;
 import com.google.ortools.linearsolver.MPModelRequest;
 import com.google.ortools.linearsolver.MPSolutionResponse;
 import com.google.ortools.linearsolver.MPSolver;
+import io.asap.workload.InputException;
 import java.time.Duration;
 import java.util.List;
 
@@ -57,9 +58,8 @@ final class Scip {
                     .setObjectiveCoefficient(price / reference * SCALED_REFERENCE);
               }
             });
-    Loader.loadNativeLibraries();
     MPSolutionResponse response =
-        MPSolver.solveWithProto(
+        solve(
             MPModelRequest.newBuilder()
                 .setModel(model)
                 .setSolverType(MPModelRequest.SolverType.SCIP_MIXED_INTEGER_PROGRAMMING)
@@ -76,5 +76,19 @@ final class Scip {
           throw new IllegalStateException(
               "SCIP refused the model: " + response.getStatus() + " " + response.getStatusStr());
     };
+  }
+
+  private static MPSolutionResponse solve(MPModelRequest request) {
+    try {
+      // The loader hides its failures, which show at the first call.
+      Loader.loadNativeLibraries();
+      return MPSolver.solveWithProto(request);
+    } catch (UnsatisfiedLinkError e) {
+      throw new InputException(
+          ("%s: cannot load the solver from this temporary folder; set java.io.tmpdir to one that can"
+                  + " be written, has room and allows programs, as in JAVA_OPTS=-Djava.io.tmpdir=DIR")
+              .formatted(System.getProperty("java.io.tmpdir")),
+          e);
+    }
   }
 }
