@@ -41,7 +41,7 @@ final class DashboardImporter implements Importer {
   public void read(SourceFile file, Settings defaults, Declarations declarations) {
     for (YamlValue yaml : dashboards(file).toList()) {
       String name = nameOf(yaml).orElse(MoreFiles.getNameWithoutExtension(file.path()));
-      Variables variables = new Variables(yaml, givenVariables, declarations::warn);
+      Variables variables = new Variables(yaml, givenVariables);
       Dashboard dashboard = new Dashboard(name, yaml, variables, defaults);
       panels(yaml).flatMap(dashboard::queries).forEach(declarations::add);
       if (!variables.opened().isEmpty()) {
@@ -108,7 +108,10 @@ final class DashboardImporter implements Importer {
           return DeclaredQuery.skipped(queryName, place, text, objection.get());
         }
         View view = View.of(yaml, panel, target, variables, defaults);
-        Template.Filled filled = new Template(variables, view.variables()).fill(text);
+        List<AdHocFilter> filters =
+            variables.filters(variables.sourceId(target).or(() -> variables.sourceId(panel)));
+        Interpolation.Filled filled =
+            new Interpolation(variables, view.variables()).fill(text, filters);
         if (QueryText.isLogql(filled.text())) {
           return DeclaredQuery.skipped(queryName, place, text, "it is LogQL");
         } else if (view.isGraph()) {

@@ -44,12 +44,16 @@ final class QueryLogImporter implements Importer {
   public void read(SourceFile file, Settings defaults, Declarations declarations) {
     Map<Key, Repeats> queries = new LinkedHashMap<>();
     List<String> faults = new ArrayList<>();
+    List<String> failures = new ArrayList<>();
     LogEntries.of(file.text())
         .forEachOrdered(
             entry -> {
               String place = file.path() + ":" + entry.line();
               if (entry.endsEarly()) {
                 declarations.warn(place + ": invalid JSON; the log is read only up to here");
+                return;
+              } else if (isEntry(entry.json()) && hasFailed(entry.json())) {
+                failures.add(place);
                 return;
               }
               try {
@@ -60,6 +64,11 @@ final class QueryLogImporter implements Importer {
             });
     if (!faults.isEmpty()) {
       declarations.warn(faults.get(0) + " (entries passed over: " + faults.size() + ")");
+    }
+    if (!failures.isEmpty()) {
+      declarations.warn(
+          "%s: this query failed, so it is left out (entries that failed: %d)"
+              .formatted(failures.get(0), failures.size()));
     }
     long surplus = queries.values().stream().filter(Repeats::isOneOff).count() - MAX_ONE_OFFS;
     if (surplus > 0) {
@@ -120,6 +129,12 @@ final class QueryLogImporter implements Importer {
     } catch (InputException e) {
       throw e.at("'" + key + "'");
     }
+  }
+
+  /** The error is a text or, where its type has no JSON of its own, an object. */
+  private static boolean hasFailed(JsonNode entry) {
+    JsonNode error = entry.path("error");
+    return error.isContainerNode() || (error.isTextual() && !error.asText().isEmpty());
   }
 
   private static boolean isEntry(JsonNode entry) {

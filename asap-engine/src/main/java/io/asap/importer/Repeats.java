@@ -63,7 +63,7 @@ final class Repeats {
     if (gaps.length > 1 && startSpacing == median) {
       return median;
     }
-    long round = View.round((double) median);
+    long round = GrafanaStep.round((double) median);
     return median >= 1000 && Math.abs(round - median) <= round / 20
         ? round
         : Math.max(1, Math.round(median / 1000.0)) * 1000;

@@ -2,18 +2,17 @@ package io.asap.importer;
 
 import com.google.common.collect.ImmutableMap;
 import io.asap.cost.SourceStatistics;
+import io.asap.input.Times;
 import io.asap.input.YamlValue;
 import io.asap.load.Settings;
 import io.asap.time.Durations;
-import java.util.Collections;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * How a dashboard asks one target when it is opened on a full screen.
@@ -21,25 +20,21 @@ import java.util.stream.Stream;
  * @param rangeMillis the length of the time axis
  * @param reachMillis how long ago the time axis starts
  * @param isGraph whether every step of the range is asked for, rather than only its end
+ * @param variables those that Grafana defines
  */
 record View(
     long rangeMillis,
     long reachMillis,
     long stepMillis,
-    long scrapeMillis,
     long refreshMillis,
-    boolean isGraph) {
-  private static final double SCREEN_PIXELS = 1920;
+    boolean isGraph,
+    Map<String, String> variables) {
+  /** What the page's padding leaves of a screen 1,920 pixels wide. */
+  private static final double GRID_PIXELS = 1888;
+
+  private static final double GAP_PIXELS = 8;
   private static final double GRID_COLUMNS = 24;
   private static final double LEGACY_GRID_COLUMNS = 12;
-
-  private static final List<Long> ROUND_STEPS =
-      Stream.of(
-              "1ms", "10ms", "20ms", "50ms", "100ms", "200ms", "500ms", "1s", "2s", "5s", "10s",
-              "15s", "20s", "30s", "1m", "2m", "5m", "10m", "15m", "20m", "30m", "1h", "2h", "3h",
-              "6h", "12h", "1d", "1w", "30d", "1y")
-          .map(GrafanaTimes::millis)
-          .toList();
 
   static View of(
       YamlValue dashboard,
@@ -51,25 +46,13 @@ record View(
         Fields.scalar(panel, "timeFrom")
             .map(from -> from.as(text -> GrafanaTimes.last(plain(text, variables, Map.of()))))
             .orElseGet(() -> axisOf(dashboard.child("time")));
-    Map<String, String> known = rangeVariables(axis.lengthMillis());
+    long range = axis.lengthMillis();
+    Map<String, String> known = new HashMap<>(fixedEnds(dashboard.child("time")));
+    known.put("__range", Durations.format(Math.round(range / 1000.0) * 1000));
+    known.put("__range_s", String.valueOf(Math.round(range / 1000.0)));
+    known.put("__range_ms", String.valueOf(range));
     Function<YamlValue, Long> duration =
         field -> field.as(text -> GrafanaTimes.millis(plain(text, variables, known)));
-
-    long scrape =
-        variables
-            .given("__scrape_interval")
-            .map(GrafanaTimes::millis)
-            .orElse(SourceStatistics.DEFAULT_SCRAPE_INTERVAL_MILLIS);
-    // Grafana takes a target's least step for its scrape interval.
-    Optional<Long> targetStep = leastStep(target).map(duration).filter(millis -> millis > 0);
-    long least = targetStep.or(() -> leastStep(panel).map(duration)).orElse(scrape);
-    double factor = Math.max(1, Fields.positive(target, "intervalFactor").orElse(1.0));
-    long step =
-        variables
-            .given("__interval")
-            .map(GrafanaTimes::millis)
-            .orElse(Math.max(least, (long) (factor * round(axis.lengthMillis() / points(panel)))));
-
     long refresh =
         Fields.scalar(dashboard, "refresh")
             .filter(
@@ -78,18 +61,21 @@ record View(
             .map(duration)
             .filter(millis -> millis > 0)
             .orElse(defaults.everyMillisOrDefault());
+    GrafanaStep steps = stepsOf(panel, target, range, variables, known);
+    long step = Math.max(1, steps.stepMillis());
     return new View(
-        axis.lengthMillis(),
+        range,
         axis.agoMillis() + Fields.scalar(panel, "timeShift").map(duration).orElse(0L),
-        Math.max(1, step),
-        targetStep.orElse(scrape),
+        step,
         refresh,
-        !Fields.flag(target, "instant") || Fields.flag(target, "range"));
-  }
-
-  /** Returns the nearest step that Grafana offers. */
-  static long round(double millis) {
-    return Collections.min(ROUND_STEPS, Comparator.comparing(step -> Math.abs(step - millis)));
+        !Fields.flag(target, "instant") || Fields.flag(target, "range"),
+        ImmutableMap.<String, String>builder()
+            .putAll(known)
+            .put("__interval", GrafanaStep.format(step))
+            .put("__interval_ms", String.valueOf(step))
+            .put("__rate_interval", Durations.format(steps.rateMillis()))
+            .put("__rate_interval_ms", String.valueOf(steps.rateMillis()))
+            .buildOrThrow());
   }
 
   /** Each refresh of a graph asks for all of its steps. */
@@ -101,23 +87,49 @@ record View(
         : new Settings(refreshMillis, null, null, reachMillis - rangeMillis, null, null, perSecond);
   }
 
-  /** Returns the variables that Grafana defines. */
-  Map<String, String> variables() {
-    long rateMillis = Math.max(stepMillis + scrapeMillis, 4 * scrapeMillis);
-    return ImmutableMap.<String, String>builder()
-        .putAll(rangeVariables(rangeMillis))
-        .put("__interval", Durations.format(stepMillis))
-        .put("__interval_ms", String.valueOf(stepMillis))
-        .put("__rate_interval", Durations.format(rateMillis))
-        .put("__rate_interval_ms", String.valueOf(rateMillis))
-        .buildOrThrow();
+  private static GrafanaStep stepsOf(
+      YamlValue panel,
+      YamlValue target,
+      long rangeMillis,
+      Variables variables,
+      Map<String, String> known) {
+    long scrape =
+        variables
+            .given("__scrape_interval")
+            .map(GrafanaTimes::millis)
+            .orElse(SourceStatistics.DEFAULT_SCRAPE_INTERVAL_MILLIS);
+    Optional<Long> given = variables.given("__interval").map(GrafanaTimes::millis);
+    String interval = intervalOf(target, variables, known);
+    if (given.isPresent()) {
+      return GrafanaStep.fixed(given.get(), length(target, interval).orElse(scrape));
+    }
+    GrafanaStep.Panel asking =
+        new GrafanaStep.Panel(
+            rangeMillis,
+            Math.max(1, Math.round(points(panel))),
+            length(panel, intervalOf(panel, variables, known)).orElse(scrape));
+    long factor = Math.max(1, Fields.positive(target, "intervalFactor").orElse(1.0).longValue());
+    return target.child("interval").locate(() -> GrafanaStep.of(asking, interval, factor, scrape));
   }
 
-  private static Map<String, String> rangeVariables(long millis) {
-    return Map.of(
-        "__range", Durations.format(millis),
-        "__range_s", String.valueOf(millis / 1000),
-        "__range_ms", String.valueOf(millis));
+  /** Returns a least step with the dashboard's variables filled in, and not the step's own. */
+  private static String intervalOf(
+      YamlValue owner, Variables variables, Map<String, String> known) {
+    return Fields.scalar(owner, "interval")
+        .map(
+            field ->
+                field.as(
+                    text ->
+                        GrafanaStep.isAutomatic(text.strip())
+                            ? text.strip()
+                            : new Interpolation(variables, known).fillDefined(text.strip())))
+        .orElse("");
+  }
+
+  private static Optional<Long> length(YamlValue owner, String interval) {
+    return Optional.of(interval)
+        .filter(text -> !text.isEmpty() && !GrafanaStep.isAutomatic(text))
+        .map(text -> owner.child("interval").locate(() -> GrafanaTimes.millis(text)));
   }
 
   private static GrafanaTimes.Axis axisOf(YamlValue time) {
@@ -126,24 +138,28 @@ record View(
     return time.locate(() -> GrafanaTimes.between(from, to));
   }
 
-  /** A least step that is itself the step sets no limit. */
-  private static Optional<YamlValue> leastStep(YamlValue owner) {
-    return Fields.scalar(owner, "interval")
-        .filter(field -> !field.text().matches("auto|.*__(rate_)?interval.*"));
+  /** Returns {@code $__from} and {@code $__to}, unless they move with the clock. */
+  private static Map<String, String> fixedEnds(YamlValue time) {
+    Map<String, String> ends = new HashMap<>();
+    for (String end : Set.of("from", "to")) {
+      Fields.scalar(time, end)
+          .filter(field -> !field.text().strip().startsWith("now"))
+          .ifPresent(field -> ends.put("__" + end, String.valueOf(field.as(Times::parse))));
+    }
+    return ends;
   }
 
   private static double points(YamlValue panel) {
+    double share =
+        Fields.positive(panel.child("gridPos"), "w")
+            .map(w -> w / GRID_COLUMNS)
+            .or(() -> Fields.positive(panel, "span").map(w -> w / LEGACY_GRID_COLUMNS))
+            .orElse(0.5);
     return Fields.positive(panel, "maxDataPoints")
-        .orElseGet(
-            () ->
-                SCREEN_PIXELS
-                    * Fields.positive(panel.child("gridPos"), "w")
-                        .map(w -> w / GRID_COLUMNS)
-                        .or(() -> Fields.positive(panel, "span").map(w -> w / LEGACY_GRID_COLUMNS))
-                        .orElse(0.5));
+        .orElse(share * (GRID_PIXELS + GAP_PIXELS) - GAP_PIXELS);
   }
 
   private static String plain(String text, Variables variables, Map<String, String> builtIn) {
-    return new Template(variables, builtIn).fill(text).text();
+    return new Interpolation(variables, builtIn).fill(text, List.of()).text();
   }
 }

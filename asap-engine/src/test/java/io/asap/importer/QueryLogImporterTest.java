@@ -80,6 +80,16 @@ class QueryLogImporterTest extends ImporterFixture {
   }
 
   @Test
+  void entriesThatFailedAreLeftOut() {
+    String failed =
+        instants("up", 7_000).replace("\"ts\"", "\"error\":\"query timed out\",\"ts\"")
+            + instants("big", 0, 60_000).replace("\"ts\"", "\"error\":{},\"ts\"");
+    String log = failed + instants("up", 0, 45_000, 90_000);
+    assertThat(scheduleOf(log)).isEqualTo(scheduleOf(instants("up", 0, 45_000, 90_000)));
+    assertThat(load(log).warnings()).singleElement().asString().contains("file:1: ", "failed: 3");
+  }
+
+  @Test
   void tornLinesAreCountedAndBadQueriesRefused() {
     Engine engine =
         load("ams\":{}}\n\n" + instants("up", 0) + instants("up +", 0) + "{\"params\":{\"que");
