@@ -37,6 +37,8 @@ class ReleaseTest {
     assertThat(Programs.output(folder, link, "plan", example, "--format", "html"))
         .endsWith(Asap.succeed("plan", example, "--format", "html").out());
     assertThat(release.resolve("LICENSE")).hasSameBinaryContentAs(ROOT.resolve("LICENSE"));
+    assertThat(release.resolve("CHANGELOG.md"))
+        .hasSameBinaryContentAs(ROOT.resolve("CHANGELOG.md"));
     assertThat(release.resolve("docs/plan.png"))
         .hasSameBinaryContentAs(ROOT.resolve("docs/plan.png"));
   }
