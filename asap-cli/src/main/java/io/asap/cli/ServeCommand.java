@@ -35,7 +35,7 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     description = "Take Prometheus's remote write, and answer its query API from the plan.",
     footer = {
-      "  asap serve rules/ dashboards/ --data-dir asap-data",
+      "  asap serve rules/ dashboards/",
       "  asap serve rules/ --upstream http://localhost:9090"
     })
 final class ServeCommand extends WorkloadCommand {
@@ -48,8 +48,13 @@ final class ServeCommand extends WorkloadCommand {
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
-      description = "Where samples and states survive a restart (default: memory only).")
-  @Nullable Path dataFolder;
+      description = "Where samples and states survive a restart (default: asap-data).")
+  @Nullable Path namedFolder;
+
+  @Option(
+      names = "--in-memory",
+      description = "Keep nothing on disk. A restart loses every sample.")
+  boolean inMemory;
 
   @Option(
       names = "--replan",
@@ -96,6 +101,7 @@ final class ServeCommand extends WorkloadCommand {
   @Override
   public int run(PrintWriter out, PrintWriter err) {
     ServerOptions options = options();
+    Path dataFolder = options.dataFolder();
     Engine engine = load(err);
     Plan plan =
         dataFolder == null || replan
@@ -109,9 +115,6 @@ final class ServeCommand extends WorkloadCommand {
     } else {
       err.println("asap: going on with the plan of " + dataFolder + "; --replan chooses anew");
       page = PlanPage.later(engine.planner(), engine.workload(), plan, engine.statuses());
-    }
-    if (dataFolder == null) {
-      warn(err, "running in memory, so a restart loses every sample; --data-dir keeps them");
     }
     if (engine.data().times().isPresent()) {
       warn(err, "the workload's data serves as statistics only; samples come by remote write");
@@ -141,9 +144,12 @@ final class ServeCommand extends WorkloadCommand {
   }
 
   private ServerOptions options() {
+    if (inMemory && namedFolder != null) {
+      throw new InputException("--in-memory keeps no data folder; leave it or --data-dir out");
+    }
     return new ServerOptions(
         requireNonNull(parse("--listen", listen, ServeCommand::address)),
-        dataFolder,
+        inMemory ? null : Objects.requireNonNullElse(namedFolder, Path.of("asap-data")),
         parse("--upstream", upstream, Urls::ofServer),
         parse("--token-file", Objects.toString(tokenFile, null), ServeCommand::token),
         Labels.copyOf(externalLabels),

@@ -30,7 +30,7 @@ final class ServeLimits {
   @Option(
       names = "--max-series",
       paramLabel = "COUNT",
-      description = "The most series written in an hour (default: one per 4KiB of heap).")
+      description = "The most series that are being written (default: one per 1KiB of heap).")
   @Nullable String series;
 
   @Option(
@@ -55,7 +55,7 @@ final class ServeLimits {
                 decompressed,
                 Quantities::bytes,
                 Math.min(heap / 16, 128 << 20))),
-        limit("--max-series", series, Quantities::number, heap / 4096),
+        limit("--max-series", series, Quantities::number, heap / 1024),
         limit("--max-points", points, Quantities::number, heap / 1024),
         limit("--query-timeout", timeout, Quantities::positiveMillis, 30_000),
         limit("--max-state", state, Quantities::bytes, heap / 5 * 3));

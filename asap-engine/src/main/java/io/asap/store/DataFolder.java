@@ -3,56 +3,94 @@ package io.asap.store;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.io.Closer;
 import com.google.common.primitives.Longs;
 import io.asap.engine.LiveWorkload;
 import io.asap.runtime.PlanRuntime;
+import io.asap.workload.InputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
 /**
- * The folder in which a live workload outlives its process. Thread-safe.
- *
- * <p>A record must be {@linkplain #append appended} and applied to the runtime within one {@link
- * LiveWorkload#write}. A checkpoint takes that lock too, so it holds exactly the records before it.
+ * The folder in which a live workload outlives its process. One thread at a time may use it, and it
+ * must apply each record that it {@linkplain #append appends} before its next call. Any thread may
+ * {@link #sync} meanwhile.
  *
  * <p>The store is a sequence of {@linkplain Generation generations}, of which the head names the
  * current one. A checkpoint writes the next in full, moves the head, and then drops the last, so
  * whenever the process dies one of them is whole.
+ *
+ * <p>Whatever cannot be written is an {@link UncheckedIOException}, and so is every later write
+ * until a {@link #repair} succeeds. Nothing that was synced is lost.
  */
 public final class DataFolder implements AutoCloseable {
   /** A shorter log is replayed faster than a checkpoint is made safe. */
   private static final long SHORTEST_LOG_BYTES = 1 << 20;
 
+  /** A byte of a checkpoint costs a little more CPU than the writes that fill a byte of the log. */
+  private static final int LOG_BYTES_PER_CHECKPOINT_BYTE = 3;
+
+  private static final long REPAIR_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final byte[] HEAD = {'h'};
 
   private final Path dir;
   private final LiveWorkload live;
-  private final Database database;
+  private final Bookmark bookmark;
+  private final Map<String, byte[]> values = new HashMap<>();
+
+  /** Guards a sync, and the database against being closed during one. */
+  private final Object syncing = new Object();
+
+  private Database database;
   private Generation current;
+  private @Nullable Loss loss;
+
+  /** How many records and values have been written, and how many of those are on the disk. */
+  private volatile long written;
+
+  private long synced;
+  private volatile Bookmark.@Nullable Position end;
+  private volatile @Nullable Exception failure;
+  private long repairedAt = System.nanoTime() - REPAIR_PAUSE_NANOS;
+
+  /** Whether a failure has left the log without some record that the runtime has. */
+  private boolean lagging;
 
   /** How long the log was when a checkpoint last failed. */
   private long failedAtBytes;
 
-  /** Why it is unknown which generation the head on disk names, so that neither may change. */
-  private @Nullable RocksDBException doubt;
+  private volatile boolean closed;
 
-  private boolean closed;
+  /**
+   * Records that had been synced, and were missing from the end of the log when it was opened.
+   *
+   * @param time that of the last of them
+   */
+  public record Loss(long records, long time) {}
 
-  private DataFolder(Path dir, LiveWorkload live, Database database) throws RocksDBException {
+  private DataFolder(Path dir, LiveWorkload live, Bookmark bookmark, Database database)
+      throws RocksDBException {
     this.dir = dir;
     this.live = live;
+    this.bookmark = bookmark;
     this.database = database;
+    this.current = headOf(database);
+  }
+
+  private static Generation headOf(Database database) throws RocksDBException {
     byte[] head = database.get(HEAD);
-    this.current =
-        head == null
-            ? Generation.first(database)
-            : Generation.open(database, Longs.fromByteArray(head));
+    return head == null
+        ? Generation.first(database)
+        : Generation.open(database, Longs.fromByteArray(head));
   }
 
   /**
@@ -64,115 +102,69 @@ public final class DataFolder implements AutoCloseable {
    */
   public static DataFolder open(Path dir, LiveWorkload live, Consumer<byte[]> replay) {
     Format.claim(dir);
-    Database database = Database.open(dir);
-    boolean opened = false;
+    Closer unlessOpened = Closer.create();
     try {
-      DataFolder folder = new DataFolder(dir, live, database);
-      folder.current.recover(live, replay);
-      database.dropAllBut(folder.current.family());
-      StoredPlan.write(dir, live.plan());
-      opened = true;
-      return folder;
+      try {
+        Bookmark bookmark = unlessOpened.register(Bookmark.lock(dir));
+        Database database = Database.open(dir);
+        unlessOpened.register(database::close);
+        DataFolder folder = new DataFolder(dir, live, bookmark, database);
+        folder.recover(replay);
+        unlessOpened = Closer.create();
+        return folder;
+      } finally {
+        unlessOpened.close();
+      }
     } catch (RocksDBException | IOException e) {
       throw Database.unreadable(dir, e);
     } catch (UncheckedIOException e) {
       throw Database.unreadable(dir, requireNonNull(e.getCause()));
-    } finally {
-      if (!opened) {
-        database.close();
-      }
     }
   }
 
+  private void recover(Consumer<byte[]> replay) throws RocksDBException, IOException {
+    current.recover(live, replay);
+    Bookmark.Position mark = bookmark.read().orElse(null);
+    if (mark != null) {
+      end = new Bookmark.Position(current.number(), current.records(), mark.time());
+      if (mark.generation() == current.number() && mark.records() > current.records()) {
+        loss = new Loss(mark.records() - current.records(), mark.time());
+      }
+    }
+    database.dropAllBut(current.family());
+    Format.upgrade(dir);
+    StoredPlan.write(dir, live.plan());
+  }
+
+  /** Returns what damage has taken from the log. It is forgotten at the next {@link #sync}. */
+  public Optional<Loss> loss() {
+    return Optional.ofNullable(loss);
+  }
+
   /**
-   * Logs a record. Once this returns the record survives the death of the process, and it survives
-   * a loss of power once the operating system has written it out.
+   * Logs a record. Once this returns the record survives the death of the process, and after a
+   * {@link #sync} a loss of power.
    *
+   * @param time how far the writer has come with it
    * @throws UncheckedIOException if it cannot be written. The record must then not be applied or
    *     acknowledged, though a restart may still replay it.
    */
-  public synchronized void append(byte[] record) {
-    checkOpen();
-    try {
-      writable().append(record);
-    } catch (RocksDBException e) {
-      throw unwritable(e);
-    }
+  public void append(byte[] record, long time) {
+    write(
+        () -> {
+          current.append(record);
+          end = new Bookmark.Position(current.number(), current.records(), time);
+        });
   }
 
-  /**
-   * Writes a checkpoint if the log is twice the size of the last one, so that neither checkpoints
-   * nor a restart cost more than a share of the writing. Call it between records.
-   *
-   * @return whether it wrote one
-   * @throws UncheckedIOException if it cannot be written, in which case nothing is lost, and it is
-   *     due again when the log has grown by as much once more
-   */
-  public boolean checkpointIfDue() {
-    return isDue() && live.write(this::checkpointIfDue);
+  /** Stores a small value under a name. It is as safe as a record, and keeps its order. */
+  public void put(String name, byte[] value) {
+    values.put(name, value);
+    write(() -> database.put(keyOf(name), value));
   }
 
-  private synchronized boolean checkpointIfDue(PlanRuntime runtime) {
-    boolean due = isDue();
-    if (due) {
-      checkpoint(runtime);
-    }
-    return due;
-  }
-
-  private synchronized boolean isDue() {
-    return !closed
-        && current.logBytes() - failedAtBytes
-            >= Math.max(SHORTEST_LOG_BYTES, 2 * current.checkpointBytes());
-  }
-
-  private void checkpoint(PlanRuntime runtime) {
-    failedAtBytes = current.logBytes();
-    try {
-      Generation next = writable().next(runtime);
-      moveHead(next);
-      current = next;
-      failedAtBytes = 0;
-      database.dropAllBut(next.family());
-    } catch (RocksDBException e) {
-      throw unwritable(e);
-    } catch (UncheckedIOException e) {
-      throw unwritable(requireNonNull(e.getCause()));
-    }
-  }
-
-  private void moveHead(Generation next) throws RocksDBException {
-    try {
-      database.putDurably(HEAD, Longs.toByteArray(next.number()));
-    } catch (RocksDBException e) {
-      doubt = e;
-      throw e;
-    }
-  }
-
-  private Generation writable() throws RocksDBException {
-    if (doubt != null) {
-      throw doubt;
-    }
-    return current;
-  }
-
-  /**
-   * Stores a small value under a name. It is as safe as a record, and keeps its order among them.
-   *
-   * @throws UncheckedIOException if it cannot be written
-   */
-  public synchronized void put(String name, byte[] value) {
-    checkOpen();
-    try {
-      database.put(keyOf(name), value);
-    } catch (RocksDBException e) {
-      throw unwritable(e);
-    }
-  }
-
-  public synchronized Optional<byte[]> get(String name) {
-    checkOpen();
+  public Optional<byte[]> get(String name) {
+    checkState(!closed && failure == null, "the database is closed");
     try {
       return Optional.ofNullable(database.get(keyOf(name)));
     } catch (RocksDBException e) {
@@ -184,37 +176,152 @@ public final class DataFolder implements AutoCloseable {
     return ("v" + name).getBytes(StandardCharsets.UTF_8);
   }
 
-  private void checkOpen() {
-    checkState(!closed, "the data folder is closed");
+  /**
+   * Waits until all that was written before is on the disk. Callers that wait together share one
+   * sync.
+   */
+  public void sync() {
+    long wanted = written;
+    synchronized (syncing) {
+      if (synced < wanted) {
+        long reached = written;
+        Bookmark.Position position = end;
+        attempt(
+            () -> {
+              database.syncLog();
+              if (position != null) {
+                bookmark.write(position);
+              }
+            });
+        synced = reached;
+      }
+    }
+  }
+
+  /**
+   * Returns whether the log is a few times the size of the last checkpoint, so that neither
+   * checkpoints nor a restart cost more than a share of the writing. After a checkpoint that
+   * failed, the log must grow by as much once more.
+   */
+  public boolean isCheckpointDue() {
+    return current.logBytes() - failedAtBytes
+        >= Math.max(SHORTEST_LOG_BYTES, LOG_BYTES_PER_CHECKPOINT_BYTE * current.checkpointBytes());
+  }
+
+  /** Writes what the runtime holds in place of the last checkpoint and its log. */
+  public void checkpoint() {
+    failedAtBytes = current.logBytes();
+    live.write(
+        runtime -> {
+          write(() -> beginGeneration(runtime));
+          return runtime;
+        });
+  }
+
+  private void beginGeneration(PlanRuntime runtime) throws RocksDBException {
+    Generation next = current.next(runtime);
+    database.putDurably(HEAD, Longs.toByteArray(next.number()));
+    current = next;
+    failedAtBytes = 0;
+    lagging = false;
+    database.dropAllBut(next.family());
+  }
+
+  /**
+   * Makes the folder writable again if a write has failed. RocksDB takes none after a failure, so
+   * it is opened anew, at most once a second.
+   *
+   * @return whether there was anything to repair, in which case a checkpoint may have been written
+   */
+  public boolean repair() {
+    Exception cause = failure;
+    if (cause == null) {
+      return false;
+    } else if (System.nanoTime() - repairedAt < REPAIR_PAUSE_NANOS) {
+      throw unwritable(cause);
+    }
+    repairedAt = System.nanoTime();
+    return live.write(
+        runtime -> {
+          synchronized (syncing) {
+            failure = null;
+            write(() -> reopen(runtime));
+          }
+          return true;
+        });
+  }
+
+  private void reopen(PlanRuntime runtime) throws RocksDBException {
+    database.close();
+    database = new Database(dir);
+    Generation stored = headOf(database);
+    lagging |= !stored.resume(current);
+    current = stored;
+    database.dropAllBut(current.family());
+    for (Map.Entry<String, byte[]> value : values.entrySet()) {
+      database.put(keyOf(value.getKey()), value.getValue());
+    }
+    if (lagging) {
+      beginGeneration(runtime);
+    }
+  }
+
+  private interface Action {
+    void run() throws RocksDBException, IOException;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
+  private void write(Action action) {
+    attempt(action);
+    written++;
+  }
+
+  private void attempt(Action action) {
+    Exception cause = closed ? new IOException("it is closed") : failure;
+    if (cause != null) {
+      throw unwritable(cause);
+    }
+    try {
+      action.run();
+    } catch (RocksDBException | IOException e) {
+      failure = e;
+      throw unwritable(e);
+    } catch (UncheckedIOException e) {
+      failure = e.getCause();
+      throw unwritable(requireNonNull(e.getCause()));
+    } catch (RuntimeException | Error e) {
+      // It may have stopped anywhere, and only opening the database anew shows where.
+      failure = new IOException(e);
+      throw e;
+    }
   }
 
   private UncheckedIOException unwritable(Exception cause) {
     return new UncheckedIOException(
-        "%s: cannot write to the data folder (%s); what was written before is safe, so make room or repair the disk, and restart"
+        "%s: cannot write to the data folder (%s); what was written before is safe, and writes go on once there is room on a sound disk"
             .formatted(dir, cause.getMessage()),
         new IOException(cause));
   }
 
-  /**
-   * Writes a checkpoint, unless nothing was logged since the last, and lets go of the folder.
-   *
-   * @throws UncheckedIOException if it cannot be written, in which case the log stays
-   */
-  @Override
-  public void close() {
-    live.write(this::close);
+  /** Returns whether anything has been logged since the last checkpoint. */
+  public boolean hasLog() {
+    return current.records() > 0;
   }
 
-  private synchronized boolean close(PlanRuntime runtime) {
-    if (closed) {
-      return false;
-    }
-    closed = true;
-    try (database) {
-      if (current.logBytes() > 0) {
-        checkpoint(runtime);
+  /** Lets go of the folder. What was logged since the last checkpoint will be replayed. */
+  @Override
+  public void close() {
+    synchronized (syncing) {
+      try (bookmark) {
+        if (!closed && failure == null) {
+          sync();
+        }
+      } catch (IOException e) {
+        throw unwritable(e);
+      } finally {
+        closed = true;
+        database.close();
       }
     }
-    return true;
   }
 }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
@@ -32,27 +33,30 @@ import org.rocksdb.WriteOptions;
 
 /** A folder's RocksDB, with the native objects that it needs. Its lock keeps out other users. */
 final class Database implements AutoCloseable {
-  private static final long BUFFER_BYTES = 16 << 20;
+  private static final long BUFFER_BYTES = 8 << 20;
   private static final int OPEN_FILES = 128;
+  private static final String FOLDER = "rocksdb";
 
   private final Logger logger = new Silence();
 
-  // Only a record cut short by the death of the process is passed over; other damage is an error.
+  // A damaged log ends at its last whole record. The bookmark tells whether that loses any.
   private final DBOptions options =
       new DBOptions()
           .setCreateIfMissing(true)
           .setAllowFAllocate(false)
-          .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
+          .setWalRecoveryMode(WALRecoveryMode.PointInTimeRecovery)
+          .setAvoidFlushDuringShutdown(true)
           .setMaxOpenFiles(OPEN_FILES)
           .setLogger(logger);
 
   private final ColumnFamilyOptions rootOptions = new ColumnFamilyOptions();
 
-  /** A generation overwrites nothing and is dropped whole, so compaction would gain nothing. */
+  /** A generation is read once and dropped whole, so a cache or compaction would gain nothing. */
   private final ColumnFamilyOptions familyOptions =
       new ColumnFamilyOptions()
           .setWriteBufferSize(BUFFER_BYTES)
           .setCompressionType(CompressionType.LZ4_COMPRESSION)
+          .setTableFormatConfig(new BlockBasedTableConfig().setNoBlockCache(true))
           .setDisableAutoCompactions(true);
 
   private final WriteOptions logged = new WriteOptions();
@@ -75,7 +79,8 @@ final class Database implements AutoCloseable {
     }
   }
 
-  private Database(String path) throws RocksDBException {
+  Database(Path dir) throws RocksDBException {
+    String path = dir.resolve(FOLDER).toString();
     List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
     descriptors.add(new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, rootOptions));
     List<ColumnFamilyHandle> handles = new ArrayList<>();
@@ -97,20 +102,24 @@ final class Database implements AutoCloseable {
     }
   }
 
-  static Database open(Path dir) {
+  static Database open(Path dir) throws IOException {
     loadLibrary();
+    PrivateFiles.createFolder(dir.resolve(FOLDER));
     try {
-      return new Database(dir.resolve("rocksdb").toString());
+      return new Database(dir);
     } catch (RocksDBException e) {
       String message = String.valueOf(e.getMessage());
       if (message.contains("lock file") || message.contains("lock hold by")) {
-        throw new InputException(
-            dir
-                + ": the data folder is in use; stop the process that has it open, or name another folder",
-            e);
+        throw inUse(dir);
       }
       throw unreadable(dir, e);
     }
+  }
+
+  static InputException inUse(Path dir) {
+    return new InputException(
+        dir
+            + ": the data folder is in use; stop the process that has it open, or name another folder");
   }
 
   static InputException unreadable(Path dir, Exception cause) {
@@ -204,6 +213,11 @@ final class Database implements AutoCloseable {
     rocks.put(root, synced, key, value);
   }
 
+  /** Takes all that was put as far as the disk. Puts may go on meanwhile. */
+  void syncLog() throws RocksDBException {
+    rocks.syncWal();
+  }
+
   /** Writes a value that is safe only after a {@link #flush}. */
   void load(ColumnFamilyHandle family, byte[] key, byte[] value) throws RocksDBException {
     rocks.put(family, unlogged, key, value);
@@ -215,6 +229,9 @@ final class Database implements AutoCloseable {
 
   @Override
   public void close() {
+    if (!rocks.isOwningHandle()) {
+      return;
+    }
     families.values().forEach(ColumnFamilyHandle::close);
     root.close();
     rocks.close();

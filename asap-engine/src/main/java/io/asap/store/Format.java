@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -13,32 +12,31 @@ import java.util.stream.Stream;
 /** The file that marks a data folder. It is read before anything else in the folder is touched. */
 final class Format {
   /** It goes up with any change in how keys, records or the parts of a checkpoint are written. */
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   private static final String FILE = "FORMAT";
   private static final String PREFIX = "ASAP data folder, format ";
+  private static final String MARK = PREFIX + VERSION + "\n";
   private static final Pattern LINE = Pattern.compile(PREFIX + "(\\d{1,9})\\s*");
   private static final int LONGEST_BYTES = 100;
 
   private Format() {}
 
-  /** Checks that a folder is of this format, or marks it so if it is missing or empty. */
+  /**
+   * Checks that a folder is of this format or an earlier one, or marks it so if it is missing or
+   * empty.
+   */
   static void claim(Path dir) {
     if (Files.exists(dir) && !Files.isDirectory(dir)) {
       throw new InputException(dir + ": this is a file, not a data folder; name a folder");
     }
     Path file = dir.resolve(FILE);
     try {
-      Files.createDirectories(dir);
+      PrivateFiles.createFolder(dir);
       // An empty file is left by a process that died while it marked the folder.
       long size = Files.exists(file) ? Files.size(file) : 0;
       if (size == 0 && holdsNothingElse(dir)) {
-        Files.writeString(
-            file,
-            PREFIX + VERSION + "\n",
-            StandardOpenOption.CREATE,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.SYNC);
+        PrivateFiles.replace(dir, FILE, MARK);
       } else {
         boolean isShort = Files.isRegularFile(file) && size <= LONGEST_BYTES;
         check(dir, isShort ? Files.readString(file, StandardCharsets.ISO_8859_1) : "");
@@ -48,10 +46,21 @@ final class Format {
     }
   }
 
+  /** Keeps an earlier release out of a folder that is about to get records it cannot read. */
+  static void upgrade(Path dir) throws IOException {
+    if (!Files.readString(dir.resolve(FILE)).equals(MARK)) {
+      PrivateFiles.replace(dir, FILE, MARK);
+    }
+  }
+
   /** The top of a file system has a folder of its own. */
   private static boolean holdsNothingElse(Path dir) throws IOException {
     try (Stream<Path> files = Files.list(dir)) {
-      return files.allMatch(file -> file.endsWith(FILE) || file.endsWith("lost+found"));
+      return files.allMatch(
+          file ->
+              file.endsWith(FILE)
+                  || file.endsWith(PrivateFiles.draftOf(FILE))
+                  || file.endsWith("lost+found"));
     }
   }
 
@@ -63,9 +72,9 @@ final class Format {
               + ": this folder holds other files and is not a data folder; name a new or empty one");
     }
     int version = Integer.parseInt(line.group(1));
-    if (version != VERSION) {
+    if (version > VERSION) {
       throw new InputException(
-          "%s: the data folder has format %d, and this version of ASAP reads format %d; run the version that wrote it, or name another folder"
+          "%s: the data folder has format %d, and this version of ASAP reads formats up to %d; run the version that wrote it, or name another folder"
               .formatted(dir, version, VERSION));
     }
   }

@@ -81,6 +81,22 @@ final class Generation {
     return logBytes;
   }
 
+  long records() {
+    return records;
+  }
+
+  /**
+   * Goes on where a generation stood before its database was opened anew, and returns whether this
+   * has all that the other had.
+   */
+  boolean resume(Generation before) throws RocksDBException {
+    checkpointBytes = before.checkpointBytes;
+    logBytes = before.logBytes;
+    records = before.records;
+    return number == before.number
+        && (records == 0 || database.get(family, recordKey(records - 1)) != null);
+  }
+
   void recover(LiveWorkload live, Consumer<byte[]> replay) throws RocksDBException {
     if (number > 0) {
       checkpointBytes = Longs.fromByteArray(requireNonNull(database.get(family, SIZE)));
@@ -92,7 +108,7 @@ final class Generation {
     }
     try (RocksIterator log = database.iterate(family)) {
       for (log.seek(RECORD); log.isValid(); log.next()) {
-        if (!Arrays.equals(log.key(), nextRecordKey())) {
+        if (!Arrays.equals(log.key(), recordKey(records))) {
           throw new RocksDBException("record " + records + " of its log is missing");
         }
         byte[] record = log.value();
@@ -104,12 +120,12 @@ final class Generation {
   }
 
   void append(byte[] record) throws RocksDBException {
-    database.put(family, nextRecordKey(), record);
+    database.put(family, recordKey(records), record);
     count(record);
   }
 
-  private byte[] nextRecordKey() {
-    return Bytes.concat(RECORD, Longs.toByteArray(records));
+  private static byte[] recordKey(long record) {
+    return Bytes.concat(RECORD, Longs.toByteArray(record));
   }
 
   private void count(byte[] record) {

@@ -18,8 +18,6 @@ import io.asap.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -109,14 +107,7 @@ public final class StoredPlan {
       Files.deleteIfExists(dir.resolve(FILE));
       return;
     }
-    Path draft = dir.resolve(FILE + ".new");
-    Files.writeString(
-        draft,
-        text,
-        StandardOpenOption.CREATE,
-        StandardOpenOption.TRUNCATE_EXISTING,
-        StandardOpenOption.SYNC);
-    Files.move(draft, dir.resolve(FILE), StandardCopyOption.ATOMIC_MOVE);
+    PrivateFiles.replace(dir, FILE, text);
   }
 
   /** It has the algebra and not the text, so a release that corrects a meaning plans again. */

@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,6 +38,8 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -51,6 +54,7 @@ class DataFolderTest {
     final LiveWorkload live;
     final List<Integer> replayed = new ArrayList<>();
     final DataFolder folder;
+    private boolean closed;
 
     Running(Path dir, String promql) {
       this(dir, promql, Schedule.every(60_000));
@@ -85,12 +89,13 @@ class DataFolderTest {
       int checkpoints = 0;
       for (int second = first; second <= last; second++) {
         byte[] record = ByteBuffer.allocate(recordBytes).putInt(second).array();
-        live.write(
-            runtime -> {
-              folder.append(record);
-              return apply(runtime, record);
-            });
-        checkpoints += folder.checkpointIfDue() ? 1 : 0;
+        folder.append(record, 1000L * second);
+        live.write(runtime -> apply(runtime, record));
+        folder.sync();
+        if (folder.isCheckpointDue()) {
+          folder.checkpoint();
+          checkpoints++;
+        }
       }
       return checkpoints;
     }
@@ -101,7 +106,11 @@ class DataFolderTest {
 
     @Override
     public void close() {
-      folder.close();
+      if (!closed) {
+        folder.checkpoint();
+        folder.close();
+      }
+      closed = true;
     }
   }
 
@@ -143,6 +152,7 @@ class DataFolderTest {
         assertThat(second.replayed)
             .isEqualTo(IntStream.rangeClosed(9 * 131 + 1, 1200).boxed().toList());
         assertThat(second.answer(1200)).isEqualTo(1200.0);
+        assertThat(second.folder.loss()).isEmpty();
         assertThat(second.folder.get("since").orElseThrow()).containsExactly(1, 2);
         assertThat(second.folder.get("until")).isEmpty();
       }
@@ -213,22 +223,43 @@ class DataFolderTest {
       Files.write(log, Arrays.copyOf(bytes, bytes.length - 10));
       try (Running second = new Running(root.resolve("copy"), COUNT)) {
         assertThat(second.replayed).containsExactly(1, 2);
+        assertThat(second.folder.loss()).contains(new DataFolder.Loss(1, 3000));
       }
     }
   }
 
   @Test
-  void aDamagedLogIsAnError() throws IOException {
+  void aLogWithZeroedPagesOpensAtItsLastWholeRecord() throws IOException {
     try (Running first = new Running(dir(), COUNT)) {
       first.write(1, 30, 100);
+      first.folder.checkpoint();
+      first.write(31, 60, 1000);
       Path log = newestLog(crash());
       byte[] bytes = Files.readAllBytes(log);
-      bytes[bytes.length / 2] ^= 1;
+      // Two pages hold seven records, and the end of another, which was all zeros before.
+      Arrays.fill(bytes, bytes.length - 8192, bytes.length, (byte) 0);
       Files.write(log, bytes);
-      assertThatThrownBy(() -> new Running(root.resolve("copy"), COUNT))
-          .isInstanceOf(InputException.class)
-          .hasMessageContaining("cannot open the data folder");
-      assertThat(log).hasBinaryContent(bytes);
+    }
+    try (Running second = new Running(root.resolve("copy"), COUNT)) {
+      assertThat(second.replayed).isEqualTo(IntStream.rangeClosed(31, 53).boxed().toList());
+      assertThat(second.folder.loss()).contains(new DataFolder.Loss(7, 60_000));
+      second.write(61, 120, 4);
+    }
+    try (Running third = new Running(root.resolve("copy"), COUNT)) {
+      assertThat(third.folder.loss()).isEmpty();
+      assertThat(third.answer(120)).isEqualTo(113.0);
+    }
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void aNewFolderIsItsOwnersAlone() throws IOException {
+    new Running(dir(), COUNT).close();
+    Path mounted = Files.createDirectory(root.resolve("mounted"));
+    new Running(mounted, COUNT).close();
+    for (Path folder : List.of(dir(), mounted.resolve("rocksdb"))) {
+      assertThat(Files.getPosixFilePermissions(folder))
+          .isEqualTo(PosixFilePermissions.fromString("rwx------"));
     }
   }
 
@@ -250,8 +281,8 @@ class DataFolderTest {
     }
     Path format = dir().resolve("FORMAT");
     String mark = Files.readString(format);
-    Files.writeString(format, mark.replace('1', '2'));
-    assertRefused("has format 2, and this version of ASAP reads format 1");
+    Files.writeString(format, mark.replace('2', '3'));
+    assertRefused("has format 3, and this version of ASAP reads formats up to 2");
     Files.writeString(format, mark);
     try (Running second = new Running(dir(), COUNT)) {
       assertThat(second.answer(60)).isEqualTo(60.0);

@@ -31,7 +31,6 @@ public final class KernelsSuite implements Suite {
 
   private static final List<Step> SERVER =
       List.of(
-          new Step("Look a series up, among 10,000", WriteKernels.class, "lookUp"),
           new Step("Decode a sample, one to a series", WriteKernels.class, "decodeSingles"),
           new Step("Decode a sample, 40 to a series", WriteKernels.class, "decodeRuns"),
           new Step("Write a series of a vector", ReplyKernels.class, "writeVector"),

@@ -2,20 +2,23 @@ package io.asap.server.api;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Utf8;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
 import io.asap.promql.PromqlDurations;
 import io.asap.time.Interval;
 import io.asap.time.Span;
 import io.asap.workload.InputException;
+import java.nio.charset.StandardCharsets;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.Collection;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import org.eclipse.jetty.util.UrlEncoded;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request to a read route.
@@ -25,6 +28,8 @@ import org.eclipse.jetty.util.UrlEncoded;
 public record Call(
     String route, boolean posted, String form, ListMultimap<String, String> parameters) {
   public static final String FORM = "application/x-www-form-urlencoded";
+
+  private static final CharMatcher NUMERAL = CharMatcher.anyOf("0123456789.+-eE");
 
   /** Far enough from overflow for any window to be added. */
   private static final long MAX_MILLIS = Span.FOREVER / 4;
@@ -37,12 +42,61 @@ public record Call(
 
   public static Call of(String route, boolean posted, String form) {
     ListMultimap<String, String> parameters = ArrayListMultimap.create();
-    try {
-      UrlEncoded.decodeUtf8To(form, 0, form.length(), parameters::put, false, false, false);
-    } catch (IllegalArgumentException e) {
-      throw ApiException.badData("the parameters are not percent-encoded UTF-8");
+    byte[] bytes = form.getBytes(StandardCharsets.UTF_8);
+    for (int from = 0; from < bytes.length; ) {
+      int to = find('&', bytes, from, bytes.length);
+      int equals = find('=', bytes, from, to);
+      if (from < to) {
+        parameters.put(decode(bytes, from, equals), decode(bytes, Math.min(equals + 1, to), to));
+      }
+      from = to + 1;
     }
     return new Call(route, posted, form, parameters);
+  }
+
+  private static int find(char wanted, byte[] bytes, int from, int to) {
+    int at = from;
+    while (at < to && bytes[at] != wanted) {
+      at++;
+    }
+    return at;
+  }
+
+  /** Decodes in place. A dashboard sends a hundred long queries in a row, nearly all escapes. */
+  private static String decode(byte[] bytes, int from, int to) {
+    int end = from;
+    for (int at = from; at < to; at++) {
+      int next = bytes[at];
+      if (next == '%') {
+        if (at + 2 >= to
+            || !HexFormat.isHexDigit(bytes[at + 1])
+            || !HexFormat.isHexDigit(bytes[at + 2])) {
+          throw malformed();
+        }
+        next = HexFormat.fromHexDigit(bytes[at + 1]) << 4 | HexFormat.fromHexDigit(bytes[at + 2]);
+        at += 2;
+      } else if (next == '+') {
+        next = ' ';
+      }
+      bytes[end++] = (byte) next;
+    }
+    if (!Utf8.isWellFormed(bytes, from, end - from)) {
+      throw malformed();
+    }
+    return new String(bytes, from, end - from, StandardCharsets.UTF_8);
+  }
+
+  private static ApiException malformed() {
+    return ApiException.badData("the parameters are not percent-encoded UTF-8");
+  }
+
+  /** Java's own syntax would also take {@code 1d} for the number 1. */
+  private static @Nullable Double number(String text) {
+    try {
+      return !text.isEmpty() && NUMERAL.matchesAllOf(text) ? Double.valueOf(text) : null;
+    } catch (NumberFormatException e) {
+      return null;
+    }
   }
 
   public String text(String name) {
@@ -56,7 +110,7 @@ public record Call(
 
   public long time(String name) {
     String text = text(name);
-    Double seconds = Doubles.tryParse(text);
+    Double seconds = number(text);
     if (seconds != null && Math.abs(seconds * 1000) <= MAX_MILLIS) {
       return Math.round(seconds * 1000);
     }
@@ -74,7 +128,7 @@ public record Call(
   }
 
   private long bound(String name, long ifAbsent) {
-    Double seconds = Doubles.tryParse(text(name));
+    Double seconds = number(text(name));
     return seconds != null && Math.abs(seconds * 1000) > MAX_MILLIS
         ? (long) Math.signum(seconds) * MAX_MILLIS
         : time(name, ifAbsent);
@@ -85,7 +139,7 @@ public record Call(
   }
 
   public long millis(String name) {
-    Double seconds = Doubles.tryParse(text(name));
+    Double seconds = number(text(name));
     try {
       long millis =
           seconds == null ? PromqlDurations.parseMillis(text(name)) : Math.round(seconds * 1000);

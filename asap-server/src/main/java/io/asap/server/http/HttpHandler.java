@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
-import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Call;
@@ -15,16 +14,13 @@ import io.asap.server.api.ServerOptions;
 import io.asap.server.ingest.Ingestion;
 import io.asap.server.ingest.RemoteProtocol;
 import io.asap.workload.InputException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpMethod;
@@ -41,9 +37,6 @@ final class HttpHandler {
   private static final String PATH_HEADER = "X-Asap-Path";
   private static final String BEARER = "Bearer ";
   private static final int MAX_FORM_BYTES = 1 << 20;
-
-  /** A smaller body needs no room reserved, because the threads that can hold one are few. */
-  private static final int SMALL_BYTES = 64 << 10;
 
   /** How many bodies of the largest size may be in memory at once. */
   private static final int BODIES = 4;
@@ -72,19 +65,35 @@ final class HttpHandler {
         new Semaphore(Ints.saturatedCast((long) BODIES * Math.max(maxBodyBytes, MAX_FORM_BYTES)));
   }
 
+  /** No thread waits for a body: the request is answered by the one that reads its last part. */
   void handle(Request request, Response response, Callback callback) {
     String route = Request.getPathInContext(request);
-    Reply reply;
+    Consumer<Supplier<Reply>> answer =
+        reply -> send(route, replyOf(route, reply), request, response, callback);
     try {
-      reply = serve(route, request);
-    } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
-      ApiException refusal = refusalFor(fault);
-      meters.refusals.add(Integer.toString(refusal.status), 1);
-      reply =
-          route.equals(WRITE)
-              ? Reply.text(refusal.status, refusal.getMessage() + "\n")
-              : Reply.error(refusal);
+      serve(route, request, answer);
+    } catch (ApiException refusal) {
+      answer.accept(() -> refuse(route, refusal));
     }
+  }
+
+  private Reply replyOf(String route, Supplier<Reply> reply) {
+    try {
+      return reply.get();
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
+      return refuse(route, refusalFor(fault));
+    }
+  }
+
+  private Reply refuse(String route, ApiException refusal) {
+    meters.refusals.add(Integer.toString(refusal.status), 1);
+    return route.equals(WRITE)
+        ? Reply.text(refusal.status, refusal.getMessage() + "\n")
+        : Reply.error(refusal);
+  }
+
+  private void send(
+      String route, Reply reply, Request request, Response response, Callback callback) {
     response.setStatus(reply.status());
     HttpFields.Mutable headers = response.getHeaders();
     headers.put(HttpHeader.CONTENT_TYPE, reply.contentType());
@@ -117,9 +126,10 @@ final class HttpHandler {
             HttpStatus.INTERNAL_SERVER_ERROR_500, "internal", "internal error: " + fault);
   }
 
-  private Reply serve(String route, Request request) {
+  private void serve(String route, Request request, Consumer<Supplier<Reply>> answer) {
     if (route.equals("/-/ready") || route.equals("/-/healthy")) {
-      return Reply.text(HttpStatus.OK_200, "ASAP is ready.\n");
+      answer.accept(() -> Reply.text(HttpStatus.OK_200, "ASAP is ready.\n"));
+      return;
     }
     authorize(request);
     boolean posted = HttpMethod.POST.is(request.getMethod());
@@ -128,20 +138,31 @@ final class HttpHandler {
       throw new ApiException(HttpStatus.METHOD_NOT_ALLOWED_405, "bad_data", "use POST");
     } else if (route.equals(WRITE)) {
       checkProtocol(request);
-      return withBody(request, maxBodyBytes, "send less at once, or raise --max-body", this::write);
+      String cure = "send less at once, or raise --max-body";
+      Body.read(
+          request, maxBodyBytes, cure, bodyBytes, body -> answer.accept(() -> write(body.get())));
+      return;
     }
-    Function<Call, Reply> reader = routes.find(route);
     String query = Strings.nullToEmpty(request.getHttpURI().getQuery());
     if (!posted || !header(request, HttpHeader.CONTENT_TYPE).startsWith(Call.FORM)) {
-      return reader.apply(Call.of(route, posted, query));
+      answer.accept(() -> read(route, posted, query));
+      return;
     }
-    String form =
-        withBody(
-            request,
-            MAX_FORM_BYTES,
-            "shorten the query",
-            body -> new String(body, StandardCharsets.UTF_8));
-    return reader.apply(Call.of(route, true, query.isEmpty() ? form : form + "&" + query));
+    Body.read(
+        request,
+        MAX_FORM_BYTES,
+        "shorten the query",
+        bodyBytes,
+        body ->
+            answer.accept(
+                () -> {
+                  String form = new String(body.get(), StandardCharsets.UTF_8);
+                  return read(route, true, query.isEmpty() ? form : form + "&" + query);
+                }));
+  }
+
+  private Reply read(String route, boolean posted, String form) {
+    return routes.find(route).apply(Call.of(route, posted, form));
   }
 
   private void authorize(Request request) {
@@ -190,34 +211,5 @@ final class HttpHandler {
       throw ApiException.badData(faults.get());
     }
     return Reply.text(HttpStatus.NO_CONTENT_204, "");
-  }
-
-  private <T> T withBody(Request request, int limit, String cure, Function<byte[], T> action) {
-    long length = request.getLength();
-    if (length > limit) {
-      throw ApiException.tooLarge("the body", limit, cure);
-    }
-    int expected = length < 0 ? limit : (int) length;
-    int reserved = 0;
-    try (InputStream in = Request.asInputStream(request)) {
-      byte[] body = in.readNBytes(Math.min(expected, SMALL_BYTES));
-      if (body.length == SMALL_BYTES) {
-        if (!bodyBytes.tryAcquire(expected)) {
-          in.transferTo(OutputStream.nullOutputStream());
-          throw ApiException.unavailable("too many large requests are under way; send it again");
-        }
-        reserved = expected;
-        body = Bytes.concat(body, in.readNBytes(expected - SMALL_BYTES));
-      }
-      if (in.read() >= 0) {
-        in.transferTo(OutputStream.nullOutputStream());
-        throw ApiException.tooLarge("the body", limit, cure);
-      }
-      return action.apply(body);
-    } catch (IOException e) {
-      throw ApiException.badData("the body was cut short; send it again");
-    } finally {
-      bodyBytes.release(reserved);
-    }
   }
 }

@@ -6,14 +6,13 @@ import com.google.common.collect.Multimap;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
 import io.asap.server.ingest.RemoteProtocol;
-import io.asap.server.ingest.SeriesNames;
-import io.asap.server.ingest.WriteBatch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -24,7 +23,7 @@ final class MadeUpSamples {
   private static final List<String> BOUNDS = List.of("0.01", "0.1", "0.5", "1", "10", "+Inf");
 
   private final Random random = new Random(1);
-  private final List<SeriesNames.Name> names = new ArrayList<>();
+  private final List<Labels> names = new ArrayList<>();
   private final double[] totals = new double[SERIES];
 
   MadeUpSamples(Set<String> metrics, List<String> queries) {
@@ -47,7 +46,7 @@ final class MadeUpSamples {
       labels.put(Labels.NAME, named.get(source % named.size()));
       labels.put("instance", "instance-" + source);
       labels.put("le", BOUNDS.get(i % BOUNDS.size()));
-      names.add(new SeriesNames.Name(Labels.copyOf(labels), "", true));
+      names.add(Labels.copyOf(labels));
     }
   }
 
@@ -57,18 +56,18 @@ final class MadeUpSamples {
    * @param singly whether each sample has an entry of its own, as Prometheus sends them
    */
   byte[] request(long from, long to, boolean singly) {
-    WriteBatch batch = new WriteBatch();
+    List<RemoteProtocol.TimeSeries> batch = new ArrayList<>();
     for (int i = 0; i < names.size(); i++) {
       int source = i / BOUNDS.size();
       long step = source % 10 == 9 ? 1000 : 15_000;
-      int first = batch.size;
+      Map<Long, Double> samples = new TreeMap<>();
       for (long time = from + source * 41L; time < to; time += step) {
         totals[i] += random.nextInt(10) + 10 * (i % BOUNDS.size());
         boolean isGauge = source % 5 == 4;
-        batch.add(time, isGauge ? Math.exp(random.nextGaussian()) : totals[i]);
+        samples.put(time, isGauge ? Math.exp(random.nextGaussian()) : totals[i]);
         if (singly || time + step >= to) {
-          batch.runs.add(new WriteBatch.Run(names.get(i), first, batch.size, 0));
-          first = batch.size;
+          batch.add(new RemoteProtocol.TimeSeries(names.get(i), samples));
+          samples = new TreeMap<>();
         }
       }
     }

@@ -34,6 +34,9 @@ import org.eclipse.jetty.util.component.LifeCycle;
 public final class PrometheusServer implements AutoCloseable {
   private static final int MAX_HEADER_BYTES = 128 << 10;
 
+  /** A usual write is read in one or two calls. */
+  private static final int INPUT_BUFFER_BYTES = 64 << 10;
+
   /** Longer than Prometheus and Grafana keep a connection idle, so that they are first to close. */
   private static final long IDLE_MILLIS = 330_000;
 
@@ -135,6 +138,7 @@ public final class PrometheusServer implements AutoCloseable {
     HttpConfiguration http = new HttpConfiguration();
     http.setSendServerVersion(false);
     http.setRequestHeaderSize(MAX_HEADER_BYTES);
+    http.setInputBufferSize(INPUT_BUFFER_BYTES);
     http.setIdleTimeout(30_000);
     ServerConnector connector = new ServerConnector(jetty, new HttpConnectionFactory(http));
     connector.setHost(address.getHostString());

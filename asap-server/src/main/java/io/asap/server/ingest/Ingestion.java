@@ -2,11 +2,10 @@ package io.asap.server.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.primitives.Longs;
+import com.google.common.collect.Range;
 import io.asap.engine.LiveWorkload;
 import io.asap.runtime.Ingested;
 import io.asap.runtime.PlanRuntime;
-import io.asap.series.Labels;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Meters;
 import io.asap.server.api.SampleOutcome;
@@ -14,11 +13,12 @@ import io.asap.server.api.ServerOptions;
 import io.asap.store.DataFolder;
 import io.asap.time.Interval;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.file.Path;
-import java.util.Arrays;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -27,15 +27,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes batches of samples, one at a time: admits, logs, applies, and moves event time on.
+ * Takes batches of samples. Requests are decoded side by side. One at a time is then admitted,
+ * logged and applied, and moves event time on. Those that are done wait for the disk together.
  *
  * <p>While a gap waits to be filled, event time stays at its start. The runtime then evicts nothing
  * and takes the gap's samples behind the live ones.
  */
 public final class Ingestion implements AutoCloseable {
   private static final String GAPS = "gaps";
-  private static final String LOSSES = "losses";
-  private static final String NEWEST = "newest";
   private static final long WAIT_SECONDS = 10;
   private static final long MEASURE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
@@ -44,21 +43,26 @@ public final class Ingestion implements AutoCloseable {
 
   private static final long SERIES_BYTES = 2048;
 
+  /** A larger request is rare, and its buffers are not kept for the next. */
+  private static final int USUAL_REQUEST_BYTES = 4 << 20;
+
   private final ReentrantLock lock = new ReentrantLock();
 
-  /** Requests are decoded side by side, as many as fit in the limit of one. */
+  /** As many requests are decoded at once as fit in the limit of one. */
   private final Semaphore decodedBytes;
 
+  private final Queue<WriteBatch> spareBatches = new ArrayBlockingQueue<>(4);
+  private final CompletableFuture<Throwable> damage = new CompletableFuture<>();
   private final LiveWorkload live;
   private final ServerOptions.Limits limits;
   private final Meters meters;
   private final Consumer<String> log;
-  private final SeriesNames names;
+  private final SeriesDictionary dictionary;
   private final Admission admission;
-  private final @Nullable DataFolder folder;
+  private final Storage storage;
   private final @Nullable Completeness completeness;
   private final Losses losses;
-  private volatile long newest = Gaps.BEGINNING;
+  private volatile long newest;
   private volatile int activeSeries;
   private long measuredBytes;
   private long measuredAt = System.nanoTime() - MEASURE_NANOS;
@@ -78,37 +82,54 @@ public final class Ingestion implements AutoCloseable {
     this.decodedBytes = new Semaphore(limits.decompressedBytes(), true);
     this.meters = meters;
     this.log = log;
-    this.names = new SeriesNames(options);
-    this.admission = new Admission(limits.series());
+    this.dictionary = new SeriesDictionary(options.externalLabels(), options.replicaLabel());
+    this.admission = new Admission(dictionary, options);
     live.write(
         runtime -> {
           runtime.keepGapsOpen();
           return runtime;
         });
-    Path path = options.dataFolder();
-    this.folder = path == null ? null : DataFolder.open(path, live, this::replay);
-    this.losses = new Losses(saved(LOSSES).orElse(new byte[0]), changed -> save(LOSSES, changed));
-    // A sample that was ahead of the clock must not hide the time for which the server was down.
-    long reached = saved(NEWEST).map(Longs::fromByteArray).orElseGet(System::currentTimeMillis);
-    live.write(PlanRuntime::paces)
-        .forEach(
-            (series, pace) -> {
-              admission.restore(series, pace);
-              newest = Math.max(newest, Math.min(pace.newest(), reached));
-            });
-    admission.sweep(newest);
-    activeSeries = admission.activeSeries();
+    this.storage =
+        new Storage(
+            options.dataFolder(),
+            live,
+            dictionary,
+            (batch, time) -> live.write(runtime -> apply(runtime, batch, time, new Tally())),
+            log);
+    try {
+      newest = storage.newest();
+      live.write(PlanRuntime::paces)
+          .forEach((series, pace) -> admission.restore(series, pace, newest));
+      activeSeries = admission.activeSeries();
+      this.losses = new Losses(storage, options.gapMillis());
+      this.completeness = followGaps(options);
+      storage.loss().ifPresent(this::report);
+      storage.sync();
+    } catch (RuntimeException | Error e) {
+      storage.close(false);
+      throw e;
+    }
+  }
+
+  private @Nullable Completeness followGaps(ServerOptions options) {
     if (options.upstream() == null) {
       // Gaps are not followed now, so what an earlier run knew of them must not be trusted later.
-      save(GAPS, new byte[0]);
-      this.completeness = null;
-    } else {
-      byte[] saved = saved(GAPS).orElse(new byte[0]);
-      Gaps gaps = saved.length == 0 ? Gaps.through(newest) : Gaps.decode(saved);
-      this.completeness =
-          new Completeness(
-              live.plan(), options, gaps, newest, changed -> save(GAPS, changed.encode()));
+      storage.put(GAPS, new byte[0]);
+      return null;
     }
+    byte[] saved = storage.get(GAPS).orElse(new byte[0]);
+    Gaps gaps = saved.length == 0 ? Gaps.through(newest) : Gaps.decode(saved);
+    return new Completeness(
+        live.plan(), options, gaps, newest, changed -> storage.put(GAPS, changed.encode()));
+  }
+
+  private void report(DataFolder.Loss loss) {
+    long from = Math.max(Gaps.BEGINNING + 1, newest - live.plan().deployment().latenessMillis());
+    losses.add(Range.closed(from, Math.max(from, loss.time())));
+    log.accept(
+        ("the data folder's log is damaged, and is read up to its last whole record; lost are %d"
+                + " acknowledged writes with samples up to %s, and answers over their times warn")
+            .formatted(loss.records(), Instant.ofEpochMilli(loss.time())));
   }
 
   /** Returns what has arrived whole, if there is an upstream to turn to for the rest. */
@@ -120,61 +141,105 @@ public final class Ingestion implements AutoCloseable {
     return losses;
   }
 
-  /** Takes a remote write request. */
+  /**
+   * Returns the fault that has stopped a write half way, once there is one. From then on the
+   * runtime must not be read or saved. The data folder is sound, and has that write whole.
+   */
+  public CompletableFuture<Throwable> damage() {
+    return damage;
+  }
+
+  /** Takes a remote write request, and returns once it is on the disk. */
   public Tally write(byte[] request) {
     int bytes = RemoteProtocol.decompressedBytes(request, limits.decompressedBytes());
     await(() -> decodedBytes.tryAcquire(bytes, WAIT_SECONDS, TimeUnit.SECONDS));
+    Tally tally;
     try {
-      return write(
-          request, RemoteProtocol.readWriteRequest(request, limits.decompressedBytes(), names));
+      WriteBatch spare = spareBatches.poll();
+      WriteBatch batch = spare == null ? new WriteBatch() : spare;
+      RemoteProtocol.readWriteRequest(request, limits.decompressedBytes(), dictionary, batch);
+      tally = exclusively(() -> writeOrHoldUp(batch));
+      if (batch.messageBytes() <= USUAL_REQUEST_BYTES) {
+        spareBatches.offer(batch);
+      }
     } finally {
       decodedBytes.release(bytes);
     }
+    try {
+      storage.sync();
+    } catch (UncheckedIOException e) {
+      throw ApiException.unavailable(requireNonNull(e.getMessage()));
+    }
+    tally.report(meters);
+    return tally;
   }
 
-  private Tally write(byte[] request, WriteBatch batch) {
-    return exclusively(
-        () -> {
-          checkRoom(batch);
-          Tally tally = new Tally();
-          long now = System.currentTimeMillis();
-          boolean changed = admission.filter(batch, now, true, tally);
-          if (batch.size > 0) {
-            // A clock that runs ahead must not evict the samples of the senders that are on time.
-            long time = Math.max(newest, Math.min(now, batch.newest(0, batch.size)));
-            completeness().ifPresent(known -> known.expect(batch, time));
-            if (time > newest) {
-              save(NEWEST, Longs.toByteArray(time));
-            }
-            take(batch, changed ? null : request, time, tally);
-            completeness().ifPresent(known -> known.arrived(time));
-            newest = time;
-          }
-          tally.lost().ifPresent(losses::add);
-          completeness().ifPresent(known -> tally.lost().ifPresent(known::refused));
-          admission.sweep(newest);
-          addedBytes += SERIES_BYTES * Math.max(0, admission.activeSeries() - activeSeries);
-          activeSeries = admission.activeSeries();
-          tally.report(meters);
-          return tally;
-        });
+  private Tally writeOrHoldUp(WriteBatch batch) {
+    try {
+      storage.repair();
+      checkRoom(batch);
+      return write(batch);
+    } catch (ApiException | UncheckedIOException e) {
+      if (losses.holdUp(batch.oldest())) {
+        log.accept("writes are refused: " + e.getMessage());
+      }
+      throw e;
+    }
+  }
+
+  private Tally write(WriteBatch batch) {
+    Tally tally = new Tally();
+    long now = System.currentTimeMillis();
+    boolean logged = false;
+    long time;
+    try {
+      admission.filter(batch, now, true, tally);
+      // A clock that runs ahead must not evict the samples of the senders that are on time.
+      time = Math.max(newest, Math.min(now, batch.newest()));
+      if (batch.size > 0) {
+        completeness().ifPresent(known -> known.expect(batch, time));
+        storage.append(batch, new Journal.Times(eventTimeAt(time), time));
+      }
+      logged = true;
+    } finally {
+      if (!logged) {
+        admission.takeBack();
+      }
+    }
+    if (batch.size > 0) {
+      applyLogged(batch, eventTimeAt(time), tally);
+      completeness().ifPresent(known -> known.arrived(time));
+      newest = time;
+      if (losses.resume(batch)) {
+        log.accept("writes are taken again");
+      }
+    }
+    tally.lost().ifPresent(losses::add);
+    completeness().ifPresent(known -> tally.lost().ifPresent(known::refused));
+    admission.sweep(newest);
+    addedBytes += SERIES_BYTES * Math.max(0, admission.activeSeries() - activeSeries);
+    activeSeries = admission.activeSeries();
+    storage.checkpointIfDue();
+    return tally;
   }
 
   /** Takes the upstream's response to a remote read of part of a gap. */
-  public Tally fill(Interval interval, byte[] response) {
-    return exclusively(
+  public void fill(Interval interval, byte[] response) {
+    WriteBatch batch = new WriteBatch();
+    RemoteProtocol.readReadResponse(response, limits.decompressedBytes(), dictionary, batch);
+    exclusively(
         () -> {
-          WriteBatch batch =
-              RemoteProtocol.readReadResponse(response, limits.decompressedBytes(), names);
+          storage.repair();
           checkRoom(batch);
           Tally tally = new Tally();
           admission.filter(batch, System.currentTimeMillis(), false, tally);
-          addedBytes += SERIES_BYTES * batch.runs.size();
-          take(batch, null, Math.max(newest, interval.end()), tally);
+          addedBytes += SERIES_BYTES * batch.runs;
+          take(batch, Math.max(newest, interval.end()), tally);
           // The gap may have been given up, and event time moved on, while this was fetched.
           Completeness known = completeness().orElseThrow();
           tally.lost().ifPresentOrElse(known::refused, () -> known.filled(interval));
           tally.report(meters);
+          storage.checkpointIfDue();
           return tally;
         });
   }
@@ -183,9 +248,10 @@ public final class Ingestion implements AutoCloseable {
   public void abandonGaps(String reason) {
     exclusively(
         () -> {
+          storage.repair();
           completeness().orElseThrow().abandon();
           if (newest > Gaps.BEGINNING) {
-            take(new WriteBatch(), null, newest, new Tally());
+            take(new WriteBatch(), newest, new Tally());
           }
           log.accept("the backfill is given up, and its windows stay with the upstream: " + reason);
           return true;
@@ -210,8 +276,8 @@ public final class Ingestion implements AutoCloseable {
   private <T> T exclusively(Supplier<T> action) {
     await(() -> lock.tryLock(WAIT_SECONDS, TimeUnit.SECONDS));
     try {
-      if (closed) {
-        throw ApiException.unavailable("the server is stopping");
+      if (closed || damage.isDone()) {
+        throw ApiException.unavailable("the server is stopping or starting again");
       }
       return action.get();
     } catch (UncheckedIOException e) {
@@ -240,8 +306,9 @@ public final class Ingestion implements AutoCloseable {
     }
     if (measuredBytes > limits.stateBytes()) {
       throw ApiException.unavailable(
-          ("the states take %d bytes, over the limit of %d; wait for old samples to expire,"
-                  + " raise --max-state and the heap, or shorten 'raw_retention'")
+          ("the states take %d bytes, over the limit of %d; writes go on once old samples have"
+                  + " expired, or after a start with a larger --max-state and heap, or with"
+                  + " a shorter 'raw_retention', or with fewer long queries and --drop-retired")
               .formatted(measuredBytes, limits.stateBytes()));
     }
     refusedAt = null;
@@ -256,10 +323,10 @@ public final class Ingestion implements AutoCloseable {
     long waited = refusedAt == null ? 0 : TimeUnit.NANOSECONDS.toMillis(nanos - refusedAt);
     refusedAt = nanos;
     long now = System.currentTimeMillis();
-    long next = Arrays.stream(batch.times, 0, batch.size).min().orElse(newest);
+    long next = batch.oldest();
     long time = Math.max(newest, evictedTo) + waited;
     evictedTo = Math.min(now, time < next && next <= now ? next - 1 : time);
-    take(new WriteBatch(), null, evictedTo, new Tally());
+    take(new WriteBatch(), evictedTo, new Tally());
   }
 
   private void measure() {
@@ -268,50 +335,40 @@ public final class Ingestion implements AutoCloseable {
     addedBytes = 0;
   }
 
-  /**
-   * A record is the event time that follows it, then a write request with all that was admitted.
-   */
-  private void take(WriteBatch batch, byte @Nullable [] request, long time, Tally tally) {
+  private long eventTimeAt(long time) {
     List<Interval> pending = pending();
-    long eventTime = pending.isEmpty() ? time : Math.min(time, pending.get(0).start());
-    live.write(
-        runtime -> {
-          if (folder != null) {
-            byte[] body = request == null ? RemoteProtocol.writeRequest(batch) : request;
-            folder.append(
-                ByteBuffer.allocate(Long.BYTES + body.length).putLong(eventTime).put(body).array());
-          }
-          return apply(runtime, batch, eventTime, tally);
-        });
-    addedBytes += SAMPLE_BYTES * batch.size;
-    if (folder != null) {
-      try {
-        folder.checkpointIfDue();
-      } catch (UncheckedIOException e) {
-        // The batch is in the log, so it is safe without the checkpoint.
-        log.accept(requireNonNull(e.getMessage()));
-      }
-    }
+    return pending.isEmpty() ? time : Math.min(time, pending.get(0).start());
   }
 
-  private void replay(byte[] record) {
-    byte[] request = Arrays.copyOfRange(record, Long.BYTES, record.length);
-    WriteBatch batch = RemoteProtocol.readWriteRequest(request, Integer.MAX_VALUE, names);
-    live.write(runtime -> apply(runtime, batch, ByteBuffer.wrap(record).getLong(), new Tally()));
+  /** Logs and applies a batch that is no write. */
+  private void take(WriteBatch batch, long time, Tally tally) {
+    storage.append(batch, new Journal.Times(eventTimeAt(time), newest));
+    applyLogged(batch, eventTimeAt(time), tally);
+  }
+
+  private void applyLogged(WriteBatch batch, long eventTime, Tally tally) {
+    try {
+      live.write(runtime -> apply(runtime, batch, eventTime, tally));
+    } catch (RuntimeException | Error fault) {
+      damage.complete(fault);
+      throw fault;
+    }
+    addedBytes += SAMPLE_BYTES * batch.size;
   }
 
   private static Tally apply(PlanRuntime runtime, WriteBatch batch, long eventTime, Tally tally) {
-    for (WriteBatch.Run run : batch.runs) {
-      if (run.from() < run.to()) {
-        Labels series = run.name().labels();
-        Ingested result =
-            runtime.addSamples(series, batch.times, batch.values, run.from(), run.to());
-        tally.add(SampleOutcome.TAKEN, result.taken(), series);
+    for (int run = 0; run < batch.runs; run++) {
+      SentSeries series = batch.spellings[run].series();
+      int from = batch.start(run);
+      int to = batch.ends[run];
+      Ingested result = runtime.addSamples(series.handle, batch.times, batch.values, from, to);
+      tally.add(SampleOutcome.TAKEN, result.taken(), series);
+      if (result.taken() < to - from) {
         tally.add(SampleOutcome.DUPLICATE, result.duplicates(), series);
         tally.add(SampleOutcome.CONFLICTING, result.conflicts(), series);
         tally.add(SampleOutcome.TOO_LATE, result.tooLate(), series);
-        if (result.tooLate() > 0) {
-          tally.lose(batch, run);
+        for (int i = from; i < to && result.tooLate() > 0; i++) {
+          tally.lose(batch.times[i]);
         }
       }
     }
@@ -319,22 +376,12 @@ public final class Ingestion implements AutoCloseable {
     return tally;
   }
 
-  private void save(String name, byte[] value) {
-    if (folder != null) {
-      folder.put(name, value);
-    }
-  }
-
-  private Optional<byte[]> saved(String name) {
-    return folder == null ? Optional.empty() : folder.get(name);
-  }
-
   public String gauges() {
     return Meters.gauge(
             "asap_state_bytes",
             "Memory held by states, kept results and raw samples.",
             (double) live.write(PlanRuntime::bytes))
-        + Meters.gauge("asap_active_series", "Series written in the last hour.", activeSeries)
+        + Meters.gauge("asap_active_series", "Series that count towards the limit.", activeSeries)
         + Meters.gauge(
             "asap_newest_sample_timestamp_seconds",
             "The time of the newest sample written.",
@@ -349,12 +396,9 @@ public final class Ingestion implements AutoCloseable {
   public void close() {
     lock.lock();
     try {
-      if (!closed && folder != null) {
-        folder.close();
+      if (!closed) {
+        storage.close(!damage.isDone());
       }
-    } catch (UncheckedIOException e) {
-      // The log is still there, so the next start only takes longer.
-      log.accept(requireNonNull(e.getMessage()));
     } finally {
       closed = true;
       lock.unlock();

@@ -2,34 +2,45 @@ package io.asap.server.ingest;
 
 import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
+import com.google.common.primitives.Longs;
 import io.asap.time.Interval;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.function.Consumer;
 
 /**
- * The times of samples that were sent but could not be taken, so that no answer over them passes
- * for whole. One thread at a time may change it, and any may ask.
+ * The times of samples that were sent but are not held, so that no answer over them passes for
+ * whole. One thread at a time may change it, and any may ask.
  */
 public final class Losses {
   public static final String WARNING =
-      "samples at the times that this query reads were refused, as too late or beyond"
-          + " --max-series, so the answer may be incomplete";
+      "samples at the times that this query reads were refused or lost, so the answer may be"
+          + " incomplete; the logs of this server and of its senders say why";
+
+  private static final String LOST = "losses";
+  private static final String HELD_UP = "held up";
+  private static final long NOT_HELD_UP = Long.MAX_VALUE;
 
   /** Beyond this many ranges the oldest are joined, which can only warn too often. */
   private static final int MAX_RANGES = 256;
 
-  private final Consumer<byte[]> saver;
+  private final Storage storage;
+  private final long gapMillis;
   private volatile Gaps lost;
 
-  /**
-   * Starts with what was saved before, which is empty at first.
-   *
-   * @param saver is given each change
-   */
-  Losses(byte[] saved, Consumer<byte[]> saver) {
+  /** The time of the oldest sample that a sender has been told to send again. */
+  private volatile long heldUpFrom;
+
+  private boolean announced;
+
+  Losses(Storage storage, long gapMillis) {
+    this.storage = storage;
+    this.gapMillis = gapMillis;
     this.lost =
-        saved.length == 0 ? new Gaps(ImmutableRangeSet.of(), Gaps.BEGINNING) : Gaps.decode(saved);
-    this.saver = saver;
+        storage
+            .get(LOST)
+            .map(Gaps::decode)
+            .orElse(new Gaps(ImmutableRangeSet.of(), Gaps.BEGINNING));
+    this.heldUpFrom = storage.get(HELD_UP).map(Longs::fromByteArray).orElse(NOT_HELD_UP);
   }
 
   void add(Range<Long> times) {
@@ -39,11 +50,46 @@ public final class Losses {
       more = more.plus(new Interval(ranges.get(0).start(), ranges.get(1).end()));
     }
     lost = more;
-    saver.accept(more.encode());
+    storage.put(LOST, more.encode());
   }
 
-  /** Returns whether some evaluations read a time at which samples were lost. */
+  /** Notes that the samples from a time on must wait, and returns whether none had to before. */
+  boolean holdUp(long time) {
+    if (time < heldUpFrom) {
+      heldUpFrom = time;
+      try {
+        storage.put(HELD_UP, Longs.toByteArray(time));
+      } catch (UncheckedIOException e) {
+        // The folder saves it once it can be written again.
+      }
+    }
+    boolean first = !announced;
+    announced = true;
+    return first;
+  }
+
+  /** Notes that a batch was taken, and returns whether the one before had to wait. */
+  boolean resume(WriteBatch batch) {
+    if (heldUpFrom != NOT_HELD_UP) {
+      long oldest = batch.oldest();
+      // A sender repeats the batch that had to wait, unless it has given that up.
+      if (oldest > heldUpFrom + gapMillis) {
+        add(Range.closed(heldUpFrom, oldest - 1));
+      }
+      heldUpFrom = NOT_HELD_UP;
+      storage.put(HELD_UP, Longs.toByteArray(NOT_HELD_UP));
+    }
+    boolean waited = announced;
+    announced = false;
+    return waited;
+  }
+
+  /** Returns whether some evaluations read a time whose samples are lost, or have to wait. */
   public boolean touch(Footprint footprint, long first, long last) {
-    return footprint.intervals(first, last).stream().anyMatch(lost::touch);
+    if (heldUpFrom == NOT_HELD_UP && lost.missing().isEmpty()) {
+      return false;
+    }
+    return footprint.intervals(first, last).stream()
+        .anyMatch(read -> read.end() >= heldUpFrom || lost.touch(read));
   }
 }

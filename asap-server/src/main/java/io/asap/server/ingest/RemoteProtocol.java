@@ -60,12 +60,15 @@ public final class RemoteProtocol {
     void write(CodedOutputStream out) throws IOException;
   }
 
-  public static WriteBatch readWriteRequest(byte[] compressed, int maxBytes, SeriesNames names) {
-    return read(compressed, 0, maxBytes, names);
+  /** Puts the samples of a write request in a batch, in place of what that held. */
+  static void readWriteRequest(
+      byte[] compressed, int maxBytes, SeriesDictionary dictionary, WriteBatch batch) {
+    read(compressed, 0, maxBytes, dictionary, batch);
   }
 
-  static WriteBatch readReadResponse(byte[] compressed, int maxBytes, SeriesNames names) {
-    return read(compressed, 1, maxBytes, names);
+  static void readReadResponse(
+      byte[] compressed, int maxBytes, SeriesDictionary dictionary, WriteBatch batch) {
+    read(compressed, 1, maxBytes, dictionary, batch);
   }
 
   /** Returns the length of a message, which must be within a limit. */
@@ -81,13 +84,13 @@ public final class RemoteProtocol {
     }
   }
 
-  private static WriteBatch read(byte[] compressed, int depth, int maxBytes, SeriesNames names) {
+  private static void read(
+      byte[] compressed, int depth, int maxBytes, SeriesDictionary dictionary, WriteBatch batch) {
     try {
-      byte[] message = new byte[decompressedBytes(compressed, maxBytes)];
+      int length = decompressedBytes(compressed, maxBytes);
+      byte[] message = batch.begin(length);
       Snappy.uncompress(compressed, 0, compressed.length, message, 0);
-      Reader reader = new Reader(message, maxBytes, names);
-      reader.readList(depth);
-      return reader.batch;
+      new Reader(message, length, maxBytes, dictionary, batch).readList(depth);
     } catch (IOException e) {
       throw damaged(e);
     }
@@ -108,14 +111,15 @@ public final class RemoteProtocol {
     private final byte[] message;
     private final CodedInputStream in;
     private final int maxBytes;
-    private final SeriesNames names;
+    private final SeriesDictionary dictionary;
 
-    Reader(byte[] message, int maxBytes, SeriesNames names) {
-      this.batch = new WriteBatch(message.length / USUAL_SAMPLE_BYTES);
+    Reader(
+        byte[] message, int length, int maxBytes, SeriesDictionary dictionary, WriteBatch batch) {
+      this.batch = batch;
       this.message = message;
-      this.in = CodedInputStream.newInstance(message);
+      this.in = CodedInputStream.newInstance(message, 0, length);
       this.maxBytes = maxBytes;
-      this.names = names;
+      this.dictionary = dictionary;
     }
 
     /** Reads the series that lie under some levels of lists. */
@@ -137,7 +141,7 @@ public final class RemoteProtocol {
 
     private void readSeries() throws IOException {
       int labelsFrom = in.getTotalBytesRead();
-      int labelsTo = labelsFrom;
+      int labelsTo = skipShortLabels();
       int from = batch.size;
       int histograms = 0;
       for (int tag; (tag = nextTagOfSeries()) != 0; ) {
@@ -150,11 +154,21 @@ public final class RemoteProtocol {
         }
       }
       if (batch.size > from || histograms > 0) {
-        batch.runs.add(
-            new WriteBatch.Run(
-                names.of(message, labelsFrom, labelsTo), from, batch.size, histograms));
+        batch.endRun(dictionary.read(message, labelsFrom, labelsTo), histograms);
         checkSize();
       }
+    }
+
+    /** Passes over the labels whose length takes one byte, and returns where they end. */
+    private int skipShortLabels() throws IOException {
+      int start = in.getTotalBytesRead();
+      int last = start + in.getBytesUntilLimit() - 2;
+      int at = start;
+      while (at <= last && message[at] == FIRST && message[at + 1] >= 0) {
+        at += 2 + message[at + 1];
+      }
+      in.skipRawBytes(at - start);
+      return at;
     }
 
     /**
@@ -200,16 +214,17 @@ public final class RemoteProtocol {
 
     /** Empty messages take two bytes each, and far more once they are read. */
     private void checkSize() {
-      if (SAMPLE_BYTES * (batch.size + 3L * batch.runs.size()) > maxBytes) {
+      if (SAMPLE_BYTES * (batch.size + 3L * batch.runs) > maxBytes) {
         throw tooLarge(maxBytes);
       }
     }
   }
 
   /** Returns the labels among some fields of a series. */
-  static List<Map.Entry<String, String>> labels(byte[] fields) throws IOException {
+  static List<Map.Entry<String, String>> labels(byte[] message, int from, int to)
+      throws IOException {
     List<Map.Entry<String, String>> labels = new ArrayList<>();
-    CodedInputStream in = CodedInputStream.newInstance(fields);
+    CodedInputStream in = CodedInputStream.newInstance(message, from, to - from);
     for (int field; (field = in.readTag()) != 0; ) {
       if (field != FIRST) {
         skip(in, field);
@@ -240,33 +255,53 @@ public final class RemoteProtocol {
     }
   }
 
-  public static byte[] writeRequest(WriteBatch batch) {
+  /** Returns the label fields of a series as Prometheus writes them. */
+  static byte[] spell(Labels labels) {
+    int[] sizes = new int[labels.size()];
+    int total = 0;
+    for (int i = 0; i < sizes.length; i++) {
+      sizes[i] =
+          CodedOutputStream.computeStringSize(1, labels.name(i))
+              + CodedOutputStream.computeStringSize(2, labels.value(i));
+      total += 1 + CodedOutputStream.computeUInt32SizeNoTag(sizes[i]) + sizes[i];
+    }
+    byte[] fields = new byte[total];
+    CodedOutputStream out = CodedOutputStream.newInstance(fields);
+    try {
+      for (int i = 0; i < sizes.length; i++) {
+        out.writeUInt32NoTag(FIRST);
+        out.writeUInt32NoTag(sizes[i]);
+        out.writeString(1, labels.name(i));
+        out.writeString(2, labels.value(i));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return fields;
+  }
+
+  /** Some samples of a series, by their times. */
+  public record TimeSeries(Labels labels, Map<Long, Double> samples) {}
+
+  public static byte[] writeRequest(List<TimeSeries> all) {
     return compressed(
         request -> {
-          for (WriteBatch.Run run : batch.runs) {
-            request.writeBytes(1, message(series -> writeSeries(series, batch, run)));
+          for (TimeSeries series : all) {
+            request.writeBytes(1, message(out -> writeSeries(out, series)));
           }
         });
   }
 
-  private static void writeSeries(CodedOutputStream out, WriteBatch batch, WriteBatch.Run run)
-      throws IOException {
-    Labels labels = run.name().labels();
-    for (int i = 0; i < labels.size(); i++) {
-      out.writeUInt32NoTag(FIRST);
-      out.writeUInt32NoTag(
-          CodedOutputStream.computeStringSize(1, labels.name(i))
-              + CodedOutputStream.computeStringSize(2, labels.value(i)));
-      out.writeString(1, labels.name(i));
-      out.writeString(2, labels.value(i));
-    }
-    for (int i = run.from(); i < run.to(); i++) {
-      out.writeUInt32NoTag(SECOND);
-      out.writeUInt32NoTag(
-          CodedOutputStream.computeDoubleSize(1, batch.values[i])
-              + CodedOutputStream.computeInt64Size(2, batch.times[i]));
-      out.writeDouble(1, batch.values[i]);
-      out.writeInt64(2, batch.times[i]);
+  private static void writeSeries(CodedOutputStream out, TimeSeries series) throws IOException {
+    out.writeRawBytes(spell(series.labels));
+    for (Map.Entry<Long, Double> sample : series.samples.entrySet()) {
+      out.writeBytes(
+          2,
+          message(
+              fields -> {
+                fields.writeDouble(1, sample.getValue());
+                fields.writeInt64(2, sample.getKey());
+              }));
     }
   }
 

@@ -1,13 +1,11 @@
 package io.asap.server.ingest;
 
-import com.google.common.collect.EnumMultiset;
-import com.google.common.collect.Multiset;
 import com.google.common.collect.Range;
 import io.asap.series.Labels;
 import io.asap.server.api.Meters;
 import io.asap.server.api.SampleOutcome;
-import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
@@ -15,24 +13,29 @@ import java.util.StringJoiner;
 
 /** What became of the samples of one request. */
 public final class Tally {
-  private final Multiset<SampleOutcome> counts = EnumMultiset.create(SampleOutcome.class);
+  private static final List<SampleOutcome> OUTCOMES = List.of(SampleOutcome.values());
+
+  private final int[] counts = new int[OUTCOMES.size()];
   private final Map<SampleOutcome, Labels> examples = new EnumMap<>(SampleOutcome.class);
   private final LongSummaryStatistics lostTimes = new LongSummaryStatistics();
 
-  void add(SampleOutcome outcome, int count, Labels series) {
+  @SuppressWarnings("EnumOrdinal") // It runs for every sample.
+  void add(SampleOutcome outcome, int count, SentSeries series) {
     if (count > 0) {
-      counts.add(outcome, count);
+      counts[outcome.ordinal()] += count;
       if (outcome.fault != null) {
-        examples.putIfAbsent(outcome, series);
+        examples.putIfAbsent(outcome, series.labels());
       }
     }
   }
 
-  /** Notes that some samples of a run were refused which the upstream may have. */
-  void lose(WriteBatch batch, WriteBatch.Run run) {
-    Arrays.stream(batch.times, run.from(), run.to())
-        .filter(time -> time > Gaps.BEGINNING)
-        .forEach(lostTimes);
+  private int count(SampleOutcome outcome) {
+    return counts[OUTCOMES.indexOf(outcome)];
+  }
+
+  /** Notes that a sample may have been refused which the upstream has. */
+  void lose(long time) {
+    lostTimes.accept(time);
   }
 
   /** Returns the times from the oldest through the newest sample that may have been lost. */
@@ -43,7 +46,11 @@ public final class Tally {
   }
 
   void report(Meters meters) {
-    counts.forEachEntry((outcome, count) -> meters.samples.add(outcome.toString(), count));
+    for (SampleOutcome outcome : OUTCOMES) {
+      if (count(outcome) > 0) {
+        meters.samples.add(outcome.toString(), count(outcome));
+      }
+    }
   }
 
   /** Describes the samples that were refused, if any were. */
@@ -55,8 +62,7 @@ public final class Tally {
     examples.forEach(
         (outcome, series) ->
             text.add(
-                "%d samples %s, as in %.300s"
-                    .formatted(counts.count(outcome), outcome.fault, series)));
+                "%d samples %s, as in %.300s".formatted(count(outcome), outcome.fault, series)));
     return Optional.of(text.toString());
   }
 }

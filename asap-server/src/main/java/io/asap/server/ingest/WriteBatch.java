@@ -1,30 +1,45 @@
 package io.asap.server.ingest;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
-import java.util.List;
 
-/** The samples of one request, in runs that each belong to one series. */
+/** The samples of one request, in runs that each belong to one series. It can be used again. */
 public final class WriteBatch {
-  public final List<Run> runs = new ArrayList<>();
-  long[] times;
-  double[] values;
-  public int size;
+  private static final int FIRST_CAPACITY = 64;
 
-  /** The samples at the positions {@code from} up to but not including {@code to}. */
-  public record Run(SeriesNames.Name name, int from, int to, int histograms) {}
+  /** The decompressed request, at its start. */
+  private byte[] message = new byte[0];
 
-  public WriteBatch() {
-    this(0);
+  long[] times = new long[FIRST_CAPACITY];
+  double[] values = new double[FIRST_CAPACITY];
+  int size;
+
+  /** For each run, its series. Once the batch is admitted, each is a {@link SentSeries}. */
+  Spelling[] spellings = new Spelling[FIRST_CAPACITY];
+
+  /** For each run, the position after its last sample. */
+  int[] ends = new int[FIRST_CAPACITY];
+
+  /** For each run, how many native histograms came with it. */
+  int[] histograms = new int[FIRST_CAPACITY];
+
+  int runs;
+
+  /** Empties the batch, and returns room for a decompressed request. */
+  byte[] begin(int messageBytes) {
+    size = 0;
+    runs = 0;
+    if (message.length < messageBytes) {
+      message = new byte[messageBytes + Math.min(messageBytes / 4, 1 << 18)];
+    }
+    return message;
   }
 
-  public WriteBatch(int capacity) {
-    times = new long[capacity + 1];
-    values = new double[capacity + 1];
+  /** Returns the size of the largest request that it has room for. */
+  int messageBytes() {
+    return message.length;
   }
 
-  public void add(long time, double value) {
+  void add(long time, double value) {
     if (size == times.length) {
       times = Arrays.copyOf(times, 2 * size);
       values = Arrays.copyOf(values, 2 * size);
@@ -33,35 +48,42 @@ public final class WriteBatch {
     values[size++] = value;
   }
 
+  /** Gives the samples that were added since the last run to a series. */
+  void endRun(Spelling spelling, int histogramCount) {
+    if (runs == ends.length) {
+      spellings = Arrays.copyOf(spellings, 2 * runs);
+      ends = Arrays.copyOf(ends, 2 * runs);
+      histograms = Arrays.copyOf(histograms, 2 * runs);
+    }
+    spellings[runs] = spelling;
+    histograms[runs] = histogramCount;
+    ends[runs++] = size;
+  }
+
+  /** Returns the position of a run's first sample. */
+  int start(int run) {
+    return run == 0 ? 0 : ends[run - 1];
+  }
+
   /** Returns the times after another, oldest first. */
   long[] timesAfter(long time) {
     return Arrays.stream(times, 0, size).filter(later -> later > time).sorted().toArray();
   }
 
-  /** Returns the newest time among some samples, or the smallest long if there are none. */
-  long newest(int from, int to) {
+  /** Returns the newest time, or the smallest long if there is none. */
+  long newest() {
     long newest = Long.MIN_VALUE;
-    for (int i = from; i < to; i++) {
+    for (int i = 0; i < size; i++) {
       newest = Math.max(newest, times[i]);
     }
     return newest;
   }
 
-  /** Removes the samples whose positions are in a set. */
-  void remove(BitSet positions) {
-    List<Run> before = List.copyOf(runs);
-    runs.clear();
-    size = 0;
-    for (Run run : before) {
-      int from = size;
-      for (int i = positions.nextClearBit(run.from);
-          i < run.to;
-          i = positions.nextClearBit(i + 1)) {
-        add(times[i], values[i]);
-      }
-      if (size > from) {
-        runs.add(new Run(run.name, from, size, 0));
-      }
-    }
+  /** Returns the oldest time that the runtime may take, or the largest long if there is none. */
+  long oldest() {
+    return Arrays.stream(times, 0, size)
+        .filter(time -> time > SentSeries.EARLIEST)
+        .min()
+        .orElse(Long.MAX_VALUE);
   }
 }

@@ -2,7 +2,6 @@ package io.asap.tests.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asap.tests.serve.Api;
 import io.asap.tests.serve.Samples;
@@ -10,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 class KilledServerTest {
   private static final int KILLS = Integer.getInteger("asap.kills", 3);
   private static final int SERIES = 40;
+  private static final int FILLER_BYTES = 40_000;
   private static final long START = 1_700_000_040_000L;
   private static final String COUNT = "count_over_time(m[1h])";
   private static final String SUM = "sum_over_time(m[1h])";
@@ -49,14 +48,16 @@ class KilledServerTest {
     Files.writeString(folder.resolve("workload.yaml"), WORKLOAD);
   }
 
-  /** A batch gives each series its own number as a value. Long labels make checkpoints frequent. */
+  /** A batch gives each series its own number as a value. Other series make the log grow fast. */
   private static Samples batch(int number) {
     Samples samples = new Samples();
-    Random random = new Random(0);
-    byte[] padding = new byte[500];
     for (int series = 0; series < SERIES; series++) {
-      random.nextBytes(padding);
-      samples.add(START + 100L * number, number, "m", "id", HexFormat.of().formatHex(padding));
+      samples.add(START + 100L * number, number, "m", "id", Integer.toString(series));
+    }
+    // The log has each of the repeated samples, and a checkpoint one.
+    double filler = new Random(number).nextDouble();
+    for (int repeat = 0; repeat < FILLER_BYTES / 10; repeat++) {
+      samples.add(START + 100L * number, filler, "filler");
     }
     return samples;
   }
@@ -119,7 +120,18 @@ class KilledServerTest {
     }
     // Checkpoints have taken the place of the log.
     assertThat(files("data").stream().mapToLong(file -> file.toFile().length()).sum())
-        .isLessThan((long) acknowledged * batch(1).writeRequest().length / 3);
+        .isLessThan((long) acknowledged * FILLER_BYTES / 3);
+  }
+
+  @Test
+  void thereIsADataFolderByDefault() throws Exception {
+    try (Server server = new Server(folder, "--gap=90s")) {
+      writeNext(server.connect());
+    }
+    assertThat(folder.resolve("asap-data")).isDirectory();
+    try (Server server = new Server(folder, "--gap=90s")) {
+      assertThat(batchesHeld(server.connect())).isEqualTo(1);
+    }
   }
 
   private List<Path> files(String name) throws IOException {
@@ -130,8 +142,6 @@ class KilledServerTest {
 
   @Test
   void aSecondProcessAndAFailingWriteDamageNothing() throws Exception {
-    Path prlimit = Path.of("/usr/bin/prlimit");
-    assumeTrue(Files.isExecutable(prlimit), "prlimit is needed to make a write fail");
     try (Server server = new Server(folder)) {
       Api api = server.connect();
       while (acknowledged < 30) {
@@ -142,21 +152,26 @@ class KilledServerTest {
         assertThat(second.messages()).contains("the data folder is in use").doesNotContain("\tat ");
       }
 
-      // No file of the server can grow beyond this, so a record is cut short as on a full disk.
-      Process limit =
-          new ProcessBuilder(prlimit.toString(), "--pid=" + server.process.pid(), "--fsize=500000")
-              .start();
-      assertThat(limit.waitFor()).isZero();
-      while (api.offer(batch(acknowledged + 1)).status() == 204) {
-        assertThat(++acknowledged).isLessThan(100);
-      }
-      Api.Result result = api.offer(batch(acknowledged + 1));
-      assertThat(result.status()).isEqualTo(503);
-      assertThat(result.body()).contains("cannot write to the data folder", "File too large");
-      assertThat(batchesHeld(api)).isEqualTo(acknowledged);
+      for (String limit : List.of("100", "1000")) {
+        server.limitFiles(limit);
+        for (int attempt = 0; attempt < 3; attempt++) {
+          Api.Result result = api.offer(batch(acknowledged + 1));
+          assertThat(result.status()).isEqualTo(503);
+          assertThat(result.body()).contains("cannot write to the data folder", "File too large");
+        }
+        assertThat(batchesHeld(api)).isEqualTo(acknowledged);
+        assertThat(api.query(COUNT, START + 3_600_000).body()).contains("may be incomplete");
 
-      // An orderly stop tries a checkpoint, which fails too.
-      server.process.destroy();
+        server.limitFiles("unlimited");
+        Api.await("room", () -> api.offer(batch(acknowledged + 1)).status() == 204);
+        assertThat(batchesHeld(api)).isEqualTo(++acknowledged);
+        assertThat(api.query(COUNT, START + 3_600_000).body()).doesNotContain("warnings");
+      }
+      assertThat(server.messages()).contains("writes are refused", "writes are taken again");
+
+      server.limitFiles("100");
+      // An orderly stop tries a checkpoint, which fails.
+      server.process.toHandle().destroy();
       server.process.waitFor();
       assertThat(server.messages())
           .contains("cannot write to the data folder")

@@ -1,10 +1,13 @@
 package io.asap.tests.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asap.cli.Main;
 import io.asap.tests.serve.Api;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
@@ -13,13 +16,18 @@ import java.util.regex.Pattern;
 /** {@code asap serve} in a process of its own, on a free loopback port. */
 final class Server implements AutoCloseable {
   private static final Pattern ADDRESS = Pattern.compile("on http://127.0.0.1:(\\d+)\\n");
+  private static final Path PRLIMIT = Path.of("/usr/bin/prlimit");
 
   final Process process;
-  private final Path output;
+  private final ByteArrayOutputStream output = new ByteArrayOutputStream();
+  private final Thread listener;
 
   /** Starts it on the {@code workload.yaml}, {@code data} and {@code tmp} of a folder. */
   Server(Path folder) throws IOException {
-    output = Files.createTempFile(folder, "output", ".txt");
+    this(folder, "--data-dir=data");
+  }
+
+  Server(Path folder, String option) throws IOException {
     process =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -34,14 +42,37 @@ final class Server implements AutoCloseable {
                 folder.resolve("workload.yaml").toString(),
                 "--no-warm-up",
                 "--listen=127.0.0.1:0",
-                "--data-dir=" + folder.resolve("data"))
+                option)
             .redirectErrorStream(true)
-            .redirectOutput(output.toFile())
+            .directory(folder.toFile())
             .start();
+    listener = new Thread(this::listen);
+    listener.start();
   }
 
-  String messages() throws IOException {
-    return Files.readString(output);
+  /** A file would be cut short by {@link #limitFiles}. */
+  private void listen() {
+    try {
+      process.getInputStream().transferTo(output);
+    } catch (IOException e) {
+      // The process was killed.
+    }
+  }
+
+  /** Lets no file of the server grow beyond a size, so that writes fail as on a full disk. */
+  void limitFiles(String bytes) throws Exception {
+    assumeTrue(Files.isExecutable(PRLIMIT), "prlimit is needed to make a write fail");
+    Process limit =
+        new ProcessBuilder(PRLIMIT.toString(), "--pid=" + process.pid(), "--fsize=" + bytes + ":")
+            .start();
+    assertThat(limit.waitFor()).isZero();
+  }
+
+  String messages() throws InterruptedException {
+    if (!process.isAlive()) {
+      listener.join();
+    }
+    return output.toString(StandardCharsets.UTF_8);
   }
 
   /** Waits until it serves. */

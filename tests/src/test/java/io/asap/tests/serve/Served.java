@@ -3,6 +3,7 @@ package io.asap.tests.serve;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import io.asap.cli.Main;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
@@ -37,7 +38,10 @@ final class Served extends Api implements AutoCloseable {
     super(port);
     Path file = Files.writeString(folder.resolve("workload.yaml"), workload);
     List<String> args =
-        Stream.concat(Stream.of("serve", file, "--listen", "127.0.0.1:" + port), options.stream())
+        Streams.concat(
+                Stream.of("serve", file, "--listen", "127.0.0.1:" + port),
+                options.stream(),
+                options.contains("--data-dir") ? Stream.empty() : Stream.of("--in-memory"))
             .map(Object::toString)
             .toList();
     thread = new Thread(() -> Main.run(args, OutputStream.nullOutputStream(), err));

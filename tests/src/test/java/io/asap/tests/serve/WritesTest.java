@@ -44,7 +44,6 @@ class WritesTest {
   @Test
   void aBatchSentTwiceCountsOnceAndARefusalKeepsTheRest() throws Exception {
     try (Served asap = new Served(folder, WORKLOAD)) {
-      assertThat(asap.messages()).contains("in memory");
       asap.write(every15s(T, 10, "s", "a"));
       asap.write(every15s(T, 10, "s", "a"));
       asap.write(new Samples().add(T + 1_200_000, 1, "x", "s", "a"));
@@ -124,7 +123,7 @@ class WritesTest {
         socket.getOutputStream().write(cut.getBytes(StandardCharsets.UTF_8));
         socket.shutdownOutput();
         assertThat(new String(socket.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
-            .startsWith("HTTP/1.1 400");
+            .startsWith("HTTP/1.1 503");
       }
       byte[] metadata = Samples.nested(3, ByteString.copyFrom(new byte[] {8, 1})).toByteArray();
       assertThat(asap.send(asap.writing(Snappy.compress(metadata))).status()).isEqualTo(204);
@@ -154,6 +153,123 @@ class WritesTest {
   }
 
   @Test
+  void seriesThatEndedOrWentQuietGiveUpTheirPlaces() throws Exception {
+    Object[] options = {"--max-series", 100, "--data-dir", folder.resolve("data")};
+    try (Served asap = new Served(folder, WORKLOAD, options)) {
+      asap.write(scrape(T, 1, "first", 100));
+      asap.write(scrape(T + 15_000, Samples.STALE, "first", 100));
+      asap.write(scrape(T + 15_000, 1, "second", 100));
+      assertThat(asap.offer(scrape(T + 30_000, 1, "third", 100)).status()).isEqualTo(400);
+    }
+    try (Served asap = new Served(folder, WORKLOAD, options)) {
+      asap.write(scrape(T + 330_000, 1, "third", 100));
+      assertThat(asap.metric("asap_active_series")).isEqualTo(100);
+      assertThat(asap.query(COUNT, T + 330_000).value()).isEqualTo(300);
+    }
+  }
+
+  private static Samples scrape(long time, double value, String generation, int series) {
+    Samples samples = new Samples();
+    for (int i = 0; i < series; i++) {
+      samples.add(time, value, "x", "pod", generation + "-" + i);
+    }
+    return samples;
+  }
+
+  @Test
+  void refusedSeriesTakeNoPlaces() throws Exception {
+    try (Served asap = new Served(folder, WORKLOAD, "--max-series", 100)) {
+      long now = System.currentTimeMillis();
+      assertThat(asap.offer(scrape(now + 3_600_000, 1, "early", 100)).status()).isEqualTo(400);
+      assertThat(asap.metric("asap_active_series")).isZero();
+      asap.write(scrape(now, 1, "punctual", 100));
+    }
+  }
+
+  @Test
+  void aSeriesIsOneHoweverItIsSpelledAndAfterItHasExpired() throws Exception {
+    Object[] options = {"--external-label", "site=eu", "--data-dir", folder.resolve("data")};
+    try (Served asap = new Served(folder, WORKLOAD, options)) {
+      for (long time : List.of(T, T + 86_400_000)) {
+        asap.write(scrape(time, 1, "at " + time, 3000));
+        asap.write(
+            every15s(time, 1, "s", "ä".repeat(100))
+                .add(time + 1, 1, "x", "s", "ä".repeat(100), "site", "eu")
+                .add(time + 2, 1, "x", "s", "ä".repeat(100), "empty", ""));
+        assertThat(asap.metric("asap_active_series")).isEqualTo(3001);
+        assertThat(asap.query("count_over_time(x{s!=''}[1m])", time + 2).value()).isEqualTo(3);
+      }
+    }
+  }
+
+  @Test
+  void stalledBodiesHoldUpNobody() throws Exception {
+    List<Socket> stalled = new ArrayList<>();
+    try (Served asap = new Served(folder, WORKLOAD)) {
+      byte[] body = every15s(T, 10).writeRequest();
+      String head = "POST /api/v1/write HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n";
+      // More than the server has threads.
+      for (int i = 0; i < 250; i++) {
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), asap.port);
+        stalled.add(socket);
+        socket
+            .getOutputStream()
+            .write(head.formatted(body.length).getBytes(StandardCharsets.UTF_8));
+        socket.getOutputStream().write(body, 0, 5);
+      }
+      assertThat(asap.get("/-/healthy").status()).isEqualTo(200);
+      asap.write(every15s(T, 1, "s", "other"));
+      // Had the others needed their threads, some of these would have been given up first.
+      for (Socket socket : stalled) {
+        socket.getOutputStream().write(body, 5, body.length - 5);
+        assertThat(socket.getInputStream().readNBytes(12)).asString().isEqualTo("HTTP/1.1 204");
+      }
+      assertThat(asap.query(COUNT, T + 600_000).value()).isEqualTo(11);
+    } finally {
+      for (Socket socket : stalled) {
+        socket.close();
+      }
+    }
+  }
+
+  @Test
+  void parametersAreReadAsPrometheusReadsThem() throws Exception {
+    try (Served asap = new Served(folder, WORKLOAD)) {
+      String days = "/api/v1/query_range?query=1+%2b+1&&flag&start=0&end=1.728e5&step=";
+      assertThat(asap.send(asap.request(days + "1d")).data().at("/result/0/values")).hasSize(3);
+      assertThat(asap.send(asap.request(days + "1f")).status()).isEqualTo(400);
+      assertThat(asap.post("/api/v1/query", "query", "'ä=€&'").data().at("/result/1").asText())
+          .isEqualTo("ä=€&");
+      for (String form : List.of("query=%", "query=%4", "query=%zz", "query='%C3'")) {
+        HttpRequest.Builder request =
+            asap.request("/api/v1/query")
+                .header("Content-Type", "application/x-www-form-urlencoded")
+                .POST(HttpRequest.BodyPublishers.ofString(form));
+        assertThat(asap.send(request).body()).as(form).contains("percent-encoded");
+      }
+    }
+  }
+
+  @Test
+  void aServerThatIsFullSaysSoAndGoesOnWithMoreRoom() throws Exception {
+    Path data = folder.resolve("data");
+    try (Served asap = new Served(folder, WORKLOAD, "--max-state", "50KiB", "--data-dir", data)) {
+      asap.write(scrape(T, 1, "pod", 1000));
+      assertThat(asap.offer(scrape(T + 15_000, 1, "pod", 1000)).status()).isEqualTo(503);
+      assertThat(asap.messages()).contains("writes are refused", "--max-state");
+      assertThat(asap.query(COUNT, T + 15_000).body()).contains("may be incomplete");
+      assertThat(asap.query(COUNT, T).json().has("warnings")).isFalse();
+    }
+    try (Served asap = new Served(folder, WORKLOAD, "--data-dir", data)) {
+      assertThat(asap.query(COUNT, T + 15_000).body()).contains("may be incomplete");
+      asap.write(scrape(T + 15_000, 1, "pod", 1000));
+      Api.Result whole = asap.query(COUNT, T + 15_000);
+      assertThat(whole.value()).isEqualTo(2000);
+      assertThat(whole.json().has("warnings")).isFalse();
+    }
+  }
+
+  @Test
   void aFaultyOptionOrATakenPortIsOneClearError() throws Exception {
     try (Served asap = new Served(folder, WORKLOAD)) {
       for (List<String> fault :
@@ -166,7 +282,11 @@ class WritesTest {
               List.of("--max-series", "0", "at least 1"))) {
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         String workload = folder.resolve("workload.yaml").toString();
-        assertThat(Main.run(List.of("serve", workload, fault.get(0), fault.get(1)), err, err))
+        assertThat(
+                Main.run(
+                    List.of("serve", workload, "--in-memory", fault.get(0), fault.get(1)),
+                    err,
+                    err))
             .isEqualTo(2);
         assertThat(err.toString(StandardCharsets.UTF_8)).contains(fault.get(0), fault.get(2));
       }
@@ -198,11 +318,10 @@ class WritesTest {
         }
         asap.write(every15s(T + 15_000L * i + 4000, 1, "replica", "b", "site", "eu"));
       }
-      // One sample is lost while the first replica might merely be slow.
       assertThat(asap.query("count_over_time(x[10m])", T + 599_000).vector())
-          .isEqualTo(Map.of(Api.JSON.createObjectNode(), 39.0));
+          .isEqualTo(Map.of(Api.JSON.createObjectNode(), 40.0));
       asap.write(every15s(T + 300_000, 20, "replica", "a", "site", "eu"));
-      assertThat(asap.query(COUNT, T + 599_000).value()).isEqualTo(39);
+      assertThat(asap.query(COUNT, T + 599_000).value()).isEqualTo(40);
     }
   }
 

@@ -1,0 +1,45 @@
+package io.asap.server.ingest;
+
+/**
+ * One way in which a sender writes the labels of a series, known by a 128-bit hash of its bytes.
+ * The usual way is the {@link SentSeries} itself.
+ */
+abstract sealed class Spelling permits SentSeries, Spelling.Alias {
+  final long low;
+  final long high;
+
+  /** Whether the dictionary has it. Only the thread that changes the dictionary may look. */
+  boolean listed;
+
+  Spelling(long low, long high) {
+    this.low = low;
+    this.high = high;
+  }
+
+  abstract SentSeries series();
+
+  /** Returns the value of the replica label, which is empty if there is none. */
+  abstract String replica();
+
+  /** A spelling with labels that the sender added, or in another order. */
+  static final class Alias extends Spelling {
+    private final SentSeries series;
+    private final String replica;
+
+    Alias(long low, long high, SentSeries series, String replica) {
+      super(low, high);
+      this.series = series;
+      this.replica = replica;
+    }
+
+    @Override
+    SentSeries series() {
+      return series;
+    }
+
+    @Override
+    String replica() {
+      return replica;
+    }
+  }
+}

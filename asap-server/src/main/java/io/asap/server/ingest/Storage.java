@@ -1,0 +1,130 @@
+package io.asap.server.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Longs;
+import io.asap.engine.LiveWorkload;
+import io.asap.store.DataFolder;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the write path keeps in the data folder, or nowhere if the server runs in memory. One thread
+ * at a time may use it, and any may {@link #sync}.
+ */
+final class Storage {
+  private static final String NEWEST = "newest";
+
+  private final Journal journal = new Journal();
+  private final Consumer<String> log;
+  private final @Nullable DataFolder folder;
+  private long newest = Gaps.BEGINNING;
+
+  /**
+   * Restores the last checkpoint.
+   *
+   * @param replay is given each batch of the log, and the event time that follows it
+   */
+  Storage(
+      @Nullable Path path,
+      LiveWorkload live,
+      SeriesDictionary dictionary,
+      ObjLongConsumer<WriteBatch> replay,
+      Consumer<String> log) {
+    this.log = log;
+    Journal.Reader reader = new Journal.Reader(dictionary);
+    WriteBatch batch = new WriteBatch();
+    Consumer<byte[]> records =
+        record -> {
+          Journal.Times times = reader.read(record, batch);
+          newest = Math.max(newest, times.newest());
+          replay.accept(batch, times.eventTime());
+        };
+    this.folder = path == null ? null : DataFolder.open(path, live, records);
+    newest = Math.max(newest, get(NEWEST).map(Longs::fromByteArray).orElse(newest));
+  }
+
+  /** Returns the time of the newest sample logged, but not beyond the clock of that moment. */
+  long newest() {
+    return newest;
+  }
+
+  Optional<DataFolder.Loss> loss() {
+    return folder == null ? Optional.empty() : folder.loss();
+  }
+
+  /** Must come before each change, as a failed write stops all others until this succeeds. */
+  void repair() {
+    if (folder != null && folder.repair()) {
+      journal.endEpoch();
+    }
+  }
+
+  void append(WriteBatch batch, Journal.Times times) {
+    if (folder != null) {
+      try {
+        folder.append(journal.encode(batch, times), times.newest());
+      } catch (RuntimeException | Error e) {
+        journal.endEpoch();
+        throw e;
+      }
+      newest = times.newest();
+    }
+  }
+
+  void put(String name, byte[] value) {
+    if (folder != null) {
+      folder.put(name, value);
+    }
+  }
+
+  Optional<byte[]> get(String name) {
+    return folder == null ? Optional.empty() : folder.get(name);
+  }
+
+  void sync() {
+    if (folder != null) {
+      folder.sync();
+    }
+  }
+
+  void checkpointIfDue() {
+    if (folder != null && folder.isCheckpointDue()) {
+      checkpoint(folder);
+    }
+  }
+
+  private void checkpoint(DataFolder open) {
+    journal.endEpoch();
+    try {
+      open.put(NEWEST, Longs.toByteArray(newest));
+      // The writers that wait for a sync then get one, even if the checkpoint fills the disk.
+      open.sync();
+      open.checkpoint();
+    } catch (UncheckedIOException e) {
+      // The log is still there, so the next start only takes longer.
+      log.accept(requireNonNull(e.getMessage()));
+    }
+  }
+
+  /**
+   * Lets go of the folder.
+   *
+   * @param sound whether the runtime has just what was logged, so that it may be saved
+   */
+  void close(boolean sound) {
+    if (folder != null) {
+      try (folder) {
+        if (sound && folder.hasLog()) {
+          checkpoint(folder);
+        }
+      } catch (UncheckedIOException e) {
+        log.accept(requireNonNull(e.getMessage()));
+      }
+    }
+  }
+}
