@@ -5,6 +5,8 @@ import java.util.Locale;
 /** A price that does not depend on a family. Its name ends in its unit. */
 public enum Constant {
   CORES_PER_GIB("The price of memory. It is a choice, and is not measured."),
+  BROWSED_SHARE(
+      "The share of a panel's requests that choose new values. It is a guess, and is not measured."),
   TAKE_SAMPLE_NANOS("To find an arriving sample's series, store it, and free it later"),
   COLD_SERIES_NANOS("What that takes besides if the series has left the processor's cache"),
   TAKE_ROW_NANOS("To check an arriving row of a table, store it if need be, and free it later"),

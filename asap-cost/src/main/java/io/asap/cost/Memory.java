@@ -101,7 +101,7 @@ final class Memory {
   /** Returns the bytes of each millisecond that a chain or a scan holds. */
   double perMilli(RelNode holder, Traits traits) {
     if (!(holder instanceof SummaryTumblingWindowChain chain)) {
-      Size rows = sizes.of(holder);
+      Size rows = sizes.shared(holder);
       return rows.rows() * row(holder, rows) / 1000;
     }
     double seconds = chain.grid().widthMillis() / 1000.0;

@@ -5,9 +5,11 @@ import io.asap.plan.CostModel;
 import io.asap.rel.Readout;
 import io.asap.rel.ResultKind;
 import io.asap.selection.Problem;
+import io.asap.time.Schedule;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
+import io.asap.workload.Query;
 import io.asap.workload.Workload;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
@@ -23,11 +25,16 @@ final class PriceList implements CostModel.Prices {
 
   private final Work work;
   private final Memory memory;
+  private final Browsing browsing;
+  private final HeldSeries held;
   private final Deployment deployment;
   private final double backgroundWeight;
   private final double coresPerByte;
 
-  PriceList(Sizes sizes, CostConstants constants, Workload workload) {
+  PriceList(Statistics statistics, CostConstants constants, Workload workload) {
+    Sizes sizes = new Sizes(statistics, workload.queries());
+    this.browsing = new Browsing(statistics, constants);
+    this.held = new HeldSeries(statistics, workload);
     Retention retention = new Retention(workload);
     this.work = new Work(sizes, constants, retention);
     this.memory = new Memory(sizes, constants, workload.deployment(), retention);
@@ -62,14 +69,29 @@ final class PriceList implements CostModel.Prices {
   }
 
   @Override
+  public Schedule computed(Query query) {
+    return browsing.computed(query);
+  }
+
+  @Override
+  public boolean holdsApart(RelNode filter, long reachMillis) {
+    return MetricFilter.of(filter).filter(found -> held.isApart(found, reachMillis)).isPresent();
+  }
+
+  @Override
   public Problem.Price perMilliHeld(RelNode holder) {
-    return price(0, memory.perMilli(holder, Traits.of(holder)));
+    MetricFilter filter = MetricFilter.of(holder).orElse(null);
+    return price(
+        0,
+        filter == null
+            ? memory.perMilli(holder, Traits.of(holder))
+            : memory.perMilli(holder.getInput(0), Traits.of(holder)) * held.share(filter));
   }
 
   @Override
   public long paidMillis(RelNode holder, long reachMillis) {
     long millis = Sizes.bounded(reachMillis);
-    return holder instanceof TableScan
+    return ResultKind.of(holder) == ResultKind.STREAM
         ? Math.max(0, millis - deployment.rawRetentionMillis())
         : millis;
   }

@@ -1,5 +1,6 @@
 package io.asap.cost;
 
+import io.asap.coverage.LabelCondition;
 import io.asap.function.JavaFunction;
 import io.asap.function.TimeBuckets;
 import io.asap.series.LabelFunctions;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.metadata.RelMdUtil;
@@ -25,13 +27,26 @@ import org.apache.calcite.util.ImmutableBitSet;
 final class Selectivity {
   private Selectivity() {}
 
-  static Size filter(Size input, RexNode condition) {
+  /** A parameter passes what a typical binding does, whatever stands in the query's text. */
+  static Size filter(Size input, RexNode condition, Set<LabelCondition> parameters) {
     double rows = input.rows();
     List<Cardinality> distinct = new ArrayList<>(input.distinct());
     for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
-      double share = share(input, conjunct);
-      rows *= share;
       ImmutableBitSet columns = RelOptUtil.InputFinder.bits(conjunct);
+      LabelCondition matcher = LabelCondition.of(conjunct).orElse(null);
+      double share;
+      if (matcher == null) {
+        share = share(input, conjunct);
+      } else {
+        // Somebody wrote the matcher for a series that there is.
+        share =
+            Math.max(
+                columns.isEmpty() ? 1 : 1 / Math.max(1, distinct.get(columns.nth(0)).count()),
+                parameters.contains(matcher)
+                    ? typicalShare(input.source(), matcher)
+                    : matcherShare(input.source(), matcher));
+      }
+      rows *= share;
       if (columns.cardinality() == 1) {
         Cardinality values = distinct.get(columns.nth(0));
         distinct.set(
@@ -43,11 +58,13 @@ final class Selectivity {
     return input.withRows(rows).withColumns(distinct);
   }
 
+  private static double typicalShare(SourceStatistics source, LabelCondition parameter) {
+    return parameter.operator().startsWith("!") ? 1 : 1 / source.distinctValues(parameter.label());
+  }
+
   private static double share(Size input, RexNode conjunct) {
     if (!(conjunct instanceof RexCall call)) {
       return RelMdUtil.guessSelectivity(conjunct);
-    } else if (call.getOperator().equals(LabelFunctions.MATCHES)) {
-      return matcherShare(input.source(), texts(call));
     } else if (call.isA(SqlKind.EQUALS)) {
       double values =
           call.getOperands().stream()
@@ -62,15 +79,15 @@ final class Selectivity {
         : RelMdUtil.guessSelectivity(call);
   }
 
-  private static double matcherShare(SourceStatistics source, List<String> matcher) {
-    String operator = matcher.get(1);
-    String text = matcher.get(2);
+  static double matcherShare(SourceStatistics source, LabelCondition matcher) {
+    String operator = matcher.operator();
+    String text = matcher.text();
     boolean negated = operator.startsWith("!");
     boolean isPattern = operator.endsWith("~");
     if (text.isEmpty() || (isPattern && (text.equals(".*") || text.equals(".+")))) {
       return 1;
     }
-    double values = source.distinctValues(matcher.get(0));
+    double values = source.distinctValues(matcher.label());
     double matched =
         Math.min(values, isPattern ? text.chars().filter(c -> c == '|').count() + 1.0 : 1);
     return (negated ? Math.max(1, values - matched) : matched) / values;

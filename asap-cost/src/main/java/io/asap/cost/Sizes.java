@@ -1,10 +1,12 @@
 package io.asap.cost;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.asap.cost.Cardinality.UNKNOWN;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import io.asap.coverage.LabelCondition;
 import io.asap.function.Statistic;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.RawDataMerge;
@@ -21,12 +23,14 @@ import io.asap.time.Grid;
 import io.asap.time.Slice;
 import io.asap.time.Span;
 import io.asap.workload.EventTable;
+import io.asap.workload.Query;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
@@ -50,10 +54,16 @@ final class Sizes {
   static final long HORIZON_MILLIS = Duration.ofDays(30).toMillis();
 
   private final Statistics statistics;
+  private final Set<LabelCondition> parameters;
   private final IdentityHashMap<RelNode, Size> inputs = new IdentityHashMap<>();
 
-  Sizes(Statistics statistics) {
+  Sizes(Statistics statistics, List<Query> queries) {
     this.statistics = statistics;
+    this.parameters =
+        queries.stream()
+            .flatMap(query -> query.varying().stream())
+            .flatMap(condition -> LabelCondition.of(condition).stream())
+            .collect(toImmutableSet());
   }
 
   /** Returns the size of an operator's first input. */
@@ -80,7 +90,7 @@ final class Sizes {
     }
     Size input = input(rel);
     if (rel instanceof Filter filter) {
-      return Selectivity.filter(transformed(rel), filter.getCondition());
+      return Selectivity.filter(transformed(rel), filter.getCondition(), parameters);
     } else if (rel instanceof Project project) {
       return transformed(rel)
           .withColumns(

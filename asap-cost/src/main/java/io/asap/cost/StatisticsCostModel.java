@@ -2,6 +2,7 @@ package io.asap.cost;
 
 import io.asap.plan.CostModel;
 import io.asap.workload.Workload;
+import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apiguardian.api.API;
 
@@ -24,12 +25,12 @@ public final class StatisticsCostModel implements CostModel {
   /** Returns how many rows one evaluation of a query is predicted to yield. */
   @API(status = API.Status.INTERNAL)
   public double rows(RelNode query) {
-    return new Sizes(statistics).of(query).rows();
+    return new Sizes(statistics, List.of()).of(query).rows();
   }
 
   @API(status = API.Status.INTERNAL)
   @Override
   public Prices prices(Workload workload) {
-    return new PriceList(new Sizes(statistics), constants, workload);
+    return new PriceList(statistics, constants, workload);
   }
 }

@@ -204,6 +204,12 @@ final class Work {
             + finding(size, seconds)
             + (samples == null ? 0 : decoding(samples, seconds, secondsAgo));
       }
+      if (size.isSamples() && MetricFilter.of(rel).isPresent()) {
+        // An index finds the series that the matchers pass, and looks at no other.
+        return work
+            + finding(size, seconds)
+            + decoding(requireNonNull(samples), seconds, secondsAgo);
+      }
       work += transforming(rel, sizes.input(rel).rows() * seconds);
       group = rel.getInput(0);
     }

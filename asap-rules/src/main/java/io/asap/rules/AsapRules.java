@@ -18,6 +18,7 @@ public final class AsapRules {
   public static final Rules ALL =
       new Rules(
           around(
+              List.of(List.of(new ParameterPullUpRule())),
               List.of(
                   List.of(new LiftFilterRule()),
                   List.of(new KeyRollUpRule(), new WindowRollUpRule(), new WiderScanRule()),
@@ -36,19 +37,25 @@ public final class AsapRules {
   public static Rules reusing(Plan running) {
     Map<ChainIdentity, PlanNode> kept = running.chains();
     return new Rules(
-        around(List.of(List.of(new KeptStateRule(kept)), List.of(new LayoutRule(Layout.LEVELS)))),
+        around(
+            List.of(),
+            List.of(List.of(new KeptStateRule(kept)), List.of(new LayoutRule(Layout.LEVELS)))),
         List.of(new BorrowedChainRule(kept)));
   }
 
-  /** Puts Pass 2, the ways to reuse work, in its place among the logical passes. */
-  private static List<List<RelOptRule>> around(List<List<RelOptRule>> reuse) {
+  /**
+   * Puts Pass 2, the ways to reuse work, in its place among the logical passes. Those of its
+   * rewrites that make new aggregates come first, so that Pass 1 sees them.
+   */
+  private static List<List<RelOptRule>> around(
+      List<List<RelOptRule>> rewrites, List<List<RelOptRule>> reuse) {
+    List<List<RelOptRule>> passes = new ArrayList<>(rewrites);
     // Pass 1: the ways to compute each aggregate.
-    List<List<RelOptRule>> passes =
-        new ArrayList<>(
-            List.of(
-                List.of(new AggregateSplitRule(), new CountOfGroupsRule()),
-                List.of(new ExactAccumulatorRule(), new SketchRule(), new FusedBuildRule()),
-                List.of(new TopKSketchRule(), new TopKCandidatesRule(), new TopKReuseRule())));
+    passes.addAll(
+        List.of(
+            List.of(new AggregateSplitRule(), new CountOfGroupsRule()),
+            List.of(new ExactAccumulatorRule(), new SketchRule(), new FusedBuildRule()),
+            List.of(new TopKSketchRule(), new TopKCandidatesRule(), new TopKReuseRule())));
     passes.addAll(reuse);
     // Sizes and metrics multiply all of the above, so they come once it is known.
     passes.add(List.of(new SketchSizeRule(), new ErrorMetricRule()));

@@ -2,6 +2,7 @@ package io.asap.rules;
 
 import io.asap.coverage.Rows;
 import io.asap.memo.MemoCall;
+import io.asap.rel.ResultKind;
 import io.asap.rel.TimeRange;
 import io.asap.time.Schedule;
 import io.asap.time.Span;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps finished results, so that a graph or a subquery computes only its newest step.
  *
  * <p>It does not fire if no result is ever asked for twice, nor on raw rows, which are kept anyway.
+ * Of a graph that is asked at any time and step, only rows are kept, and no states.
  */
 final class KeptResultRule extends PhysicalRule {
   @Override
@@ -22,6 +24,7 @@ final class KeptResultRule extends PhysicalRule {
   void offerScheduled(MemoCall call, Schedule schedule) {
     if (schedule.repeatsResults()
         && schedule.historyMillis() < Span.FOREVER
+        && !(schedule.anyTime() && call.group().kind() == ResultKind.STATE)
         && Rows.find(call.group().subset(), TimeRange.class).isEmpty()) {
       offer(call, Timing.QUERY_TIME, Lifetime.ACROSS_EVALUATIONS, schedule);
     }

@@ -63,7 +63,11 @@ abstract class PhysicalRule extends MemoRule<RelNode> {
   private static Optional<String> objection(RelNode rel, Traits traits, MemoCall call) {
     Deployment deployment = call.deployment();
     boolean scheduled = call.group().kind().isScheduled();
-    if (traits.timing() == Timing.INGESTION_TIME
+    if ((traits.timing() == Timing.INGESTION_TIME
+            || traits.lifetime() == Lifetime.ACROSS_EVALUATIONS)
+        && call.memo().readsParameter(call.group())) {
+      return Optional.of("it reads a parameter, so it would serve one binding only");
+    } else if (traits.timing() == Timing.INGESTION_TIME
         && !deployment.can(Deployment.Capability.INGESTION)) {
       return Optional.of("the deployment has no ingestion pipeline");
     } else if (scheduled

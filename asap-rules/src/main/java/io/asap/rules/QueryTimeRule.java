@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Offers an operator at query time: for a single reader, and kept for all readers of an evaluation.
+ * The evaluations of a query that is asked at any time have no readers but its own.
  */
 class QueryTimeRule extends PhysicalRule {
   @Override
@@ -18,6 +19,8 @@ class QueryTimeRule extends PhysicalRule {
   @Override
   void offerScheduled(MemoCall call, Schedule schedule) {
     offer(call, Timing.QUERY_TIME, Lifetime.NONE, schedule);
-    offer(call, Timing.QUERY_TIME, Lifetime.ONE_EVALUATION, schedule);
+    if (schedule.requester() == 0 || call.memo().mayBeReadTwice(call.group())) {
+      offer(call, Timing.QUERY_TIME, Lifetime.ONE_EVALUATION, schedule);
+    }
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Evidence;
 import io.asap.accuracy.Target;
+import io.asap.coverage.LabelCondition;
 import io.asap.memo.Candidate;
 import io.asap.memo.Memo;
 import io.asap.memo.VolcanoMemo;
@@ -22,13 +23,18 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -90,6 +96,27 @@ final class Fixture {
     Query last = queries.remove(queries.size() - 1);
     queries.add(new Query(last.name(), last.text(), last.rel(), last.schedule(), target));
     return this;
+  }
+
+  /** Makes the matchers of a label the parameters of the query added last. */
+  Fixture varying(String label) {
+    Query last = queries.remove(queries.size() - 1);
+    Set<RexNode> varying =
+        conditions(last.rel())
+            .filter(
+                test -> LabelCondition.of(test).filter(it -> it.label().equals(label)).isPresent())
+            .collect(Collectors.toSet());
+    queries.add(
+        new Query(last.name(), last.text(), last.rel(), last.schedule(), last.target(), varying));
+    return this;
+  }
+
+  private static Stream<RexNode> conditions(RelNode rel) {
+    return Stream.concat(
+        rel instanceof Filter filter
+            ? RelOptUtil.conjunctions(filter.getCondition()).stream()
+            : Stream.empty(),
+        rel.getInputs().stream().flatMap(Fixture::conditions));
   }
 
   Fixture deployed(UnaryOperator<Deployment> change) {

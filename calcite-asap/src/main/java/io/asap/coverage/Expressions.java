@@ -119,7 +119,13 @@ public final class Expressions {
 
   /** Returns whether an expression may raise an error on some row, as {@code 100 / km} may. */
   public static boolean canFail(RexNode node) {
-    return contains(node, part -> part instanceof RexCall call && !isTotal(call));
+    return canFail(node, call -> false);
+  }
+
+  /** Returns the same, given further calls that are known not to fail. */
+  public static boolean canFail(RexNode node, Predicate<RexCall> isSafe) {
+    return contains(
+        node, part -> part instanceof RexCall call && !isTotal(call) && !isSafe.test(call));
   }
 
   private static boolean isTotal(RexCall call) {

@@ -5,6 +5,9 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -16,6 +19,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
+import io.asap.time.Schedule;
 import java.util.function.Function;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +37,21 @@ final class Json {
               DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES,
               DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
               DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .addMixIn(Schedule.class, ScheduleKeys.class)
           .build();
+
+  /** A schedule has a requester only in the memo, so no file has that key. */
+  @JsonIgnoreProperties("requester")
+  @SuppressWarnings("unused") // Jackson reads the annotations.
+  private abstract static class ScheduleKeys {
+    @JsonCreator
+    ScheduleKeys(
+        @JsonProperty("interval_millis") long intervalMillis,
+        @JsonProperty("phase_millis") long phaseMillis,
+        @JsonProperty("history_millis") long historyMillis,
+        @JsonProperty("any_time") boolean anyTime,
+        @JsonProperty("per_second") double perSecond) {}
+  }
 
   private Json() {}
 

@@ -77,13 +77,12 @@ public final class Edges {
 
   /** Returns the physical candidates that may answer a query, given by its position. */
   public List<Candidate> admissibleAnswers(int query) {
-    return Requirement.of(memo.workload().queries().get(query), memo.roots().get(query)).admitted();
+    return Requirement.ofAnswer(memo, query).admitted();
   }
 
   /** Returns why a physical candidate of a query's root group cannot answer it, if it cannot. */
   public Optional<String> answerRejection(int query, Candidate producer) {
-    Requirement requirement =
-        Requirement.of(memo.workload().queries().get(query), memo.roots().get(query));
+    Requirement requirement = Requirement.ofAnswer(memo, query);
     return requirement.logicalRejection(producer).or(() -> requirement.physicalRejection(producer));
   }
 }

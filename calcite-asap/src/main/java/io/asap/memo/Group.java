@@ -69,6 +69,11 @@ public final class Group {
     return members;
   }
 
+  /** Returns the groups that its candidates read. */
+  Set<Group> inputs() {
+    return inputs;
+  }
+
   public int id() {
     return id;
   }

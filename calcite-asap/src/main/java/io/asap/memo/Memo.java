@@ -26,6 +26,7 @@ import org.apache.calcite.rel.RelNode;
  */
 public final class Memo {
   private final Workload workload;
+  private final List<Schedule> demands;
   private final List<Group> groups = new ArrayList<>();
   private final List<Group> roots;
   private final Map<RelSubset, Group> bySubset = new HashMap<>();
@@ -37,11 +38,13 @@ public final class Memo {
 
   Memo(
       Workload workload,
+      List<Schedule> demands,
       List<RelSubset> roots,
       Function<RelNode, RelSubset> groupOf,
       Map<RelNode, List<String>> rules,
       List<Map.Entry<RelSubset, Pruned>> pruned) {
     this.workload = workload;
+    this.demands = demands;
     this.groupOf = groupOf;
     this.rules = rules;
     this.roots = roots.stream().map(this::read).toList();
@@ -114,6 +117,21 @@ public final class Memo {
   /** Returns the schedules on which some query may need a group's result. */
   public Set<Schedule> schedules(Group group) {
     return analysis(ScheduleFlow.class, ScheduleFlow::new).schedules(group);
+  }
+
+  /** Returns the schedule on which a plan must answer a query, given by its position. */
+  Schedule demand(int query) {
+    return demands.get(query);
+  }
+
+  /** Returns whether a group's result differs between the bindings of a query that reads it. */
+  public boolean readsParameter(Group group) {
+    return analysis(ParameterFlow.class, ParameterFlow::new).readsParameter(group);
+  }
+
+  /** Returns whether some plan of a single query reads a group in two places. */
+  public boolean mayBeReadTwice(Group group) {
+    return analysis(CommonInputs.class, CommonInputs::new).contains(group);
   }
 
   public ErrorFlow errors() {

@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableList;
 import io.asap.coverage.Coverage;
+import io.asap.coverage.LabelCondition;
 import io.asap.rel.ResultKind;
 import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
@@ -52,7 +53,8 @@ public final class MemoCall extends RelOptRuleCall {
     return conditions.stream()
         .filter(
             condition ->
-                group().queries().stream().anyMatch(query -> query.varying().contains(condition)))
+                group().queries().stream()
+                    .anyMatch(query -> LabelCondition.isParameter(condition, query)))
         .collect(toImmutableSet());
   }
 

@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Outlook;
+import io.asap.coverage.LabelCondition;
 import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
+import io.asap.rel.ResultKind;
 import io.asap.rel.StateType;
+import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryEstimate;
 import io.asap.rel.SummaryMerge;
 import io.asap.time.Schedule;
@@ -21,6 +24,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param metrics the columns that may be approximate
  * @param refusal why the reader can take no producer at all
  * @param refusedSizes why each size that will not do is refused
+ * @param needsWindows whether states that are built from raw samples on the spot will not do
  * @param timing the reader's; null if it is logical
  * @param schedule when the result is needed; null if the reader is logical or the group unscheduled
  */
@@ -39,6 +45,7 @@ record Requirement(
     Optional<String> refusal,
     Map<Parameters, String> refusedSizes,
     boolean needsLevels,
+    boolean needsWindows,
     @Nullable Timing timing,
     @Nullable Schedule schedule) {
 
@@ -63,21 +70,41 @@ record Requirement(
         errors.refusal(consumer, outlook),
         refusedSizes,
         consumer.rel() instanceof SummaryMerge && traits.layout() == Layout.LEVELS,
+        matchesLabelsAtAnyTime(consumer),
         traits.timing(),
         traits.isPhysical() && group.kind().isScheduled()
             ? Demands.inputSchedule(consumer.rel(), Demands.workSchedule(traits))
             : null);
   }
 
+  private static boolean matchesLabelsAtAnyTime(Candidate consumer) {
+    Schedule schedule = consumer.traits().schedule();
+    return schedule != null
+        && schedule.anyTime()
+        && consumer.group().kind() == ResultKind.STATE
+        && consumer.rel() instanceof Filter filter
+        && RelOptUtil.conjunctions(filter.getCondition()).stream()
+            .allMatch(condition -> LabelCondition.of(condition).isPresent());
+  }
+
   /** A query reads its answer as a query-time operator would. */
-  static Requirement of(Query query, Group root) {
+  static Requirement ofAnswer(Memo memo, int position) {
+    Query query = memo.workload().queries().get(position);
+    Group root = memo.roots().get(position);
     ColumnMetrics metrics =
         ColumnMetrics.of(
             Maps.toMap(
                 ImmutableBitSet.range(root.rowType().getFieldCount()),
                 column -> query.target().metric()));
     return new Requirement(
-        root, metrics, Optional.empty(), Map.of(), false, Timing.QUERY_TIME, query.schedule());
+        root,
+        metrics,
+        Optional.empty(),
+        Map.of(),
+        false,
+        false,
+        Timing.QUERY_TIME,
+        memo.demand(position));
   }
 
   List<Candidate> producers() {
@@ -126,12 +153,22 @@ record Requirement(
         && traits.lifetime() != Lifetime.ACROSS_EVALUATIONS) {
       return Optional.of(
           "an ingestion-time result reaches a query only if it is kept AcrossEvaluations");
+    } else if (needsWindows && producer.rel() instanceof SummaryAgg) {
+      return Optional.of(
+          "the index finds the matching series without a state for each of the rest");
     } else if (schedule == null || schedule.equals(traits.schedule())) {
       return Optional.empty();
     } else if (traits.lifetime() == Lifetime.NONE) {
       return Optional.of("a result that is not kept must have its reader's schedule");
     }
     Schedule offered = requireNonNull(traits.schedule());
+    if (offered.requester() != schedule.requester()) {
+      if (traits.lifetime() == Lifetime.ONE_EVALUATION) {
+        return Optional.of("a query that is asked at any time shares no evaluation with another");
+      } else if (schedule.anyTime() && schedule.historyMillis() < schedule.intervalMillis()) {
+        return Optional.of("a single time off the grid is not among the steps that are kept");
+      }
+    }
     // Two graphs share their past steps only if those are kept.
     boolean sharesSteps =
         traits.lifetime() == Lifetime.ACROSS_EVALUATIONS || offered.historyMillis() == 0;

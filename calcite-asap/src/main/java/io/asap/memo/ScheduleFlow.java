@@ -11,13 +11,13 @@ import java.util.Set;
 
 /** Carries each query's schedule down to the groups that may have to deliver on it. */
 final class ScheduleFlow {
-  private final Deployment deployment;
+  private final Memo memo;
   private final SetMultimap<Group, Schedule> schedules = LinkedHashMultimap.create();
 
   ScheduleFlow(Memo memo) {
-    this.deployment = memo.workload().deployment();
+    this.memo = memo;
     for (int i = 0; i < memo.roots().size(); i++) {
-      demand(memo.roots().get(i), memo.workload().queries().get(i).schedule());
+      demand(memo.roots().get(i), memo.demand(i));
     }
   }
 
@@ -30,7 +30,8 @@ final class ScheduleFlow {
       return;
     }
     Set<Schedule> workSchedules = new LinkedHashSet<>(List.of(schedule));
-    if (deployment.can(Deployment.Capability.KEPT_RESULTS)) {
+    if (memo.workload().deployment().can(Deployment.Capability.KEPT_RESULTS)
+        && !memo.readsParameter(group)) {
       workSchedules.add(schedule.newestOnly());
       if (schedule.isPredictable()) {
         workSchedules.add(schedule.ticks());

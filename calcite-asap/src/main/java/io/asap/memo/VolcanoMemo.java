@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
 import io.asap.rel.ResultKind;
+import io.asap.time.Schedule;
 import io.asap.trait.Traits;
 import io.asap.workload.InputException;
 import io.asap.workload.Query;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.ConventionTraitDef;
@@ -38,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 public final class VolcanoMemo {
   private final VolcanoPlanner planner = new VolcanoPlanner();
   private final Workload workload;
+  private final List<Schedule> demands = new ArrayList<>();
   private final RelTraitSet open;
   private final List<RelNode> normalized;
   private final List<RelSubset> roots;
@@ -46,7 +49,16 @@ public final class VolcanoMemo {
 
   /** Normalises and registers every query. */
   public VolcanoMemo(Workload workload) {
+    this(workload, Query::schedule);
+  }
+
+  /** Does the same, given the schedule on which each query's answers must be computed. */
+  public VolcanoMemo(Workload workload, Function<Query, Schedule> computed) {
     this.workload = workload;
+    for (Query query : workload.queries()) {
+      Schedule schedule = computed.apply(query);
+      demands.add(schedule.withRequester(schedule.anyTime() ? demands.size() + 1 : 0));
+    }
     planner.addRelTraitDef(ConventionTraitDef.INSTANCE);
     Traits.register(planner);
     RelOptCluster cluster = RelOptCluster.create(planner, new RexBuilder(typeFactory(workload)));
@@ -86,7 +98,7 @@ public final class VolcanoMemo {
 
   /** Returns a view of the memo as it is now. */
   public Memo view() {
-    return new Memo(workload, roots, this::groupOf, rules, pruned);
+    return new Memo(workload, demands, roots, this::groupOf, rules, pruned);
   }
 
   /** Fires rules on each operator that is in the memo now, but not on those that they add. */

@@ -1,6 +1,8 @@
 package io.asap.plan;
 
 import io.asap.selection.Problem;
+import io.asap.time.Schedule;
+import io.asap.workload.Query;
 import io.asap.workload.Workload;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
@@ -31,7 +33,21 @@ public interface CostModel {
     /** Returns the part of a reader's cost that depends on its producer. */
     double ofReading(RelNode producer, RelNode consumer);
 
-    /** Returns the price of each millisecond that a chain or a scan holds. */
+    /** Returns a query's schedule, less the steps that a cache outside the plan answers. */
+    default Schedule computed(Query query) {
+      return query.schedule();
+    }
+
+    /**
+     * Returns whether a filter on a scan pays for the rows that it passes, as their holder, if a
+     * reader reaches so far through it. Otherwise the scan pays for all of its rows. What is true
+     * for one reach is true for a longer one.
+     */
+    default boolean holdsApart(RelNode filter, long reachMillis) {
+      return false;
+    }
+
+    /** Returns the price of each millisecond that a chain, a scan or a filter on one holds. */
     Problem.Price perMilliHeld(RelNode holder);
 
     /** Returns for how many milliseconds a holder pays if a reader reaches so far into it. */

@@ -1,20 +1,28 @@
 package io.asap.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.asap.accuracy.Guarantee;
 import io.asap.memo.Demands;
 import io.asap.rel.ResultKind;
 import io.asap.selection.Problem;
+import io.asap.time.Schedule;
 import io.asap.trait.Traits;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
 
 /** Assembles physical operators into a plan, and works out what each holds and costs. */
 final class PlanBuilder {
@@ -31,7 +39,9 @@ final class PlanBuilder {
     final List<Integer> inputs;
     final Set<String> queries = new LinkedHashSet<>();
     long retainedMillis;
-    long paidMillis;
+
+    /** What it pays for, by the condition of the filter that holds it; null for all of its rows. */
+    final Map<@Nullable RexNode, Held> held = new LinkedHashMap<>();
 
     Node(RelNode priced, RelNode linked, List<Integer> inputs) {
       this.priced = priced;
@@ -39,6 +49,8 @@ final class PlanBuilder {
       this.inputs = inputs;
     }
   }
+
+  private record Held(RelNode holder, long paidMillis) {}
 
   PlanBuilder(Workload workload, CostModel.Prices prices) {
     this.workload = workload;
@@ -48,18 +60,39 @@ final class PlanBuilder {
   /** Adds an operator over nodes that were added before, and returns its id. */
   int add(RelNode rel, List<Integer> inputs) {
     List<RelNode> producers = inputs.stream().map(input -> nodes.get(input).linked).toList();
-    nodes.add(new Node(rel, Traits.of(rel).applyTo(rel, producers), inputs));
-    OptionalLong reach = Demands.reachMillis(rel, Traits.of(rel));
-    if (reach.isPresent()) {
-      Node holder = nodes.get(inputs.get(0));
-      while (ResultKind.of(holder.linked) == ResultKind.STREAM && !holder.inputs.isEmpty()) {
-        holder = nodes.get(holder.inputs.get(0));
-      }
-      holder.retainedMillis = Math.max(holder.retainedMillis, reach.getAsLong());
-      holder.paidMillis =
-          Math.max(holder.paidMillis, prices.paidMillis(holder.priced, reach.getAsLong()));
-    }
+    nodes.add(new Node(rel, withoutRequester(Traits.of(rel)).applyTo(rel, producers), inputs));
+    Demands.reachMillis(rel, Traits.of(rel))
+        .ifPresent(millis -> hold(nodes.get(inputs.get(0)), millis));
     return nodes.size() - 1;
+  }
+
+  /** Only selection needs to know whose requests a node serves. */
+  private static Traits withoutRequester(Traits traits) {
+    Schedule schedule = traits.schedule();
+    return schedule == null
+        ? traits
+        : traits.with(
+            requireNonNull(traits.timing()),
+            requireNonNull(traits.lifetime()),
+            schedule.withRequester(0));
+  }
+
+  /** A scan's node shows all that is held of its table, also what a filter on it pays for. */
+  private void hold(Node producer, long reachMillis) {
+    Node node = producer;
+    Filter apart = null;
+    while (ResultKind.of(node.linked) == ResultKind.STREAM && !node.inputs.isEmpty()) {
+      if (node.priced instanceof Filter filter && prices.holdsApart(filter, reachMillis)) {
+        apart = filter;
+      }
+      node = nodes.get(node.inputs.get(0));
+    }
+    node.retainedMillis = Math.max(node.retainedMillis, reachMillis);
+    RelNode holder = apart == null ? node.priced : apart;
+    node.held.merge(
+        apart == null ? null : apart.getCondition(),
+        new Held(holder, prices.paidMillis(holder, reachMillis)),
+        BinaryOperator.maxBy(Comparator.comparingLong(Held::paidMillis)));
   }
 
   /** Lets a node answer the next query of the workload. */
@@ -91,8 +124,12 @@ final class PlanBuilder {
   private PlanNode finish(int id, SourcePrices sources) {
     Node node = nodes.get(id);
     Problem.Price own = prices.of(node.priced).plus(sources.charge(node.priced));
-    Problem.Price held =
-        node.paidMillis == 0 ? Problem.Price.FREE : prices.perMilliHeld(node.priced);
+    for (Held held : node.held.values()) {
+      Problem.Price each = prices.perMilliHeld(held.holder);
+      own =
+          own.plus(
+              new Problem.Price(each.cost() * held.paidMillis, each.bytes() * held.paidMillis));
+    }
     double reading =
         node.inputs.stream()
             .mapToDouble(input -> prices.ofReading(nodes.get(input).priced, node.priced))
@@ -103,7 +140,7 @@ final class PlanBuilder {
         node.inputs,
         node.retainedMillis,
         List.copyOf(node.queries),
-        own.cost() + reading + held.cost() * node.paidMillis,
-        own.bytes() + held.bytes() * node.paidMillis);
+        own.cost() + reading,
+        own.bytes());
   }
 }

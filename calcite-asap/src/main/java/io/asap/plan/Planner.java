@@ -26,11 +26,11 @@ public final class Planner {
 
   /** Lays out every way to compute a workload, ready for one to be selected. */
   public Planning explore(Workload workload) {
-    VolcanoMemo volcano = new VolcanoMemo(workload);
+    CostModel.Prices prices = costs.prices(workload);
+    VolcanoMemo volcano = new VolcanoMemo(workload, prices::computed);
     rules.logical().forEach(volcano::fire);
     volcano.fire(rules.physical());
-    return new Planning(
-        volcano.view(), volcano.normalizedQueries(), costs.prices(workload), selector);
+    return new Planning(volcano.view(), volcano.normalizedQueries(), prices, selector);
   }
 
   /** Returns the plan in which every query works alone, exactly, from raw rows at query time. */

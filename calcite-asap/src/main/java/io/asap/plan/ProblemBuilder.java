@@ -55,7 +55,11 @@ final class ProblemBuilder {
 
   private Problem.Option option(Candidate candidate) {
     ResultKind kind = candidate.group().kind();
-    boolean holds = kind.isChain() || (kind == ResultKind.STREAM && candidate.inputs().isEmpty());
+    boolean holds =
+        kind.isChain()
+            || (kind == ResultKind.STREAM
+                && (candidate.inputs().isEmpty()
+                    || prices.holdsApart(candidate.rel(), Long.MAX_VALUE)));
     return new Problem.Option(
         holds ? holderLabel(candidate) : candidate.rel().getRelTypeName(),
         prices.of(candidate.rel()),
@@ -92,10 +96,14 @@ final class ProblemBuilder {
         .toList();
   }
 
-  /** A query-time stream is only a view, with one producer; the scan beneath it holds the rows. */
+  /**
+   * A query-time stream is only a view, with one producer; the scan or its filter holds the rows.
+   */
   private Problem.Hold hold(Candidate producer, long reachMillis) {
     Candidate holder = producer;
-    while (holder.group().kind() == ResultKind.STREAM && !holder.inputs().isEmpty()) {
+    while (holder.group().kind() == ResultKind.STREAM
+        && !holder.inputs().isEmpty()
+        && !prices.holdsApart(holder.rel(), reachMillis)) {
       holder = memo.edges().admissibleProducers(holder, 0).get(0);
     }
     return new Problem.Hold(holder.id(), prices.paidMillis(holder.rel(), reachMillis));

@@ -47,7 +47,12 @@ public final class Subquery extends SingleRel {
         span.slides() ? schedule.historyMillis() + Math.max(0, -span.startMillis()) : Span.FOREVER;
     double steps = Math.max(1, (double) span.rangeMillis() / stepMillis);
     return new Schedule(
-        stepMillis, 0, Math.min(history, Span.FOREVER), false, schedule.perSecond() * steps);
+        stepMillis,
+        0,
+        Math.min(history, Span.FOREVER),
+        false,
+        schedule.perSecond() * steps,
+        schedule.requester());
   }
 
   @Override

@@ -13,6 +13,8 @@ import org.apiguardian.api.API;
  * @param historyMillis how far before the newest evaluation an earlier one may be asked for
  * @param anyTime whether it is also asked for between its scheduled times
  * @param perSecond how many results are asked for per second, each step of a graph counted
+ * @param requester in the memo, which query's requests these are, counted from 1, since two queries
+ *     that are asked at any time are never asked together; 0 otherwise
  */
 @API(status = API.Status.STABLE)
 public record Schedule(
@@ -20,7 +22,8 @@ public record Schedule(
     long phaseMillis,
     long historyMillis,
     boolean anyTime,
-    @API(status = API.Status.INTERNAL) double perSecond) {
+    @API(status = API.Status.INTERNAL) double perSecond,
+    @API(status = API.Status.INTERNAL) int requester) {
   /** The cost of a single evaluation is spread over an hour. */
   private static final double ONCE_PER_SECOND = 1.0 / 3600;
 
@@ -31,6 +34,16 @@ public record Schedule(
     if (intervalMillis > 0) {
       phaseMillis = Math.floorMod(phaseMillis, intervalMillis);
     }
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Schedule(
+      long intervalMillis,
+      long phaseMillis,
+      long historyMillis,
+      boolean anyTime,
+      double perSecond) {
+    this(intervalMillis, phaseMillis, historyMillis, anyTime, perSecond, 0);
   }
 
   public static Schedule every(long intervalMillis) {
@@ -66,6 +79,11 @@ public record Schedule(
   public Schedule withPerSecond(double perSecond) {
     checkArgument(perSecond > 0, "a schedule must ask for something");
     return new Schedule(intervalMillis, phaseMillis, historyMillis, anyTime, perSecond);
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Schedule withRequester(int requester) {
+    return new Schedule(intervalMillis, phaseMillis, historyMillis, anyTime, perSecond, requester);
   }
 
   @API(status = API.Status.INTERNAL)
@@ -127,7 +145,8 @@ public record Schedule(
             phaseMillis,
             anyTime ? historyMillis : 0,
             anyTime,
-            1000.0 / intervalMillis)
+            1000.0 / intervalMillis,
+            anyTime ? requester : 0)
         : this;
   }
 
@@ -139,6 +158,7 @@ public record Schedule(
     return "every "
         + grid()
         + (historyMillis == 0 ? "" : ", history " + Durations.format(historyMillis))
-        + (anyTime ? ", any time" : "");
+        + (anyTime ? ", any time" : "")
+        + (requester == 0 ? "" : ", for query " + requester);
   }
 }

@@ -15,7 +15,8 @@ import org.apiguardian.api.API;
  * @param rel its logical algebra, from any cluster; {@code CURRENT_TIMESTAMP} is the evaluation
  *     time, and the field names are the answer's column names
  * @param varying conditions on the rows of event tables that stand for whichever an asker chooses,
- *     such as a dashboard's filters. No window is kept of only the rows that pass them.
+ *     such as a dashboard's filters. These are its parameters: the plan keeps nothing that depends
+ *     on them.
  */
 @API(status = API.Status.STABLE)
 public record Query(

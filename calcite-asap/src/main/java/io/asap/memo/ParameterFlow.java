@@ -1,0 +1,50 @@
+package io.asap.memo;
+
+import io.asap.coverage.LabelCondition;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rex.RexNode;
+
+/** Finds the groups whose result depends on what a template's parameters are bound to. */
+final class ParameterFlow {
+  private final Map<Group, Set<RexNode>> conditions = new HashMap<>();
+  private final Set<Group> bound = new HashSet<>();
+
+  ParameterFlow(Memo memo) {
+    for (Group group : memo.groups()) {
+      if (group.queries().stream()
+          .filter(query -> !query.varying().isEmpty())
+          .anyMatch(
+              query ->
+                  conditions(group).stream()
+                      .anyMatch(condition -> LabelCondition.isParameter(condition, query)))) {
+        bound.add(group);
+      }
+    }
+  }
+
+  boolean readsParameter(Group group) {
+    return bound.contains(group);
+  }
+
+  /** All members of a group have one result, so the conditions under the first stand for all. */
+  private Set<RexNode> conditions(Group group) {
+    Set<RexNode> found = conditions.get(group);
+    if (found == null) {
+      found = new HashSet<>();
+      conditions.put(group, found);
+      Candidate first = group.members().get(0);
+      if (first.rel() instanceof Filter filter) {
+        found.addAll(RelOptUtil.conjunctions(filter.getCondition()));
+      }
+      for (Group input : first.inputs()) {
+        found.addAll(conditions(input));
+      }
+    }
+    return found;
+  }
+}

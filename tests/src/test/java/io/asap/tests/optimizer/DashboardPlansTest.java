@@ -1,0 +1,186 @@
+package io.asap.tests.optimizer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.asap.accuracy.Evidence;
+import io.asap.accuracy.Target;
+import io.asap.cost.Constant;
+import io.asap.cost.CostConstants;
+import io.asap.cost.SourceStatistics;
+import io.asap.cost.Statistics;
+import io.asap.plan.Plan;
+import io.asap.plan.PlanNode;
+import io.asap.plan.Planning;
+import io.asap.rel.ResultKind;
+import io.asap.rel.SummaryAgg;
+import io.asap.rel.WindowChain;
+import io.asap.selection.Audit;
+import io.asap.time.Schedule;
+import io.asap.trait.Lifetime;
+import io.asap.workload.Deployment;
+import io.asap.workload.Query;
+import io.asap.workload.Workload;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.TableScan;
+import org.junit.jupiter.api.Test;
+
+/** What the planner chooses for templates, and for queries that are asked at any time. */
+class DashboardPlansTest {
+  private static final long DAY = 86_400_000;
+  private static final Schedule ANY_TIME = Schedule.every(30_000).withAnyTime(true);
+  private static final Schedule GRAPH = ANY_TIME.withHistory(3_600_000);
+  private static final int SERIES = 30_000;
+  private static final Statistics CLUSTER =
+      new Statistics(
+          Map.of(
+              "x",
+              SourceStatistics.ofMetric(
+                  SourceStatistics.Origin.DECLARED,
+                  SERIES,
+                  30_000,
+                  Map.of("cluster", 1.0, "ns", 12.0, "job", 20.0, "pod", 1500.0))));
+
+  private static Query panel(String text) {
+    return Templates.promql(text, text, GRAPH, Target.EXACT, "cluster", "ns", "pod");
+  }
+
+  private static Query query(String text, Schedule schedule) {
+    return Plans.promql(text, text, schedule, Target.EXACT);
+  }
+
+  private static Plan plan(Statistics statistics, Query... queries) {
+    return Plans.explore(Workload.of(queries), statistics).select();
+  }
+
+  private static List<PlanNode> kept(Plan plan) {
+    return plan.nodes().stream()
+        .filter(node -> node.traits().lifetime() == Lifetime.ACROSS_EVALUATIONS)
+        .toList();
+  }
+
+  private static boolean matchesOnlyThroughTheIndex(Plan plan) {
+    return Plans.nodes(plan, Filter.class).stream()
+        .filter(node -> ((Filter) node.rel()).getCondition().toString().contains("LABEL_MATCHES"))
+        .allMatch(node -> node.rel().getInput(0) instanceof TableScan);
+  }
+
+  @Test
+  void smallResultOfManyValuesIsKeptOnceForAll() {
+    Plan plan = plan(CLUSTER, panel("sum(rate(x{ns=~'.*'}[2m]))"));
+    assertThat(matchesOnlyThroughTheIndex(plan)).as(Plans.describe(plan)).isFalse();
+    assertThat(kept(plan))
+        .singleElement()
+        .satisfies(
+            node -> {
+              assertThat(node.kind()).isEqualTo(ResultKind.ROWS);
+              assertThat(node.rel().explain()).contains("'ns')").doesNotContain("LABEL_MATCHES");
+            });
+  }
+
+  @Test
+  void otherTemplatesReadRawSamplesThroughTheIndex() {
+    for (Plan plan :
+        List.of(
+            plan(CLUSTER, panel("sum(rate(x{pod=~'.*'}[2m]))")),
+            plan(CLUSTER, panel("rate(x{ns=~'.*'}[2m])")),
+            plan(CLUSTER, panel("sum(rate(x{cluster=~'.*'}[2m]))")),
+            plan(
+                Statistics.NONE, panel("sum(rate(x{ns=~'.*'}[2m]))"), panel("max(x{ns=~'.*'})")))) {
+      assertThat(matchesOnlyThroughTheIndex(plan)).as(Plans.describe(plan)).isTrue();
+      assertThat(kept(plan)).isEmpty();
+    }
+  }
+
+  @Test
+  void templateCostsTheSameWhateverValueStandsInItsText() {
+    assertThat(plan(CLUSTER, panel("sum(x{pod=~'.*'})")).cost())
+        .isEqualTo(plan(CLUSTER, panel("sum(x{pod='a'})")).cost());
+  }
+
+  @Test
+  void queriesAskedAtAnyTimeShareNoEvaluation() {
+    Plan plan =
+        plan(
+            Statistics.NONE,
+            query("sum(rate(x[2m]))", ANY_TIME),
+            query("max(rate(x[2m]))", ANY_TIME),
+            query("min(rate(x[2m]))", ANY_TIME),
+            query("sum(rate(x{code='500'}[2m])) / sum(rate(x[2m]))", ANY_TIME),
+            query("avg(rate(x[2m]))", GRAPH));
+    assertThat(plan.nodes())
+        .filteredOn(node -> node.kind().isScheduled())
+        .allMatch(node -> node.queries().size() == 1);
+    assertThat(matchesOnlyThroughTheIndex(plan)).as(Plans.describe(plan)).isTrue();
+    assertThat(Plans.nodes(plan, SummaryAgg.class)).isEmpty();
+    assertThat(kept(plan)).singleElement().matches(node -> node.kind() == ResultKind.ROWS);
+  }
+
+  @Test
+  void oneRequestComputesWhatItReadsTwiceOnce() {
+    Plan plan = plan(Statistics.NONE, query("sum(rate(x[2m])) / max(rate(x[2m]))", ANY_TIME));
+    assertThat(plan.nodes()).anyMatch(node -> node.traits().lifetime() == Lifetime.ONE_EVALUATION);
+  }
+
+  @Test
+  void longRangeOfATemplateReadsOneChainForAllBindings() {
+    Plan plan =
+        plan(
+            CLUSTER,
+            Templates.promql(
+                "q",
+                "sum(increase(x{ns='a'}[7d]))",
+                Schedule.every(2000).withAnyTime(true),
+                Target.EXACT,
+                "ns"));
+    assertThat(Plans.nodes(plan, WindowChain.class))
+        .as(Plans.describe(plan))
+        .isNotEmpty()
+        .noneMatch(node -> node.rel().explain().contains("LABEL_MATCHES"));
+  }
+
+  /** Returns how many days of all series the scan holds for its readers, as the solver saw it. */
+  private static double daysHeld(List<Query> queries) {
+    Planning planning =
+        Plans.explore(
+            new Workload(queries, Deployment.DEFAULT.withLayouts(Set.of()), Evidence.NONE),
+            CLUSTER);
+    Plan plan = planning.plan(planning.selection());
+    assertThat(
+            Audit.of(planning.problem(), planning.selection()).bytes()
+                + planning.problem().fixed().bytes())
+        .isCloseTo(plan.bytes(), withinPercentage(0.001));
+    PlanNode scan = Plans.nodes(plan, TableScan.class).get(0);
+    assertThat(scan.retainedMillis()).isEqualTo(30 * DAY);
+    return scan.bytes()
+        / (SERIES * (DAY / 30_000.0) * CostConstants.DEFAULT.get(Constant.SAMPLE_BYTES));
+  }
+
+  @Test
+  void rawSamplesAreHeldOnlyOfTheSeriesThatPassFixedMatchers() {
+    Query oneJob = query("sum(increase(x{job='a'}[30d]))", ANY_TIME);
+    assertThat(daysHeld(List.of(oneJob, query("sum(rate(x[5m]))", ANY_TIME))))
+        .isCloseTo(30.0 / 20, withinPercentage(25));
+    List<Query> templates = new ArrayList<>();
+    for (String matcher : List.of("ns='a'", "pod='b'")) {
+      String text = "sum(increase(x{job='a', " + matcher + "}[30d]))";
+      templates.add(Templates.promql(text, text, ANY_TIME, Target.EXACT, "ns", "pod"));
+    }
+    assertThat(daysHeld(templates)).isCloseTo(30.0 / 20, withinPercentage(25));
+  }
+
+  @Test
+  void differentSeriesAddUpToNoMoreThanTheMetric() {
+    List<Query> jobs =
+        IntStream.range(0, 30)
+            .mapToObj(job -> query("sum(increase(x{job='" + job + "'}[30d]))", ANY_TIME))
+            .toList();
+    assertThat(daysHeld(jobs.subList(0, 10))).isCloseTo(15, withinPercentage(5));
+    assertThat(daysHeld(jobs)).isCloseTo(30, withinPercentage(5));
+  }
+}
