@@ -46,7 +46,7 @@ public final class PlanFormat {
   @API(status = API.Status.INTERNAL)
   public static ObjectNode write(Plan plan, List<String> recorded) {
     Types types = new Types();
-    Tables tables = new Tables(types);
+    Tables tables = new Tables(types, ColumnsRead.of(plan));
     OperatorWriter operators = new OperatorWriter(types, tables);
     ObjectNode file = Json.object("version", VERSION);
     ArrayNode queries = file.putArray("queries");

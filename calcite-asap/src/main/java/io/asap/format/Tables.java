@@ -1,8 +1,11 @@
 package io.asap.format;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Defaults;
 import com.google.common.collect.Interners;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
@@ -19,8 +22,11 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.DataContexts;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Linq4j;
+import org.apache.calcite.linq4j.function.Function1;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.RelOptTableImpl;
 import org.apache.calcite.rel.core.TableScan;
@@ -29,18 +35,22 @@ import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.schema.ScannableTable;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.schema.impl.AbstractTable;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The tables of a plan file. An event table is its columns. Any other brings its rows along if it
- * knows how many it has, as one read from files does; a database's table cannot be carried.
+ * knows how many it has, as one read from files does; a database's table cannot be carried. A plan
+ * file is passed around, so the columns that the plan does not read are blanked.
  */
 final class Tables {
   private final Types types;
+  private final Map<List<String>, ImmutableBitSet> columnsRead;
   private final Map<List<String>, Integer> positions = new HashMap<>();
   private final ArrayNode written = Json.MAPPER.createArrayNode();
 
-  Tables(Types types) {
+  Tables(Types types, Map<List<String>, ImmutableBitSet> columnsRead) {
+    this.columnsRead = columnsRead;
     this.types = types;
   }
 
@@ -68,11 +78,29 @@ final class Tables {
     }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (Encoder out = new Encoder(bytes)) {
-      out.writeEach(
-          stored.scan(DataContexts.EMPTY).select(Object[]::clone).toList(), out::writeRow);
+      out.writeEach(stored.scan(DataContexts.EMPTY).select(blanking(scan)).toList(), out::writeRow);
     }
     return json.put("kind", "stored")
         .put("rows", Base64.getEncoder().encodeToString(bytes.toByteArray()));
+  }
+
+  /** Generated code unboxes a number that cannot be NULL even to pass it on, so that becomes 0. */
+  private Function1<@Nullable Object[], @Nullable Object[]> blanking(TableScan scan) {
+    ImmutableBitSet read = requireNonNull(columnsRead.get(scan.getTable().getQualifiedName()));
+    JavaTypeFactory java = new JavaTypeFactoryImpl();
+    @Nullable Object[] blank =
+        scan.getRowType().getFieldList().stream()
+            .map(
+                column ->
+                    java.getJavaClass(column.getType()) instanceof Class<?> type
+                        ? Defaults.defaultValue(type)
+                        : null)
+            .toArray();
+    return row -> {
+      @Nullable Object[] kept = blank.clone();
+      read.forEach(column -> kept[column] = row[column]);
+      return kept;
+    };
   }
 
   static RelOptTable read(JsonNode json, RelDataType rowType) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.io.Resources;
 import io.asap.cli.Main;
@@ -22,6 +23,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -170,5 +173,45 @@ class PlanFileTest {
                 """));
     assertThatThrownBy(() -> PlanFormat.read(file))
         .hasMessageContaining("[\"total\"], which its own rules record");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          SELECT city, SUM(n) FROM orders JOIN stores USING (store) GROUP BY city         | [[Oslo, 5]]
+          SELECT city, MEDIAN(n) FROM orders LEFT JOIN stores USING (store) GROUP BY city | [[Oslo, 5.0]]
+          SELECT n FROM orders WHERE store IN (SELECT store FROM stores WHERE city < 'P') | [[5]]
+          SELECT store FROM (SELECT * FROM stores ORDER BY city LIMIT 1)                  | [[1]]
+          SELECT city, COUNT(DISTINCT store) FROM stores GROUP BY city                    | [[Oslo, 1]]
+          SELECT store FROM stores QUALIFY ROW_NUMBER() OVER (ORDER BY city) <= 1         | [[1]]
+          SELECT SUM(store) OVER (ORDER BY city) FROM stores                              | [[1]]
+          SELECT city FROM (SELECT * FROM stores UNION ALL SELECT * FROM stores) WHERE store = 1 | [[Oslo], [Oslo]]
+          """)
+  void aFileHoldsOnlyTheColumnsThatThePlanReads(String sql, String rows, @TempDir Path folder)
+      throws IOException {
+    Files.writeString(folder.resolve("orders.csv"), "ts,store,n\n2025-01-01T00:00:00Z,1,5\n");
+    Files.writeString(folder.resolve("stores.csv"), "store,safe_code,city\n1,sesame,Oslo\n");
+    String file =
+        planFile(
+            Files.writeString(
+                folder.resolve("w.yaml"),
+                """
+                data: [{table: orders, files: [orders.csv], time: ts}, {table: stores, files: [stores.csv]}]
+                queries: [{name: q, sql: "%s"}]
+                """
+                    .formatted(sql)));
+    assertThat(new ObjectMapper().readTree(file).get("tables").findValuesAsText("rows"))
+        .singleElement()
+        .satisfies(
+            stored ->
+                assertThat(new String(Base64.getDecoder().decode(stored), UTF_8))
+                    .contains("Oslo")
+                    .doesNotContain("sesame"));
+    PlanRuntime runtime = new PlanRuntime(PlanFormat.read(file));
+    runtime.addRow("orders", new Object[] {1000L, 1L, 5L});
+    runtime.advanceTo(60_000);
+    assertThat(Arrays.deepToString(runtime.evaluate("q", 60_000).rows().toArray())).isEqualTo(rows);
   }
 }
