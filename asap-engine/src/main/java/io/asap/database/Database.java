@@ -6,7 +6,6 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import org.apache.calcite.schema.SchemaPlus;
-import org.apache.commons.dbcp2.BasicDataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,38 +24,43 @@ public record Database(
     String place) {
 
   /** Adds the schema, and returns the pool of connections behind it. */
-  BasicDataSource open(SchemaPlus root) {
-    BasicDataSource pool = new BasicDataSource();
-    pool.setUrl(url);
-    pool.setUsername(user);
-    pool.setPassword(password);
-    // A join reads several tables at once, so with a limit statements could wait for each other.
-    pool.setMaxTotal(-1);
-    if (url.startsWith("jdbc:postgresql:")) {
-      // Its driver gives a session the JVM's zone, in which a pushed-down clock would be read.
-      pool.setConnectionInitSqls(List.of("SET TIME ZONE 'UTC'"));
-    }
-    try (Connection connection = connect(pool)) {
-      root.add(
-          name,
-          new DatabaseSchema(
-              pool,
-              DatabaseSchema.convention(root, name, pool),
-              connection.getCatalog(),
-              schema == null ? connection.getSchema() : schema));
+  Pool open(SchemaPlus root) {
+    Pool pool = new Pool();
+    try {
+      configure(pool, DatabaseUrl.parse(url));
+      try (Connection connection = pool.getConnection()) {
+        root.add(
+            name,
+            new DatabaseSchema(
+                pool,
+                DatabaseSchema.convention(root, name, pool),
+                connection.getCatalog(),
+                schema == null ? connection.getSchema() : schema));
+      }
       return pool;
-    } catch (SQLException e) {
+    } catch (InputException e) {
+      throw e.at(place);
+    } catch (SQLException | RuntimeException e) {
+      // It has no cause, since a stack trace would show the driver's message whole.
       throw new InputException(
           "%s: cannot connect to '%s': %s; check the url, the user and the password, and that the driver is on the class path"
-              .formatted(place, name, e.getMessage()),
-          e);
+              .formatted(place, name, DatabaseUrl.hide(url, String.valueOf(e.getMessage()))));
     }
   }
 
-  private Connection connect(BasicDataSource pool) throws SQLException {
+  private void configure(Pool pool, DatabaseUrl parsed) throws SQLException {
+    pool.setUrl(parsed.address());
+    pool.setUsername(parsed.parameters().getOrDefault("user", user));
+    pool.setPassword(parsed.parameters().getOrDefault("password", password));
+    parsed.parameters().forEach(pool::addConnectionProperty);
+    // A join reads several tables at once, so with a limit statements could wait for each other.
+    pool.setMaxTotal(-1);
+    if (DatabaseUrl.isPostgresql(url)) {
+      // Its driver gives a session the JVM's zone, in which a pushed-down clock would be read.
+      pool.setConnectionInitSqls(List.of("SET TIME ZONE 'UTC'"));
+    }
     // If the pool looks for the driver and finds none, it prints a stack trace.
-    pool.setDriver(DriverManager.getDriver(url));
-    return pool.getConnection();
+    pool.setDriver(DriverManager.getDriver(parsed.address()));
   }
 
   /** Leaves out the password, and the URL, which may hold one. */

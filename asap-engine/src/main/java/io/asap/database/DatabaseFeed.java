@@ -7,14 +7,13 @@ import io.asap.plan.PlannedQuery;
 import io.asap.plan.Read;
 import io.asap.runtime.PlanRuntime;
 import io.asap.time.Interval;
-import io.asap.time.Span;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Brings a stream's rows into a running plan. A fetch starts the lateness before the latest
- * evaluation so far, and the rows that both return are added once.
+ * Brings a stream's rows into a running plan. A fetch returns again all the rows that may have
+ * changed since the last, and those that both return are added once.
  */
 public final class DatabaseFeed {
   private final DatabaseStream stream;
@@ -23,7 +22,7 @@ public final class DatabaseFeed {
   /** The times of which the runtime was given every row. */
   private Interval fed = new Interval(Long.MIN_VALUE, Long.MIN_VALUE / 2);
 
-  /** No row up to this time will be committed any more, even if a window reaches beyond it. */
+  /** No row up to this time will change any more, even if a window reaches beyond it. */
   private long settled = Long.MIN_VALUE;
 
   /** The rows that the next fetch returns again. */
@@ -53,27 +52,32 @@ public final class DatabaseFeed {
   /**
    * Adds the rows that the plan's queries read at a time.
    *
-   * @param checkpoint is run for each row, and may throw to give up the runtime
-   * @return false if a row that was added before has been changed or deleted. States cannot take a
-   *     row back, so the runtime is then of no use.
+   * @return false if a row has been changed or deleted. States cannot take a row back, so the
+   *     runtime is then of no use.
    */
-  public boolean pull(PlanRuntime runtime, long time, Runnable checkpoint) {
+  public boolean pull(PlanRuntime runtime, long time, Cursors cursors) {
     Optional<Interval> needed = needed(time);
     if (needed.isEmpty()) {
       return true;
     }
-    long lateness = Math.min(plan.deployment().latenessMillis(), Span.FOREVER);
     long end = Math.max(fed.end(), Math.max(time, needed.get().end()));
-    boolean continues = needed.get().start() <= fed.end();
-    long start = continues ? Math.max(fed.start(), settled) : needed.get().start();
-    settled = Math.max(settled, time - lateness);
-    Multiset<List<Object>> expected = continues ? recent : HashMultiset.create();
-    fed = new Interval(continues ? fed.start() : start, end);
+    if (needed.get().start() > fed.end()) {
+      fed = new Interval(needed.get().start(), needed.get().start());
+      recent.clear();
+    } else if (needed.get().start() > Math.max(fed.start(), settled)) {
+      // Rows that have left every window before they settled are watched no longer.
+      fed = new Interval(needed.get().start(), fed.end());
+    }
+    long start = Math.max(fed.start(), settled);
+    Multiset<List<Object>> expected = recent;
+    expected.elementSet().removeIf(row -> (Long) row.get(stream.timeColumn()) <= start);
+    settled = Math.max(settled, settledAt(time));
+    fed = new Interval(fed.start(), end);
     recent = HashMultiset.create();
     stream.read(
         new Interval(start, end),
+        cursors,
         row -> {
-          checkpoint.run();
           long at = (Long) row[stream.timeColumn()];
           List<Object> values = Arrays.asList(row);
           if (!expected.remove(values) && runtime.addRow(name(), row).tooLate() > 0) {
@@ -84,8 +88,18 @@ public final class DatabaseFeed {
           }
           newest = Math.max(newest, at);
         });
-    recent.removeIf(row -> (Long) row.get(stream.timeColumn()) <= fed.start());
     return expected.isEmpty();
+  }
+
+  /**
+   * Returns the time up to which no row changes after an evaluation, even one ahead of the clock.
+   */
+  private long settledAt(long time) {
+    if (stream.isInSnapshot()) {
+      return time;
+    }
+    long now = Math.min(time, System.currentTimeMillis());
+    return stream.settlesAfter(plan.evidence()).map(millis -> now - millis).orElse(Long.MIN_VALUE);
   }
 
   private Optional<Interval> needed(long time) {

@@ -19,6 +19,7 @@ import org.apache.calcite.adapter.jdbc.JdbcSchema;
 import org.apache.calcite.adapter.jdbc.JdbcTable;
 import org.apache.calcite.linq4j.QueryProvider;
 import org.apache.calcite.linq4j.Queryable;
+import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.Prepare;
@@ -68,8 +69,14 @@ final class DatabaseSchema extends JdbcSchema {
           new PostgresqlSqlDialect(
               PostgresqlSqlDialect.DEFAULT_CONTEXT.withDataTypeSystem(TYPE_SYSTEM));
     }
-    return JdbcConvention.of(
-        dialect, Schemas.subSchemaExpression(root, name, JdbcSchema.class), name);
+    return new Convention(dialect, Schemas.subSchemaExpression(root, name, JdbcSchema.class), name);
+  }
+
+  /** Tells a workload's database from a model's. */
+  static final class Convention extends JdbcConvention {
+    private Convention(SqlDialect dialect, Expression schema, String name) {
+      super(dialect, schema, name);
+    }
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.asap.database;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Range;
+import io.asap.accuracy.Evidence;
 import io.asap.time.Interval;
 import io.asap.time.Span;
 import io.asap.workload.EventTable;
@@ -20,13 +21,16 @@ import org.apache.calcite.sql.type.SqlTypeName;
 
 /** The rows of a database's table that have a time in one of its columns. */
 public final class DatabaseStream extends AbstractTable implements EventTable {
+  private static final Interval FINITE =
+      new Interval(ResultRows.millis(ResultRows.LEAST), ResultRows.millis(ResultRows.GREATEST) - 1);
+
   private final String name;
   private final DatabaseTable table;
   private final int timeColumn;
 
   /** Asked for once, because without an index the database reads the whole table for it. */
   private final Supplier<Optional<Range<Long>>> extent =
-      Suppliers.memoize(() -> times(Span.ALL.resolve(0)));
+      Suppliers.memoize(() -> times(FINITE, new Cursors()));
 
   DatabaseStream(String name, DatabaseTable table, int timeColumn) {
     this.name = name;
@@ -49,30 +53,40 @@ public final class DatabaseStream extends AbstractTable implements EventTable {
     return table.getRowType(types);
   }
 
-  /** Fetches the rows of an interval. Digits finer than a millisecond are cut. */
-  public void read(Interval interval, Consumer<Object[]> rows) {
-    List<Long> times = new ArrayList<>();
-    table.select(where(interval, times), times, rows);
+  /** Returns how long after its time a row may still change, if that is declared. */
+  public Optional<Long> settlesAfter(Evidence evidence) {
+    return evidence.get(table.name(), Evidence.Fact.SETTLES_AFTER).map(Double::longValue);
   }
 
-  public boolean hasRowsAfter(long time) {
-    return times(new Interval(time, Span.FOREVER)).isPresent();
+  boolean isInSnapshot() {
+    return table.isInSnapshot();
+  }
+
+  /** Fetches the rows of an interval. Digits finer than a millisecond are cut. */
+  public void read(Interval interval, Cursors cursors, Consumer<Object[]> rows) {
+    List<Long> times = new ArrayList<>();
+    table.read(where(interval, times), times, cursors, rows);
+  }
+
+  public boolean hasRowsAfter(long time, Cursors cursors) {
+    return times(new Interval(time, Span.FOREVER), cursors).isPresent();
   }
 
   Optional<Range<Long>> times() {
     return extent.get();
   }
 
-  private Optional<Range<Long>> times(Interval interval) {
+  private Optional<Range<Long>> times(Interval interval, Cursors cursors) {
     List<Long> times = new ArrayList<>();
     List<Object[]> rows = new ArrayList<>();
     RelDataType type = new BasicSqlType(RelDataTypeSystem.DEFAULT, SqlTypeName.TIMESTAMP);
-    table.query(
-        "MIN(%1$s), MAX(%1$s)".formatted(table.quoted(timeColumn)),
-        where(interval, times),
-        times,
-        List.of(type, type),
-        rows::add);
+    table
+        .query(
+            "MIN(%1$s), MAX(%1$s)".formatted(table.quoted(timeColumn)),
+            where(interval, times),
+            times,
+            List.of(type, type))
+        .forEachRow(cursors, rows::add);
     return rows.get(0)[0] instanceof Long first && rows.get(0)[1] instanceof Long last
         ? Optional.of(Range.closed(first, last))
         : Optional.empty();

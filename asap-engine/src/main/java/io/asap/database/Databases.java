@@ -1,16 +1,23 @@
 package io.asap.database;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
+import io.asap.accuracy.Evidence;
+import io.asap.input.Names;
+import io.asap.sql.SqlInspection;
 import io.asap.sql.SqlRewrites;
 import io.asap.sql.TimeWindows;
+import io.asap.workload.InputException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.adapter.jdbc.JdbcTable;
 import org.apache.calcite.plan.RelOptTable;
@@ -23,7 +30,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.commons.dbcp2.BasicDataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * one of its columns, so every other scan still sees the rows in which that column is NULL.
  */
 public final class Databases implements AutoCloseable {
-  private final Map<String, BasicDataSource> pools = new LinkedHashMap<>();
+  private final Map<String, Pool> pools = new LinkedHashMap<>();
   private final Map<Key, DatabaseStream> streams = new LinkedHashMap<>();
 
   private record Key(List<String> table, int timeColumn) {}
@@ -48,6 +54,12 @@ public final class Databases implements AutoCloseable {
     return Collections.unmodifiableSet(pools.keySet());
   }
 
+  /** Returns the name of a schema's table as the database spells it, or any other name as it is. */
+  public String spelling(String name) {
+    return Names.find(name, streams.values().stream().map(DatabaseStream::name).toList())
+        .orElse(name);
+  }
+
   public List<DatabaseStream> streams() {
     return List.copyOf(streams.values());
   }
@@ -55,6 +67,25 @@ public final class Databases implements AutoCloseable {
   /** Returns the times from the first row of any stream to the last. */
   public Stream<Range<Long>> times() {
     return streams.values().stream().flatMap(stream -> stream.times().stream());
+  }
+
+  /** Does some work, during which this thread sees each PostgreSQL as it was at one moment. */
+  public <T> T inSnapshot(Supplier<T> work) {
+    return inSnapshot(pools.entrySet().iterator(), work);
+  }
+
+  private static <T> T inSnapshot(Iterator<Map.Entry<String, Pool>> rest, Supplier<T> work) {
+    if (!rest.hasNext()) {
+      return work.get();
+    }
+    Map.Entry<String, Pool> database = rest.next();
+    try {
+      return database.getValue().inSnapshot(() -> inSnapshot(rest, work));
+    } catch (SQLException e) {
+      throw new InputException(
+          "cannot read '%s': %s; check the database".formatted(database.getKey(), e.getMessage()),
+          e);
+    }
   }
 
   /** Has a recurring query read its windows as streams, and whole tables without generated code. */
@@ -69,13 +100,26 @@ public final class Databases implements AutoCloseable {
     return bound.equals(query) ? query : CharComparisons.rewrite(bound);
   }
 
-  /** Has a statement read the streams that recurring queries have. The rest is left to Calcite. */
-  public RelNode bindStatement(RelNode statement) {
+  /**
+   * Has a statement read the streams that recurring queries have, if their rows are declared to
+   * settle. States could miss a change of any other table, so the rest is left to the database.
+   */
+  public RelNode bindStatement(RelNode statement, Evidence evidence) {
+    Map<Key, DatabaseStream> settling =
+        Maps.filterValues(streams, stream -> stream.settlesAfter(evidence).isPresent());
     RelNode bound =
-        SqlRewrites.bottomUp(statement, node -> windowed(node, (key, scan) -> streams.get(key)));
+        SqlRewrites.bottomUp(statement, node -> windowed(node, (key, scan) -> settling.get(key)));
     return bound.equals(statement)
         ? statement
         : CharComparisons.rewrite(SqlRewrites.bottomUp(bound, this::unpadded));
+  }
+
+  /** Readies a statement to be pushed down. Calcite's casts would make a CHAR's blanks count. */
+  public RelNode beforePushDown(RelNode statement) {
+    return SqlInspection.nodes(statement)
+            .anyMatch(node -> node instanceof TableScan scan && isOwn(scan))
+        ? CharComparisons.rewriteLiterals(statement)
+        : statement;
   }
 
   /** Strips a scan's CHAR columns of their padding, so that they can equal those of a stream. */
@@ -133,7 +177,7 @@ public final class Databases implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
-    for (BasicDataSource pool : pools.values()) {
+    for (Pool pool : pools.values()) {
       pool.close();
     }
   }

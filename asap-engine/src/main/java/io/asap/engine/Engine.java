@@ -231,7 +231,9 @@ public final class Engine {
    * @param progress is told from time to time what share of the period is done
    */
   public Verification verify(Plan plan, Range<Long> period, DoubleConsumer progress) {
-    return new Verifier(data, recorded, planner(), workload, plan).verify(period, progress);
+    return data.databases()
+        .inSnapshot(
+            () -> new Verifier(data, recorded, planner(), workload, plan).verify(period, progress));
   }
 
   static Set<String> sources(List<Query> queries) {

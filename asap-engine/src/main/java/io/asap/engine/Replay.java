@@ -2,10 +2,10 @@ package io.asap.engine;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
-import com.google.common.util.concurrent.Runnables;
 import io.asap.data.Dataset;
 import io.asap.data.Series;
 import io.asap.data.StoredEventTable;
+import io.asap.database.Cursors;
 import io.asap.database.DatabaseFeed;
 import io.asap.function.EvaluationException;
 import io.asap.plan.Plan;
@@ -66,11 +66,19 @@ public final class Replay {
    * @throws InputException if no query is due in the period
    */
   public void run(Range<Long> period, Consumer<Evaluation> answers) {
-    Timetable timetable = new Timetable(plan, period, data);
-    timetable
-        .times()
-        .forEach(
-            time -> timetable.dueAt(time).forEach(query -> answers.accept(evaluate(query, time))));
+    data.databases()
+        .inSnapshot(
+            () -> {
+              Timetable timetable = new Timetable(plan, period, data);
+              timetable
+                  .times()
+                  .forEach(
+                      time ->
+                          timetable
+                              .dueAt(time)
+                              .forEach(query -> answers.accept(evaluate(query, time))));
+              return timetable;
+            });
   }
 
   /** Ingests the rows up to a time, and then answers one of the plan's queries at that time. */
@@ -143,7 +151,7 @@ public final class Replay {
       }
     }
     for (DatabaseFeed feed : feeds) {
-      if (time >= start && !feed.pull(runtime, time, Runnables.doNothing())) {
+      if (time >= start && !feed.pull(runtime, time, new Cursors())) {
         throw new InputException(
             "rows of " + feed.name() + " changed during the replay; run it again");
       }

@@ -53,6 +53,8 @@ public final class AsapDriver extends Driver {
   private static Connection connect(String url, Session session) throws SQLException {
     try {
       CalciteConnection connection = new AsapDriver(session).open(url, session.properties());
+      // Calcite says otherwise, though it commits each statement.
+      connection.setAutoCommit(true);
       session.addTablesTo(connection);
       return Facade.of(connection, session);
     } catch (SQLException | RuntimeException e) {

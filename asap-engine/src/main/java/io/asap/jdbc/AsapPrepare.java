@@ -6,18 +6,25 @@ import io.asap.accuracy.Target;
 import io.asap.sql.Dialect;
 import io.asap.sql.HintedSql;
 import io.asap.sql.SqlErrors;
+import io.asap.workload.InputException;
 import java.lang.reflect.Type;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.avatica.Meta;
 import org.apache.calcite.jdbc.CalcitePrepare;
 import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Linq4j;
 import org.apache.calcite.plan.Context;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalcitePrepareImpl;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.schema.Schemas;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.parser.SqlParser;
 import org.jspecify.annotations.Nullable;
@@ -36,16 +43,55 @@ final class AsapPrepare extends CalcitePrepareImpl {
   public <T> CalciteSignature<T> prepareSql(
       Context context, CalcitePrepare.Query<T> query, Type elementType, long maxRowCount) {
     if (query.sql == null) {
-      return super.prepareSql(context, query, elementType, maxRowCount);
+      return supervised(super.prepareSql(context, query, elementType, maxRowCount));
     }
     HintedSql text = HintedSql.of(query.sql, session.dialect());
     hint = text.hint();
     try {
-      return super.prepareSql(
-          context, CalcitePrepare.Query.of(text.sql()), elementType, maxRowCount);
+      return supervised(
+          super.prepareSql(context, CalcitePrepare.Query.of(text.sql()), elementType, maxRowCount));
     } catch (RuntimeException e) {
       throw session.dialect() == Dialect.WORKLOAD ? explained(e, text.sql(), context) : e;
     }
+  }
+
+  /** Has each run of a statement obey its connection's mode, and stop with its execution. */
+  private <T> CalciteSignature<T> supervised(CalciteSignature<T> statement) {
+    if (statement.statementType == Meta.StatementType.SELECT && session.execution().isBatch()) {
+      throw new InputException(Facade.QUERY_IN_BATCH);
+    }
+    return new CalciteSignature<>(
+        statement.sql,
+        statement.parameters,
+        statement.internalParameters,
+        statement.rowType,
+        statement.columns,
+        statement.cursorFactory,
+        statement.rootSchema,
+        statement.getCollationList(),
+        -1,
+        data -> run(statement, data),
+        statement.statementType);
+  }
+
+  private <T> Enumerable<T> run(CalciteSignature<T> statement, DataContext data) {
+    Execution execution = session.execution();
+    session.workload().readInserts(execution);
+    if (!statement.statementType.canUpdate()) {
+      return statement.enumerable(execution.stopping(data));
+    }
+    session.writes().checkWrite();
+    execution.checkpoint();
+    List<T> count = statement.enumerable(execution.stopping(data)).toList();
+    execution.updated(((Number) count.get(0)).longValue());
+    return Linq4j.asEnumerable(count);
+  }
+
+  @Override
+  public void executeDdl(Context context, SqlNode statement) {
+    session.writes().checkWrite();
+    super.executeDdl(context, statement);
+    session.execution().updated(0);
   }
 
   private RuntimeException explained(RuntimeException e, String sql, Context context) {

@@ -1,6 +1,8 @@
 package io.asap.jdbc;
 
+import io.asap.database.Cursors;
 import io.asap.runtime.expression.Variables;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.util.LinkedHashSet;
@@ -18,20 +20,50 @@ final class Execution implements AutoCloseable {
   private final AtomicBoolean stopped = new AtomicBoolean();
   private final CompletableFuture<Boolean> timedOut = new CompletableFuture<>();
   private final Set<String> warnings = new LinkedHashSet<>();
+  private final Cursors cursors = new Cursors();
+  private final LongArrayList updateCounts = new LongArrayList();
+  private final boolean isBatch;
+  private volatile boolean closed;
   private AnswerSource source = AnswerSource.CALCITE;
 
   /** Starts an execution. A timeout of 0 is none. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Setting a flag cannot fail.
-  Execution(int timeoutSeconds) {
+  @SuppressWarnings("FutureReturnValueIgnored") // Cancelling does not fail.
+  Execution(int timeoutSeconds, boolean isBatch) {
+    this.isBatch = isBatch;
     if (timeoutSeconds > 0) {
       timedOut
           .completeOnTimeout(true, timeoutSeconds, TimeUnit.SECONDS)
-          .thenAccept(late -> stopped.compareAndSet(false, late));
+          .thenAccept(
+              late -> {
+                if (late) {
+                  stopped.set(true);
+                  // The JVM's timers share this thread, which must not wait for a database.
+                  CompletableFuture.runAsync(cursors::cancel);
+                }
+              });
     }
   }
 
   void cancel() {
     stopped.set(true);
+    cursors.cancel();
+  }
+
+  Cursors cursors() {
+    return cursors;
+  }
+
+  boolean isBatch() {
+    return isBatch;
+  }
+
+  /** Notes that a statement, perhaps one of a batch, has changed so many rows. */
+  void updated(long rows) {
+    updateCounts.add(rows);
+  }
+
+  long[] updateCounts() {
+    return updateCounts.toLongArray();
   }
 
   /** Throws if the execution is to stop. */
@@ -41,9 +73,11 @@ final class Execution implements AutoCloseable {
     }
   }
 
-  /** Returns a data context through which a runtime sees whether to stop. */
+  /** Returns a data context through which a runtime and a database see whether to stop. */
   DataContext stopping(DataContext data) {
-    return new Variables(data, Map.of(DataContext.Variable.CANCEL_FLAG.camelName, stopped));
+    return new Variables(
+        data,
+        Map.of(DataContext.Variable.CANCEL_FLAG.camelName, stopped, Cursors.VARIABLE, cursors));
   }
 
   boolean hasTimedOut() {
@@ -74,9 +108,15 @@ final class Execution implements AutoCloseable {
     return source;
   }
 
-  /** Stops the timer. */
+  boolean isClosed() {
+    return closed;
+  }
+
+  /** Stops the timer, and ends what is open in databases. */
   @Override
   public void close() {
     timedOut.complete(false);
+    cursors.close();
+    closed = true;
   }
 }

@@ -13,6 +13,7 @@ import io.asap.workload.InputException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ParameterMetaData;
@@ -20,12 +21,20 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLTimeoutException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.sql.Timestamp;
+import java.sql.Types;
+import java.util.Calendar;
 import java.util.List;
 import java.util.Objects;
+import java.util.TimeZone;
 import java.util.concurrent.CancellationException;
+import org.apache.calcite.avatica.AvaticaPreparedStatement;
 import org.apache.calcite.avatica.AvaticaStatement;
+import org.apache.calcite.avatica.Meta;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -33,9 +42,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stands before Calcite's connection, statements and result sets, which cannot be subclassed. It
- * adds warnings, guarantees, the fixed clock, cancellation, and errors that say their cause.
+ * adds warnings, guarantees, the fixed clock, cancellation, the write mode, and errors that say
+ * their cause.
  */
 final class Facade extends AbstractInvocationHandler {
+  static final String QUERY_IN_BATCH = "a batch cannot hold a query; run it with executeQuery";
+
   private final Object target;
   private final Session session;
 
@@ -56,7 +68,7 @@ final class Facade extends AbstractInvocationHandler {
 
   static Connection of(CalciteConnection connection, Session session) {
     Facade facade = new Facade(connection, session, null);
-    facade.warnings = session.workload().engine().warnings();
+    facade.warnings = session.workload().warnings();
     return Reflection.newProxy(CalciteConnection.class, facade);
   }
 
@@ -69,8 +81,18 @@ final class Facade extends AbstractInvocationHandler {
     if (name.equals("next") && last != null) {
       return next(last, method, args);
     }
-    if (args.length == 1 && name.startsWith("get") && target instanceof ResultSet) {
-      return call(method, args);
+    if (args.length > 0 && name.startsWith("get") && target instanceof ResultSet result) {
+      Object value = call(method, args);
+      return value instanceof Timestamp time ? timestamp(result, args, time) : value;
+    }
+    if (session.dialect() == Dialect.WORKLOAD
+        && target instanceof PreparedStatement statement
+        && args.length > 1
+        && args[0] instanceof Integer index
+        && args[1] instanceof Timestamp time
+        && statement.getParameterMetaData().getParameterType(index) == Types.TIMESTAMP) {
+      statement.setLong(index, Timestamps.internal(time, zone(statement, args)));
+      return null;
     }
     if (name.equals("unwrap") || name.equals("isWrapperFor")) {
       Object own = AnswerSource.class.equals(args[0]) && parent != null ? source : proxy;
@@ -92,15 +114,14 @@ final class Facade extends AbstractInvocationHandler {
     if (name.equals("close") && last != null) {
       last.close();
     }
-    if (target instanceof Connection && (name.equals("close") || name.equals("abort"))) {
-      try (session) {
-        return call(method, args);
-      }
+    Object result;
+    if (target instanceof Connection connection) {
+      result = onConnection(connection, method, args);
+    } else if (target instanceof Statement statement && name.startsWith("execute")) {
+      result = execute(statement, method, args);
+    } else {
+      result = call(method, args);
     }
-    Object result =
-        target instanceof Statement statement && name.startsWith("execute")
-            ? execute(statement, method, args)
-            : call(method, args);
     if (name.equals("getWarnings")) {
       return chain(warnings);
     }
@@ -111,6 +132,45 @@ final class Facade extends AbstractInvocationHandler {
       return method.getReturnType().isInstance(parent) ? parent : null;
     }
     return result == null ? null : wrap(result, method.getReturnType(), proxy);
+  }
+
+  private @Nullable Object onConnection(
+      Connection connection, Method method, @Nullable Object[] args) throws Throwable {
+    String name = method.getName();
+    if (name.equals("close") || name.equals("abort")) {
+      try (session) {
+        return call(method, args);
+      }
+    }
+    if ((name.equals("commit") || name.equals("rollback"))
+        && args.length == 0
+        && !connection.isClosed()) {
+      session.writes().endTransaction();
+      return null;
+    }
+    Object result = call(method, args);
+    if (name.equals("setReadOnly")) {
+      session.writes().setReadOnly(connection.isReadOnly());
+    } else if (name.equals("setAutoCommit")) {
+      session.writes().setAutoCommit(connection.getAutoCommit());
+    }
+    return result;
+  }
+
+  private Timestamp timestamp(ResultSet result, @Nullable Object[] args, Timestamp calcites)
+      throws SQLException {
+    int column = args[0] instanceof Integer index ? index : result.findColumn((String) args[0]);
+    return session.dialect() == Dialect.WORKLOAD
+            && result.getMetaData().getColumnTypeName(column).equals("TIMESTAMP")
+        ? Timestamps.external(result.getLong(column), zone(result.getStatement(), args))
+        : calcites;
+  }
+
+  /** Returns the zone of a call's calendar, or else that of its connection. */
+  private static TimeZone zone(Statement statement, @Nullable Object[] args) throws SQLException {
+    return args[args.length - 1] instanceof Calendar calendar
+        ? calendar.getTimeZone()
+        : statement.unwrap(AvaticaStatement.class).connection.getTimeZone();
   }
 
   /** A parameter has the type of what stands beside it, to which Calcite would cut its value. */
@@ -161,7 +221,8 @@ final class Facade extends AbstractInvocationHandler {
     if (previous != null) {
       previous.close();
     }
-    Execution started = new Execution(statement.getQueryTimeout());
+    Execution started =
+        session.start(statement.getQueryTimeout(), method.getName().endsWith("Batch"));
     execution = started;
     // Calcite never lowers its flag, so a statement that was cancelled once would be of no more
     // use.
@@ -173,7 +234,7 @@ final class Facade extends AbstractInvocationHandler {
     Hook.Closeable scope = session.begin(started);
     boolean computesOnFetch = false;
     try (scope) {
-      Object result = call(method, args);
+      Object result = started.isBatch() ? batch(statement, started, method) : call(method, args);
       computesOnFetch =
           (result instanceof ResultSet || Objects.equals(result, true))
               && started.source().equals(AnswerSource.CALCITE);
@@ -184,6 +245,34 @@ final class Facade extends AbstractInvocationHandler {
       }
       warnings = started.warnings();
       source = started.source();
+    }
+  }
+
+  /** Runs a batch up to its first failure. What came before that stays done. */
+  private @Nullable Object batch(Statement statement, Execution running, Method method)
+      throws Throwable {
+    try {
+      if (statement instanceof AvaticaPreparedStatement prepared
+          && prepared.getStatementType() == Meta.StatementType.SELECT) {
+        throw new SQLException(QUERY_IN_BATCH, "42000");
+      }
+      return call(method, new Object[0]);
+    } catch (SQLTimeoutException e) {
+      throw e;
+    } catch (SQLException e) {
+      throw new BatchUpdateException(
+          e.getMessage(), e.getSQLState(), e.getErrorCode(), running.updateCounts(), e);
+    } finally {
+      syncInserts();
+      statement.clearBatch();
+    }
+  }
+
+  private void syncInserts() throws SQLException {
+    try {
+      session.workload().syncInserts();
+    } catch (InputException e) {
+      throw new SQLException(e.getMessage(), "58030", e);
     }
   }
 
@@ -210,8 +299,12 @@ final class Facade extends AbstractInvocationHandler {
         throw last.reason();
       }
       for (Throwable cause : causes) {
+        if (cause instanceof WriteMode.Refused refused) {
+          throw new SQLException(refused.getMessage(), refused.state);
+        }
         if (cause instanceof InputException || cause instanceof InfeasibleException) {
-          throw new SQLException(cause.getMessage(), "42000", cause);
+          String state = cause.getCause() instanceof SQLException own ? own.getSQLState() : "42000";
+          throw new SQLException(cause.getMessage(), state, cause);
         }
         if (cause instanceof EvaluationException) {
           throw new SQLException(cause.getMessage(), "22000", cause);
@@ -222,6 +315,12 @@ final class Facade extends AbstractInvocationHandler {
       if (thrown instanceof ExceptionInInitializerError
           || (thrown instanceof RuntimeException && last != null)) {
         throw new SQLException(Failures.of(thrown).getMessage(), "22000", thrown);
+      }
+      if (thrown instanceof RuntimeException
+          && List.of(method.getExceptionTypes()).contains(SQLException.class)) {
+        throw thrown instanceof UnsupportedOperationException
+            ? new SQLFeatureNotSupportedException(method.getName() + " is not supported", thrown)
+            : new SQLException(Failures.of(thrown).getMessage(), "HY000", thrown);
       }
       throw thrown;
     }

@@ -3,6 +3,7 @@ package io.asap.jdbc;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Maps;
+import io.asap.database.Cursors;
 import io.asap.database.DatabaseFeed;
 import io.asap.engine.Engine;
 import io.asap.engine.LiveWorkload;
@@ -59,15 +60,15 @@ final class KeptStates {
    * Fetches what is new in the databases that a statement reads, and moves event time on. It never
    * passes the newest row, so that a statement on the wall clock does not expire older data.
    *
-   * @return false if the states hold a row that a database no longer has
+   * @return false if the states no longer agree with a database
    */
-  boolean catchUp(Request request, long newestStored, Runnable checkpoint) {
+  boolean catchUp(Request request, long newestStored, Cursors cursors) {
     Set<String> read =
         request.closed().reads().stream().map(one -> one.table().name()).collect(toImmutableSet());
     long newest = newestStored;
     for (DatabaseFeed feed : feeds.values()) {
       if (read.contains(feed.name())
-          && !live.write(runtime -> feed.pull(runtime, request.now(), checkpoint))) {
+          && !live.write(runtime -> feed.pull(runtime, request.now(), cursors))) {
         return false;
       }
       newest = Math.max(newest, feed.newest());

@@ -58,10 +58,21 @@ final class OpenWorkloads {
 
   private synchronized Supplier<SharedWorkload> join(Path key, Path file) {
     users.add(key);
-    return workloads.computeIfAbsent(
-        key,
-        absent ->
-            Suppliers.memoize(() -> new SharedWorkload(Engine.load(List.of(file), Defaults.NONE))));
+    return workloads.computeIfAbsent(key, absent -> Suppliers.memoize(() -> load(key, file)));
+  }
+
+  private static SharedWorkload load(Path key, Path file) {
+    Engine engine = Engine.load(List.of(file), Defaults.NONE);
+    try {
+      return new SharedWorkload(engine, new InsertLog(key, engine.schema()));
+    } catch (RuntimeException fault) {
+      try {
+        engine.data().databases().close();
+      } catch (SQLException e) {
+        fault.addSuppressed(e);
+      }
+      throw fault;
+    }
   }
 
   /** Returns whether that was the last user. */

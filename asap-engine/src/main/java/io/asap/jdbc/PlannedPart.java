@@ -88,7 +88,7 @@ final class PlannedPart implements Part {
   private Request start(DataContext data, Execution execution) {
     Map<String, Object> variables = new HashMap<>(Map.of(CodeCache.VARIABLE, code));
     inputs.forEach((name, part) -> variables.put(name, part.rows(data, execution)));
-    underWay = new Variables(execution.stopping(data), variables);
+    underWay = new Variables(data, variables);
     RelNode bound = Substitution.ofParameters(rel, data);
     long now = DataContext.Variable.CURRENT_TIMESTAMP.get(data);
     return requests.get(bound, () -> Request.of(bound)).apply(now);

@@ -6,6 +6,7 @@ import com.google.common.primitives.Ints;
 import io.asap.accuracy.Target;
 import io.asap.data.StoredTable;
 import io.asap.database.Databases;
+import io.asap.database.PushedDown;
 import io.asap.series.MetricTable;
 import io.asap.sql.AsapValidator;
 import io.asap.sql.SqlInspection;
@@ -119,7 +120,10 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
                 Splitter.needsPlan(node, target)
                     || (node instanceof TableScan scan && databases.hasStream(scan.getTable())))) {
       RelNode rel = SqlRewrites.relational(root.rel);
-      RelNode bound = root.rel instanceof TableModify ? rel : databases.bindStatement(rel);
+      RelNode bound =
+          root.rel instanceof TableModify
+              ? rel
+              : databases.bindStatement(rel, session.workload().engine().workload().evidence());
       if (changesStream || has(bound, node -> Splitter.needsPlan(node, target))) {
         planned = splitter().split(bound, target);
         return root;
@@ -155,7 +159,7 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
         session.workload(),
         rel -> {
           RelRoot root = RelRoot.of(rel, SqlKind.SELECT).withCollation(orderOf(rel));
-          return super.optimize(withFixedClock(root), List.of(), List.of()).rel;
+          return physical(root, List.of(), List.of()).rel;
         });
   }
 
@@ -178,9 +182,17 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
       RelRoot root,
       List<Materialization> materializations,
       List<CalciteSchema.LatticeEntry> lattices) {
-    return planned == null
-        ? super.optimize(withFixedClock(root), materializations, lattices)
-        : root;
+    return planned == null ? physical(root, materializations, lattices) : root;
+  }
+
+  private RelRoot physical(
+      RelRoot root,
+      List<Materialization> materializations,
+      List<CalciteSchema.LatticeEntry> lattices) {
+    RelNode logical = session.workload().engine().data().databases().beforePushDown(root.rel);
+    RelRoot physical =
+        super.optimize(withFixedClock(root.withRel(logical)), materializations, lattices);
+    return physical.withRel(PushedDown.in(physical.rel));
   }
 
   @Override

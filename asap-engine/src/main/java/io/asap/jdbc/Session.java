@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.calcite.config.CalciteConnectionProperty;
@@ -44,6 +45,9 @@ final class Session implements AutoCloseable {
   private final OpenWorkloads.@Nullable Lease lease;
   private final SharedWorkload workload;
 
+  private final Set<Execution> unfinished = ConcurrentHashMap.newKeySet();
+  private final WriteMode writes = new WriteMode();
+
   /** A plan runs within the call that executes its statement, so its thread says whose it is. */
   private final Map<Thread, Execution> executions = new ConcurrentHashMap<>();
 
@@ -57,7 +61,7 @@ final class Session implements AutoCloseable {
     lease = file.map(workloads::open).orElse(null);
     workload =
         lease == null
-            ? new SharedWorkload(Engine.load(List.of(), Defaults.NONE))
+            ? new SharedWorkload(Engine.load(List.of(), Defaults.NONE), null)
             : lease.workload();
   }
 
@@ -122,6 +126,10 @@ final class Session implements AutoCloseable {
     return workload;
   }
 
+  WriteMode writes() {
+    return writes;
+  }
+
   Dialect dialect() {
     return dialect;
   }
@@ -132,6 +140,14 @@ final class Session implements AutoCloseable {
 
   Optional<Target> target() {
     return target;
+  }
+
+  /** Starts an execution, which ends with the connection at the latest. */
+  Execution start(int timeoutSeconds, boolean isBatch) {
+    unfinished.removeIf(Execution::isClosed);
+    Execution execution = new Execution(timeoutSeconds, isBatch);
+    unfinished.add(execution);
+    return execution;
   }
 
   /** Makes an execution this thread's, at the time that was given, until the result is closed. */
@@ -149,11 +165,15 @@ final class Session implements AutoCloseable {
   /** Returns this thread's execution. A statement that was unwrapped to Calcite's has none. */
   Execution execution() {
     return Objects.requireNonNullElseGet(
-        executions.get(Thread.currentThread()), () -> new Execution(0));
+        executions.get(Thread.currentThread()), () -> new Execution(0, false));
   }
 
   @Override
   public void close() throws SQLException {
+    for (Execution execution : unfinished) {
+      execution.cancel();
+      execution.close();
+    }
     if (lease != null) {
       lease.close();
     }

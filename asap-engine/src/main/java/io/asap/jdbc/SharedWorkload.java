@@ -1,6 +1,10 @@
 package io.asap.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.asap.accuracy.Target;
@@ -10,6 +14,7 @@ import io.asap.engine.Engine;
 import io.asap.engine.LiveAnswer;
 import io.asap.engine.LiveWorkload;
 import io.asap.engine.PreparedQuery;
+import io.asap.function.EvaluationException;
 import io.asap.plan.Plan;
 import io.asap.plan.Read;
 import io.asap.runtime.PlanRuntime;
@@ -25,6 +30,7 @@ import io.asap.workload.InputException;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,17 +54,29 @@ final class SharedWorkload {
   private final Engine engine;
   private final Set<String> sources;
   private final EventRows rows;
+  private final @Nullable InsertLog log;
   private final Supplier<Plan> plan;
   private final ReentrantLock lock = new ReentrantLock(true);
 
   /** Built from the tables when a statement first asks. */
   private @Nullable KeptStates states;
 
-  SharedWorkload(Engine engine) {
+  /** Loads the rows. The log is null for a connection without a workload, which has no tables. */
+  SharedWorkload(Engine engine, @Nullable InsertLog log) {
     this.engine = engine;
+    this.log = log;
     sources = engine.sources();
     rows = new EventRows(engine.data());
     plan = Suppliers.memoize(() -> engine.planner().explore(engine.workload()).select());
+    if (log != null) {
+      log.readNew(this::add);
+    }
+  }
+
+  /** Returns what was odd about the workload's files. */
+  List<String> warnings() {
+    return ImmutableList.copyOf(
+        Iterables.concat(engine.warnings(), log == null ? List.of() : log.warnings()));
   }
 
   Engine engine() {
@@ -77,7 +95,7 @@ final class SharedWorkload {
         execution,
         () -> {
           if (Sets.difference(request.open().reads(), reads).stream()
-              .anyMatch(open -> hasRowsAfter(open.table(), request.now()))) {
+              .anyMatch(open -> hasRowsAfter(open.table(), request.now(), execution))) {
             return Optional.empty();
           }
           KeptStates kept = caughtUp(request, execution);
@@ -91,9 +109,9 @@ final class SharedWorkload {
         });
   }
 
-  private boolean hasRowsAfter(EventTable table, long time) {
+  private boolean hasRowsAfter(EventTable table, long time, Execution execution) {
     return table instanceof DatabaseStream stream
-        ? stream.hasRowsAfter(time)
+        ? stream.hasRowsAfter(time, execution.cursors())
         : rows.hasRowsAfter(table, time);
   }
 
@@ -101,9 +119,9 @@ final class SharedWorkload {
     KeptStates kept = states;
     // If feeding fails midway, the states are given up.
     states = null;
-    if (kept == null || !kept.catchUp(request, rows.newest(), execution::checkpoint)) {
+    if (kept == null || !kept.catchUp(request, rows.newest(), execution.cursors())) {
       kept = new KeptStates(engine, plan.get(), rows, execution::checkpoint);
-      kept.catchUp(request, rows.newest(), execution::checkpoint);
+      kept.catchUp(request, rows.newest(), execution.cursors());
     }
     states = kept;
     return kept;
@@ -129,12 +147,7 @@ final class SharedWorkload {
     for (DatabaseStream stream : engine.data().databases().streams()) {
       Interval times = wanted.remove(stream.name());
       if (times != null) {
-        stream.read(
-            times,
-            row -> {
-              execution.checkpoint();
-              runtime.addRow(stream.name(), row);
-            });
+        stream.read(times, execution.cursors(), row -> runtime.addRow(stream.name(), row));
       }
     }
     locked(
@@ -145,28 +158,25 @@ final class SharedWorkload {
         });
   }
 
-  /** Adds rows that fit a table, and returns how many are new. A statement sees all or none. */
+  /**
+   * Stores and adds rows that fit a table, and returns how many are new. A statement sees all or
+   * none. Those of a batch are safe from a loss of power only after {@link #syncInserts}.
+   */
   long insert(Table table, List<Object[]> added, Execution execution) {
-    if (!(table instanceof EventTable events)) {
-      ((StoredTable) table).append(added);
-      return added.size();
+    InsertLog stored = requireNonNull(log, "a workload's table has a workload");
+    if (table instanceof EventTable events) {
+      added.forEach(row -> complete(events, row));
     }
-    added.forEach(row -> complete(events, row));
     long taken =
         locked(
             execution,
             () -> {
-              long count = 0;
-              for (Object[] row : added) {
-                if (rows.add(events, row)) {
-                  count++;
-                  if (states != null) {
-                    states.add(events, row);
-                  }
-                }
-              }
-              return count;
+              stored.append(table, added, this::add);
+              return add(table, added);
             });
+    if (!execution.isBatch()) {
+      stored.sync();
+    }
     if (taken < added.size()) {
       execution.warn(
           List.of(
@@ -174,6 +184,49 @@ final class SharedWorkload {
                   + (added.size() - taken)));
     }
     return taken;
+  }
+
+  void syncInserts() {
+    if (log != null) {
+      log.sync();
+    }
+  }
+
+  /** Adds the rows that other processes have inserted. */
+  void readInserts(Execution execution) {
+    if (log != null && log.hasNew()) {
+      locked(
+          execution,
+          () -> {
+            log.readNew(this::add);
+            return log;
+          });
+    }
+  }
+
+  private long add(Table table, List<Object[]> added) {
+    if (!(table instanceof EventTable events)) {
+      ((StoredTable) table).append(added);
+      return added.size();
+    }
+    List<Object[]> taken = new ArrayList<>();
+    for (Object[] row : added) {
+      if (rows.add(events, row)) {
+        taken.add(row);
+      }
+    }
+    KeptStates kept = states;
+    // If feeding fails midway, the states are given up. The rows are in the table all the same.
+    states = null;
+    if (kept != null) {
+      try {
+        taken.forEach(row -> kept.add(events, row));
+        states = kept;
+      } catch (EvaluationException e) {
+        // The statement that rebuilds the states reports it.
+      }
+    }
+    return taken.size();
   }
 
   /** Checks a row's time, and gives a sample's labels their internal form. */

@@ -47,7 +47,10 @@ final class FactSections {
 
   /** Returns the names that have statistics and are no tables. */
   List<String> metrics(Dataset dataset) {
-    return statistics.keySet().stream().filter(name -> dataset.table(name).isEmpty()).toList();
+    return statistics.keySet().stream()
+        .filter(name -> dataset.table(name).isEmpty())
+        .map(dataset.databases()::spelling)
+        .toList();
   }
 
   Statistics statistics(Dataset dataset, Map<String, SourceStatistics> measured) {
@@ -55,7 +58,8 @@ final class FactSections {
     statistics.forEach(
         (name, yaml) -> {
           Optional<StoredTable> table = dataset.table(name);
-          String source = table.map(StoredTable::name).orElse(name);
+          String source =
+              table.map(StoredTable::name).orElseGet(() -> dataset.databases().spelling(name));
           SourceStatistics known = sources.getOrDefault(source, SourceStatistics.DEFAULT);
           Map<String, Double> distinct = new LinkedHashMap<>(known.distinct());
           yaml.child("distinct")
@@ -111,8 +115,14 @@ final class FactSections {
           Map<Evidence.Fact, Double> facts = new EnumMap<>(Evidence.Fact.class);
           yaml.entries()
               .forEach(
-                  (key, value) ->
-                      facts.put(Names.constant("fact", key, Evidence.Fact.class), value.number()));
+                  (key, value) -> {
+                    Evidence.Fact fact = Names.constant("fact", key, Evidence.Fact.class);
+                    facts.put(
+                        fact,
+                        fact == Evidence.Fact.SETTLES_AFTER
+                            ? settlesAfter(subject, value, dataset)
+                            : value.number());
+                  });
           if (facts.getOrDefault(Evidence.Fact.MIN, Double.NEGATIVE_INFINITY)
               > facts.getOrDefault(Evidence.Fact.MAX, Double.POSITIVE_INFINITY)) {
             throw yaml.fault("'min' is above 'max'; correct one");
@@ -122,13 +132,22 @@ final class FactSections {
     return new Evidence(subjects);
   }
 
+  private static double settlesAfter(String subject, YamlValue value, Dataset dataset) {
+    if (Names.find(subject.replaceFirst("\\.[^.]+$", ""), dataset.databases().names()).isEmpty()
+        || !subject.contains(".")) {
+      throw value.fault("only a database's table settles; write this under SCHEMA.TABLE");
+    }
+    return value.as(Quantities::millis);
+  }
+
   /** A misspelt name would otherwise leave its source with the defaults, unnoticed. */
   void checkSubjects(Dataset dataset, Set<String> sourcesRead, Consumer<String> warnings) {
     Set<String> known = Sets.union(sourcesRead, dataset.metrics());
     for (Map.Entry<String, YamlValue> entry :
         Iterables.concat(statistics.entrySet(), evidence.entrySet())) {
       String subject = entry.getKey();
-      if (!known.contains(subject) && tableOf(subject, dataset).isEmpty()) {
+      if (!known.contains(dataset.databases().spelling(subject))
+          && tableOf(subject, dataset).isEmpty()) {
         warnings.accept(
             "%s: '%s' is in no data and no query; check its spelling"
                 .formatted(entry.getValue().place(), subject));
@@ -140,7 +159,7 @@ final class FactSections {
   private static String spelling(String subject, YamlValue yaml, Dataset dataset) {
     Optional<StoredTable> table = tableOf(subject, dataset);
     if (table.isEmpty()) {
-      return subject;
+      return dataset.databases().spelling(subject);
     }
     String name = table.get().name();
     if (subject.length() == name.length()) {

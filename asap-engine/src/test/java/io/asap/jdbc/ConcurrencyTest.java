@@ -82,7 +82,7 @@ class ConcurrencyTest extends ShopFixture {
       assertThat(isCollected(result.get())).as("the workload's table is freed").isTrue();
     }
     try (Connection connection = connect(120)) {
-      assertThat(value(connection, "SELECT COUNT(*) FROM orders")).isEqualTo(120L);
+      assertThat(value(connection, "SELECT COUNT(*) FROM orders")).isEqualTo(120L + 2L * inserts);
     }
   }
 

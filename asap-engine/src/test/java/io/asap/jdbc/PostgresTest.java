@@ -6,7 +6,6 @@ import static io.asap.jdbc.Jdbc.update;
 import static io.asap.jdbc.Jdbc.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Range;
 import io.asap.database.DatabaseStream;
@@ -16,9 +15,7 @@ import io.asap.engine.Engine;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -27,81 +24,12 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TimeZone;
-import java.util.UUID;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/**
- * A recurring query on a real PostgreSQL, with an order of 1 every second for two hours. It reads a
- * view that draws a number for each row it sends, so the database counts what is fetched.
- */
-class PostgresTest {
-  private static final String HOUR =
-      "placed > CURRENT_TIMESTAMP - INTERVAL '1' HOUR AND placed <= CURRENT_TIMESTAMP";
-  private static final String SALES =
-      "SELECT COUNT(*), SUM(amount) FROM shop.counted WHERE " + HOUR;
-  private static final String CITIES =
-      "SELECT city, MAX(amount) FROM shop.orders JOIN shop.stores USING (store) WHERE "
-          + HOUR
-          + " GROUP BY city";
-
-  private final String schema = "asap_" + UUID.randomUUID().toString().replace("-", "");
-  private Connection database;
-  private Path file;
-
-  @BeforeEach
-  void createTables(@TempDir Path folder) throws IOException, SQLException {
-    String url = System.getProperty("asap.postgres");
-    assumeTrue(
-        url != null, "set asap.postgres to a JDBC URL, such as the one that .ci/postgres prints");
-    database = DriverManager.getConnection(url);
-    update(
-        database,
-        """
-        CREATE SCHEMA %1$s;
-        SET search_path = %1$s;
-        CREATE TABLE stores AS SELECT 1 AS store, 'Oslo'::text AS city, DATE '1969-12-31' AS opened;
-        CREATE TABLE orders (placed timestamp, store integer, amount numeric(8, 2));
-        INSERT INTO orders SELECT TIMESTAMP '2024-01-01' + i * INTERVAL '1 second', 1, 1 FROM generate_series(1, 7200) i;
-        INSERT INTO orders VALUES (NULL, 1, 1);
-        CREATE SEQUENCE fetched;
-        CREATE VIEW counted AS SELECT placed, amount, nextval('fetched') > 0 AS drawn FROM orders
-        """
-            .formatted(schema));
-    file =
-        Files.writeString(
-            folder.resolve("shop.yaml"),
-            """
-        data: [{schema: shop, jdbc: {url: "%s", schema: %s}}]
-        deployment: {lateness: 5m}
-        defaults: {every: 1m}
-        queries: [{name: sales, sql: "%s"}, {name: cities, sql: "%s"}]
-        """
-                .formatted(url, schema, SALES, CITIES));
-  }
-
-  @AfterEach
-  void dropTables() throws SQLException {
-    if (database != null) {
-      update(database, "DROP SCHEMA " + schema + " CASCADE");
-      database.close();
-    }
-  }
-
-  private Connection connect(String time) throws SQLException {
-    return DriverManager.getConnection(
-        "jdbc:asap:workload=%s;now=2024-01-01T%sZ".formatted(file, time));
-  }
-
-  /** Returns how many rows were fetched since the last call. */
-  private long fetched() throws SQLException {
-    long rows = (Long) value(database, "SELECT nextval('fetched') - 1");
-    update(database, "ALTER SEQUENCE fetched RESTART");
-    return rows;
-  }
-
+/** Recurring queries on a database. */
+class PostgresTest extends PostgresFixture {
   @Test
   void theSecondEvaluationFetchesOnlyTheNewestWindowAndCountsALateCommit() throws SQLException {
     try (Connection first = connect("01:30:00");
@@ -118,7 +46,7 @@ class PostgresTest {
   }
 
   @Test
-  void aChangeCountsIfItIsWithinTheLatenessOrMadeThroughTheDriver() throws SQLException {
+  void aChangeCountsIfItIsOfAnUnsettledRowOrMadeThroughTheDriver() throws SQLException {
     try (Connection connection = connect("01:30:00")) {
       query(connection, SALES);
       update(database, "UPDATE orders SET amount = 11 WHERE placed = '2024-01-01 01:00:00'");
@@ -139,9 +67,7 @@ class PostgresTest {
   void otherStatementsReadTheDatabaseAndNoConnectionOutlivesTheLast()
       throws SQLException, InterruptedException {
     String others =
-        "SELECT COUNT(*) FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND query LIKE '%"
-            + schema
-            + "%'";
+        "SELECT COUNT(*) FROM pg_stat_activity WHERE application_name = '" + schema + "'";
     try (Connection connection = connect("01:30:00")) {
       assertThat(answer(connection, "SELECT COUNT(*) FROM shop.orders"))
           .isEqualTo("CALCITE [[7201]]");
@@ -185,7 +111,7 @@ class PostgresTest {
     }
     assertThat(answers)
         .containsExactly("[3600, 3600.00]", "[Oslo, 1.00]", "[3600, 3600.00]", "[Oslo, 1.00]");
-    assertThat(fetched()).isEqualTo(3600 + 60 + 300);
+    assertThat(fetched()).isEqualTo(3600 + 60);
   }
 
   @Test
@@ -214,14 +140,6 @@ class PostgresTest {
         .hasMessageContainingAll("shop.yaml:1", "cannot connect to 'shop'", "class path");
   }
 
-  /** Makes a statement the workload's only query. */
-  private void recur(String sql) throws IOException {
-    String workload = Files.readString(file);
-    Files.writeString(
-        file,
-        workload.replaceFirst("queries:.*", "queries: [{name: only, sql: \"%s\"}]".formatted(sql)));
-  }
-
   @Test
   void aNumericWithoutAScaleKeepsItsFraction() throws IOException, SQLException {
     update(database, "ALTER TABLE orders ADD tax numeric DEFAULT 1.2551");
@@ -239,8 +157,12 @@ class PostgresTest {
   }
 
   /** Each measure is computed by the database, from the rows of a window, and by a plan. */
-  @Test
-  void numbersKeepTheirDigitsWhereTypesMeet() throws IOException, SQLException {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void numbersKeepTheirDigitsWhereTypesMeet(boolean settles) throws IOException, SQLException {
+    if (!settles) {
+      unsettle();
+    }
     update(
         database,
         """
@@ -311,14 +233,19 @@ class PostgresTest {
     }
   }
 
-  @Test
-  void trailingBlanksCountOnlyWhereTheyDoInTheDatabase() throws IOException, SQLException {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void trailingBlanksCountOnlyWhereTheyDoInTheDatabase(boolean settles)
+      throws IOException, SQLException {
+    if (!settles) {
+      unsettle();
+    }
     update(database, "ALTER TABLE orders ADD code char(3) DEFAULT 'a', ADD note text DEFAULT 'a '");
     String sql = "SELECT COUNT(*) FROM shop.orders WHERE code = 'a ' AND " + HOUR;
     recur(sql);
     try (Connection connection = connect("01:30:00");
         PreparedStatement bound = connection.prepareStatement(sql.replace("'a '", "?"))) {
-      assertThat(answer(connection, sql)).isEqualTo("PLAN [[3600]]");
+      assertThat(answer(connection, sql)).isEqualTo(settles ? "PLAN [[3600]]" : "CALCITE [[3600]]");
       bound.setString(1, "a ");
       assertThat(Jdbc.rows(bound.executeQuery())).hasToString("[[3600]]");
       for (String condition :

@@ -11,7 +11,8 @@ import java.util.function.DoublePredicate;
 /**
  * Declared facts about the data, on which guarantees may rest.
  *
- * @param facts by subject: a metric's name, or {@code table.column}
+ * @param facts by subject: a metric's name, {@code table.column}, or a database's {@code
+ *     schema.table}
  */
 public record Evidence(Map<String, Map<Fact, Double>> facts) {
   public static final Evidence NONE = new Evidence(Map.of());
@@ -30,7 +31,11 @@ public record Evidence(Map<String, Map<Fact, Double>> facts) {
     /** Moving a quantile that a query asks for by ε moves its value by at most ε over this. */
     MIN_DENSITY(Double.POSITIVE_INFINITY, value -> value > 0 && Double.isFinite(value), "above 0"),
     /** The scores at ranks k and k + 1 differ by at least this share of the total weight. */
-    RANK_GAP(1, value -> value > 0 && value <= 1, "above 0 and at most 1");
+    RANK_GAP(1, value -> value > 0 && value <= 1, "above 0 and at most 1"),
+    /**
+     * No row of a database's table is added, changed or deleted more milliseconds after its time.
+     */
+    SETTLES_AFTER(0, value -> value >= 0, "at least 0");
 
     private final double mostFavourable;
 

@@ -32,13 +32,18 @@ class SqlLineTest {
     String url =
         Pattern.compile("-u '(.*?)'").matcher(manual).results().findFirst().orElseThrow().group(1);
 
+    // The manual inserts rows, which are stored beside the workload.
+    for (String name : List.of("shop.yaml", "orders.csv", "stores.csv")) {
+      Files.copy(ROOT.resolve("examples/shop").resolve(name), folder.resolve(name));
+    }
+
     ByteArrayOutputStream output = new ByteArrayOutputStream();
     SqlLine client = new SqlLine();
     client.setOutputStream(output);
     client.setErrorStream(output);
     String[] arguments = {
       "-u",
-      url.replace("examples/", ROOT + "/examples/"),
+      url.replace("examples/shop", folder.toString()),
       "-n",
       "",
       "-p",
