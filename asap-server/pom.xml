@@ -43,5 +43,13 @@
       <groupId>com.dynatrace.hash4j</groupId>
       <artifactId>hash4j</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -2,6 +2,7 @@ package io.asap.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.asap.engine.Engine;
 import io.asap.engine.LiveWorkload;
@@ -62,6 +63,11 @@ final class ServeCommand extends WorkloadCommand {
   boolean replan;
 
   @Option(
+      names = "--drop-retired",
+      description = "Give up the history that only earlier plans hold, to free memory.")
+  boolean dropRetired;
+
+  @Option(
       names = "--upstream",
       paramLabel = "URL",
       description = "The Prometheus that answers what ASAP cannot, and fills its gaps.")
@@ -103,10 +109,8 @@ final class ServeCommand extends WorkloadCommand {
     ServerOptions options = options();
     Path dataFolder = options.dataFolder();
     Engine engine = load(err);
-    Plan plan =
-        dataFolder == null || replan
-            ? null
-            : StoredPlan.read(dataFolder, engine.workload()).orElse(null);
+    StoredPlan stored = dataFolder == null ? null : StoredPlan.read(dataFolder, replan);
+    Plan plan = stored == null || replan ? null : stored.planFor(engine.workload()).orElse(null);
     Supplier<String> page;
     if (plan == null) {
       Planning planning = engine.planner().explore(engine.workload());
@@ -122,25 +126,59 @@ final class ServeCommand extends WorkloadCommand {
     if (tokenFile == null && !options.address().getAddress().isLoopbackAddress()) {
       warn(err, "anyone who reaches " + listen + " can read and write; --token-file guards it");
     }
+    StoredPlan.Handover handover = stored == null ? null : stored.handOverTo(plan, !dropRetired);
+    if (handover != null && handover.retires()) {
+      err.println("asap: keeping the history of earlier plans; --drop-retired gives it up");
+    }
     progress().begin(dataFolder == null ? "starting" : "reading the data folder");
+    for (ServerOptions next = options; next != null; ) {
+      next = serve(engine, plan, handover, page, next, err);
+    }
+    return Main.DONE;
+  }
+
+  /**
+   * Serves until it is stopped, or until a fault has left a write half applied. It then returns the
+   * options with which to start again from the data folder, once this runtime has been let go of.
+   */
+  private @Nullable ServerOptions serve(
+      Engine engine,
+      Plan plan,
+      StoredPlan.@Nullable Handover handover,
+      Supplier<String> page,
+      ServerOptions options,
+      PrintWriter err) {
     try (PrometheusServer server =
         new PrometheusServer(
-            new LiveWorkload(plan, engine.costs()),
+            new LiveWorkload(handover == null ? plan : handover.running(), engine.costs()),
             engine,
             page,
             options,
             message -> warn(err, message))) {
-      Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+      Thread hook = new Thread(server::close);
+      Runtime.getRuntime().addShutdownHook(hook);
+      if (handover != null) {
+        handover.save();
+      }
       progress().close();
+      int port = server.port();
       err.printf(
           "asap: serving %s on http://%s%n",
           Figures.count(plan.queries().size(), "planned query", "planned queries"),
-          HostAndPort.fromParts(options.address().getHostString(), server.port()));
-      server.join();
+          HostAndPort.fromParts(options.address().getHostString(), port));
+      Throwable fault = server.join().orElse(null);
+      if (fault == null) {
+        return null;
+      } else if (handover == null) {
+        Throwables.throwIfUnchecked(fault);
+      }
+      Runtime.getRuntime().removeShutdownHook(hook);
+      warn(err, "a write was stopped half way by " + fault + "; reading the data folder again");
+      return options.withPort(port);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+      return null;
     }
-    return Main.DONE;
   }
 
   private ServerOptions options() {

@@ -133,7 +133,6 @@ public final class DataFolder implements AutoCloseable {
     }
     database.dropAllBut(current.family());
     Format.upgrade(dir);
-    StoredPlan.write(dir, live.plan());
   }
 
   /** Returns what damage has taken from the log. It is forgotten at the next {@link #sync}. */

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
-import io.asap.format.PlanFormat;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
 import io.asap.workload.InputException;
@@ -18,15 +18,15 @@ import io.asap.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.calcite.plan.RelOptUtil;
 
 /**
- * The plan whose states a data folder holds. Other statistics, costs or releases may choose another
- * plan for the same workload, which would start without the history of those states.
+ * The plan whose states a data folder holds, and the {@linkplain Succession retired} queries that
+ * run beside it. Other statistics, costs or releases may choose another plan for the same workload.
  */
 public final class StoredPlan {
   private static final String FILE = "plan.json";
@@ -34,30 +34,106 @@ public final class StoredPlan {
   /** The key of the plan file that has the {@link #digest} of its queries. */
   private static final String ASKED = "queries_digest";
 
-  private StoredPlan() {}
+  private static final String RETIRED = "retired";
+
+  private final Path dir;
+  private final String digest;
+
+  /** The plan that ran last, if any did, and then the retired parts of those before it. */
+  private final List<SavedPlan> plans;
+
+  private StoredPlan(Path dir, String digest, List<SavedPlan> plans) {
+    this.dir = dir;
+    this.digest = digest;
+    this.plans = plans;
+  }
 
   /**
-   * Returns a folder's plan, if that was made for the same queries, deployment and evidence.
+   * Reads a folder's plan, if it has one.
    *
+   * @param unlessDamaged whether a damaged plan is the same as none
    * @throws InputException if the folder is of another format, or its plan is damaged
    */
-  public static Optional<Plan> read(Path dir, Workload workload) {
+  public static StoredPlan read(Path dir, boolean unlessDamaged) {
     Path file = dir.resolve(FILE);
     if (!Files.exists(file)) {
-      return Optional.empty();
+      return new StoredPlan(dir, "", List.of());
     }
     Format.claim(dir);
     try {
-      String text = Files.readString(file);
-      JsonNode asked = new ObjectMapper().readTree(text).required(ASKED);
-      return Optional.of(text)
-          .filter(unused -> asked.asText().equals(digest(workload.queries())))
-          .map(PlanFormat::read)
-          .filter(plan -> isOnTermsOf(workload, plan))
-          .map(plan -> withQueriesOf(workload, plan));
+      ObjectNode json = new ObjectMapper().readValue(Files.readString(file), ObjectNode.class);
+      List<SavedPlan> plans = new ArrayList<>();
+      json.path(RETIRED).forEach(retired -> plans.add(SavedPlan.read(retired)));
+      plans.add(0, SavedPlan.read(json.without(RETIRED)));
+      return new StoredPlan(dir, json.required(ASKED).asText(), plans);
     } catch (IOException | IllegalArgumentException | InputException e) {
+      if (unlessDamaged) {
+        return new StoredPlan(dir, "", List.of());
+      }
       throw new InputException(
           file + " cannot be read; restore a copy, or start once with --replan", e);
+    }
+  }
+
+  /** Returns the plan, if it was made for the same queries, deployment and evidence. */
+  public Optional<Plan> planFor(Workload workload) {
+    return plans.stream()
+        .limit(1)
+        .map(SavedPlan::plan)
+        .filter(plan -> digest.equals(digest(workload.queries())) && isOnTermsOf(workload, plan))
+        .map(plan -> withQueriesOf(workload, plan))
+        .findFirst();
+  }
+
+  /**
+   * Returns what must run so that a plan takes over from the stored one, and no history is lost.
+   *
+   * @param retires false to give that history up
+   */
+  public Handover handOverTo(Plan plan, boolean retires) {
+    // The clock is never behind the samples, so it can only keep a query for longer.
+    long time;
+    try {
+      time = Bookmark.peek(dir).map(Bookmark.Position::time).orElseGet(System::currentTimeMillis);
+    } catch (IOException e) {
+      throw Database.unreadable(dir, e);
+    }
+    Succession succession = new Succession(plan, time);
+    for (int i = 0; retires && i < plans.size(); i++) {
+      succession.follow(plans.get(i), i > 0);
+    }
+    return new Handover(plan, succession);
+  }
+
+  /** A plan, together with the retired queries that it needs. */
+  public final class Handover {
+    private final Plan plan;
+    private final Succession succession;
+
+    private Handover(Plan plan, Succession succession) {
+      this.plan = plan;
+      this.succession = succession;
+    }
+
+    public Plan running() {
+      return succession.running();
+    }
+
+    /** Returns whether anything runs beside the plan. */
+    public boolean retires() {
+      return !succession.retired().isEmpty();
+    }
+
+    /** Notes it in the folder, which the caller must have open. */
+    public void save() {
+      ObjectNode json = SavedPlan.of(plan).carried().write().put(ASKED, digest(queriesOf(plan)));
+      ArrayNode retired = json.putArray(RETIRED);
+      succession.retired().forEach(earlier -> retired.add(earlier.write()));
+      try {
+        PrivateFiles.replace(dir, FILE, json.toString());
+      } catch (IOException e) {
+        throw Database.unreadable(dir, e);
+      }
     }
   }
 
@@ -98,28 +174,13 @@ public final class StoredPlan {
         plan.nodes(), queries, plan.deployment(), plan.evidence(), plan.cost(), plan.gap());
   }
 
-  /** Notes a plan in a folder that the caller has open, unless no plan file can carry it. */
-  static void write(Path dir, Plan plan) throws IOException {
-    String text = PlanFormat.write(plan, List.of()).put(ASKED, digest(queriesOf(plan))).toString();
-    try {
-      PlanFormat.read(text);
-    } catch (InputException e) {
-      Files.deleteIfExists(dir.resolve(FILE));
-      return;
-    }
-    PrivateFiles.replace(dir, FILE, text);
-  }
-
   /** It has the algebra and not the text, so a release that corrects a meaning plans again. */
   private static String digest(List<Query> queries) {
     Hasher hasher = Hashing.sha256().newHasher();
     queries.stream()
         .map(
             query ->
-                List.of(
-                        query.name(),
-                        RelOptUtil.toString(query.rel()).replace("\r\n", "\n"),
-                        query.varying().stream().map(String::valueOf).sorted().toList())
+                List.of(query.name(), SavedPlan.algebra(query.rel()), SavedPlan.varying(query))
                     .toString())
         .sorted()
         .forEach(query -> hasher.putString(query, UTF_8));

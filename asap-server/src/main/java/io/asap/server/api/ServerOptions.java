@@ -26,6 +26,19 @@ public record ServerOptions(
     long gapMillis,
     boolean warmUp,
     Limits limits) {
+  public ServerOptions withPort(int port) {
+    return new ServerOptions(
+        new InetSocketAddress(address.getAddress(), port),
+        dataFolder,
+        upstream,
+        token,
+        externalLabels,
+        replicaLabel,
+        gapMillis,
+        warmUp,
+        limits);
+  }
+
   /** Returns the options of a workload that is held in memory, and has nothing behind it. */
   public ServerOptions forScratch(InetSocketAddress address) {
     return new ServerOptions(

@@ -86,7 +86,7 @@ final class HttpHandler {
   }
 
   private Reply refuse(String route, ApiException refusal) {
-    meters.refusals.add(Integer.toString(refusal.status), 1);
+    meters.refusals.labelValues(Integer.toString(refusal.status)).inc();
     return route.equals(WRITE)
         ? Reply.text(refusal.status, refusal.getMessage() + "\n")
         : Reply.error(refusal);
@@ -99,7 +99,7 @@ final class HttpHandler {
     headers.put(HttpHeader.CONTENT_TYPE, reply.contentType());
     if (reply.path() != null) {
       headers.put(PATH_HEADER, reply.path());
-      meters.answers.add(reply.path(), reply.status() == HttpStatus.OK_200 ? 1 : 0);
+      meters.answers.labelValues(reply.path()).inc(reply.status() == HttpStatus.OK_200 ? 1 : 0);
     } else if (reply.status() == HttpStatus.UNAUTHORIZED_401) {
       headers.put(HttpHeader.WWW_AUTHENTICATE, BEARER.strip());
     }
@@ -162,7 +162,12 @@ final class HttpHandler {
   }
 
   private Reply read(String route, boolean posted, String form) {
-    return routes.find(route).apply(Call.of(route, posted, form));
+    Reply reply = routes.find(route).apply(Call.of(route, posted, form));
+    // Only afterwards is it known that no write broke off while this was read.
+    if (ingestion.damage().isPresent()) {
+      throw ApiException.unavailable("the server is starting again after a fault; ask again");
+    }
+    return reply;
   }
 
   private void authorize(Request request) {

@@ -16,6 +16,8 @@ import io.asap.workload.Workload;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -46,6 +48,7 @@ public final class PrometheusServer implements AutoCloseable {
       new ThreadFactoryBuilder().setDaemon(true).setNameFormat("asap-serve-%d").build();
   private final ExecutorService workers = Executors.newCachedThreadPool(daemons);
   private final ScheduledExecutorService background = Executors.newScheduledThreadPool(1, daemons);
+  private final CountDownLatch ended = new CountDownLatch(1);
   private final Server jetty = new Server();
   private final ServerConnector connector;
   private final Service service;
@@ -73,6 +76,7 @@ public final class PrometheusServer implements AutoCloseable {
       upstream = new Upstream(options.upstream(), client, options.limits());
     }
     service = new Service(live, engine.defaultTarget(), plan, options, upstream, workers, log);
+    service.ingestion.onDamage(ended::countDown);
     dispatcher = new Dispatcher(service.front);
     jetty.setHandler(dispatcher);
     connector = connector(jetty, options.address());
@@ -154,9 +158,13 @@ public final class PrometheusServer implements AutoCloseable {
     return connector.getLocalPort();
   }
 
-  /** Waits until the server is closed. */
-  public void join() throws InterruptedException {
-    jetty.join();
+  /**
+   * Waits until the server is closed, or returns the fault that has left a write half applied. The
+   * server then answers nothing more, and must be closed.
+   */
+  public Optional<Throwable> join() throws InterruptedException {
+    ended.await();
+    return service.ingestion.damage();
   }
 
   /** Finishes the write under way, closes the data folder, and stops. */
@@ -168,6 +176,7 @@ public final class PrometheusServer implements AutoCloseable {
       background.shutdownNow();
       workers.shutdownNow();
       LifeCycle.stop(jetty);
+      ended.countDown();
     }
   }
 }

@@ -45,7 +45,7 @@ final class Service {
             queries,
             new LabelApi(live, upstream),
             upstream,
-            () -> meters.text() + ingestion.gauges(),
+            meters::text,
             Suppliers.memoize(page::get));
     front = new HttpHandler(routes, ingestion, options, meters, log);
   }

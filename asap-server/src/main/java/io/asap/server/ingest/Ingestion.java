@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -52,7 +51,6 @@ public final class Ingestion implements AutoCloseable {
   private final Semaphore decodedBytes;
 
   private final Queue<WriteBatch> spareBatches = new ArrayBlockingQueue<>(4);
-  private final CompletableFuture<Throwable> damage = new CompletableFuture<>();
   private final LiveWorkload live;
   private final ServerOptions.Limits limits;
   private final Meters meters;
@@ -62,6 +60,8 @@ public final class Ingestion implements AutoCloseable {
   private final Storage storage;
   private final @Nullable Completeness completeness;
   private final Losses losses;
+  private volatile @Nullable Throwable damage;
+  private volatile Runnable onDamage = () -> {};
   private volatile long newest;
   private volatile int activeSeries;
   private long measuredBytes;
@@ -109,6 +109,7 @@ public final class Ingestion implements AutoCloseable {
       storage.close(false);
       throw e;
     }
+    addGauges();
   }
 
   private @Nullable Completeness followGaps(ServerOptions options) {
@@ -127,8 +128,8 @@ public final class Ingestion implements AutoCloseable {
     long from = Math.max(Gaps.BEGINNING + 1, newest - live.plan().deployment().latenessMillis());
     losses.add(Range.closed(from, Math.max(from, loss.time())));
     log.accept(
-        ("the data folder's log is damaged, and is read up to its last whole record; lost are %d"
-                + " acknowledged writes with samples up to %s, and answers over their times warn")
+        ("the data folder's log is damaged, and is read up to its last whole record; acknowledged"
+                + " writes lost: %d, with samples up to %s; answers over their times warn")
             .formatted(loss.records(), Instant.ofEpochMilli(loss.time())));
   }
 
@@ -145,8 +146,12 @@ public final class Ingestion implements AutoCloseable {
    * Returns the fault that has stopped a write half way, once there is one. From then on the
    * runtime must not be read or saved. The data folder is sound, and has that write whole.
    */
-  public CompletableFuture<Throwable> damage() {
-    return damage;
+  public Optional<Throwable> damage() {
+    return Optional.ofNullable(damage);
+  }
+
+  public void onDamage(Runnable listener) {
+    onDamage = listener;
   }
 
   /** Takes a remote write request, and returns once it is on the disk. */
@@ -276,7 +281,7 @@ public final class Ingestion implements AutoCloseable {
   private <T> T exclusively(Supplier<T> action) {
     await(() -> lock.tryLock(WAIT_SECONDS, TimeUnit.SECONDS));
     try {
-      if (closed || damage.isDone()) {
+      if (closed || damage != null) {
         throw ApiException.unavailable("the server is stopping or starting again");
       }
       return action.get();
@@ -306,9 +311,9 @@ public final class Ingestion implements AutoCloseable {
     }
     if (measuredBytes > limits.stateBytes()) {
       throw ApiException.unavailable(
-          ("the states take %d bytes, over the limit of %d; writes go on once old samples have"
-                  + " expired, or after a start with a larger --max-state and heap, or with"
-                  + " a shorter 'raw_retention', or with fewer long queries and --drop-retired")
+          ("the states take %d bytes, over the limit of %d; wait for old samples to expire, or"
+                  + " restart with a larger --max-state and heap, or with --drop-retired and"
+                  + " fewer long queries or a shorter 'raw_retention'")
               .formatted(measuredBytes, limits.stateBytes()));
     }
     refusedAt = null;
@@ -350,7 +355,8 @@ public final class Ingestion implements AutoCloseable {
     try {
       live.write(runtime -> apply(runtime, batch, eventTime, tally));
     } catch (RuntimeException | Error fault) {
-      damage.complete(fault);
+      damage = fault;
+      onDamage.run();
       throw fault;
     }
     addedBytes += SAMPLE_BYTES * batch.size;
@@ -376,20 +382,20 @@ public final class Ingestion implements AutoCloseable {
     return tally;
   }
 
-  public String gauges() {
-    return Meters.gauge(
-            "asap_state_bytes",
-            "Memory held by states, kept results and raw samples.",
-            (double) live.write(PlanRuntime::bytes))
-        + Meters.gauge("asap_active_series", "Series that count towards the limit.", activeSeries)
-        + Meters.gauge(
-            "asap_newest_sample_timestamp_seconds",
-            "The time of the newest sample written.",
-            Math.max(0, newest) / 1e3)
-        + Meters.gauge(
-            "asap_backfill_pending_seconds",
-            "The length of the gaps that wait to be filled from the upstream.",
-            pending().stream().mapToLong(gap -> gap.end() - gap.start()).sum() / 1e3);
+  private void addGauges() {
+    meters.gauge(
+        "asap_state_bytes",
+        "Memory held by states, kept results and raw samples.",
+        () -> live.write(PlanRuntime::bytes).doubleValue());
+    meters.gauge("asap_active_series", "Series that count towards the limit.", () -> activeSeries);
+    meters.gauge(
+        "asap_newest_sample_timestamp_seconds",
+        "The time of the newest sample written.",
+        () -> Math.max(0, newest) / 1e3);
+    meters.gauge(
+        "asap_backfill_pending_seconds",
+        "The length of the gaps that wait to be filled from the upstream.",
+        () -> pending().stream().mapToLong(gap -> gap.end() - gap.start()).sum() / 1e3);
   }
 
   @Override
@@ -397,7 +403,7 @@ public final class Ingestion implements AutoCloseable {
     lock.lock();
     try {
       if (!closed) {
-        storage.close(!damage.isDone());
+        storage.close(damage == null);
       }
     } finally {
       closed = true;

@@ -54,6 +54,11 @@ public final class RemoteProtocol {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+  static {
+    // A loaded library needs no file, and a process that is killed would leave it behind.
+    Snappy.cleanUp();
+  }
+
   private RemoteProtocol() {}
 
   private interface Fields {
@@ -154,7 +159,8 @@ public final class RemoteProtocol {
         }
       }
       if (batch.size > from || histograms > 0) {
-        batch.endRun(dictionary.read(message, labelsFrom, labelsTo), histograms);
+        Spelling previous = batch.runs == 0 ? null : batch.spellings[batch.runs - 1];
+        batch.endRun(dictionary.read(message, labelsFrom, labelsTo, previous), histograms);
         checkSize();
       }
     }

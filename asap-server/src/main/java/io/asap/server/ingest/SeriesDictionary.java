@@ -45,12 +45,24 @@ public final class SeriesDictionary {
     this.replicaLabel = replicaLabel;
   }
 
-  /** Returns what the label fields in a part of a message spell. It adds nothing. */
-  Spelling read(byte[] message, int from, int to) throws IOException {
+  /**
+   * Returns what the label fields in a part of a message spell. It adds nothing.
+   *
+   * @param previous the one before in the message. A sender keeps to its order, so this mostly
+   *     saves the cache misses of a look into the table.
+   */
+  Spelling read(byte[] message, int from, int to, @Nullable Spelling previous) throws IOException {
     HashValue128 hash = hasher.hashBytesTo128Bits(message, from, to - from);
     long low = hash.getLeastSignificantBits();
     long high = hash.getMostSignificantBits();
+    Spelling guess = previous == null ? null : previous.next;
+    if (guess != null && guess.low == low && guess.high == high && guess.listed) {
+      return guess;
+    }
     Spelling known = find(low, high);
+    if (previous != null) {
+      previous.next = known;
+    }
     return known != null ? known : decode(message, from, to, low, high);
   }
 
@@ -185,6 +197,7 @@ public final class SeriesDictionary {
       for (Spelling entry : slots) {
         if (entry != null && !entry.series().listed) {
           entry.listed = false;
+          entry.next = null;
           size--;
         }
       }

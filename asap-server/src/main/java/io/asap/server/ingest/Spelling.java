@@ -1,5 +1,7 @@
 package io.asap.server.ingest;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * One way in which a sender writes the labels of a series, known by a 128-bit hash of its bytes.
  * The usual way is the {@link SentSeries} itself.
@@ -8,8 +10,11 @@ abstract sealed class Spelling permits SentSeries, Spelling.Alias {
   final long low;
   final long high;
 
-  /** Whether the dictionary has it. Only the thread that changes the dictionary may look. */
+  /** Whether the dictionary has it. To a thread that only reads, this is a hint. */
   boolean listed;
+
+  /** What followed it in the last request. Any thread may set it, as it is only a guess. */
+  @Nullable Spelling next;
 
   Spelling(long low, long high) {
     this.low = low;

@@ -48,7 +48,7 @@ public final class Tally {
   void report(Meters meters) {
     for (SampleOutcome outcome : OUTCOMES) {
       if (count(outcome) > 0) {
-        meters.samples.add(outcome.toString(), count(outcome));
+        meters.samples.labelValues(outcome.toString()).inc(count(outcome));
       }
     }
   }

@@ -8,10 +8,13 @@ import io.asap.tests.serve.Samples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -114,7 +117,7 @@ class KilledServerTest {
         killed.join();
       }
     }
-    assertThat(files("tmp")).noneMatch(file -> file.toString().contains("librocksdb"));
+    assertThat(files("tmp")).noneMatch(file -> file.toString().matches(".*lib(rocksdb|snappy).*"));
     try (Server server = new Server(folder)) {
       assertRecovered(server.connect());
     }
@@ -131,6 +134,54 @@ class KilledServerTest {
     assertThat(folder.resolve("asap-data")).isDirectory();
     try (Server server = new Server(folder, "--gap=90s")) {
       assertThat(batchesHeld(server.connect())).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aWriteThatRunsOutOfMemoryHalfWayIsNeverServedSo() throws Exception {
+    try (Server server = new Server(folder, "--data-dir=data", Debugger.OPTION)) {
+      Api api = server.connect();
+      writeNext(api);
+      try (Debugger debugger = new Debugger(server)) {
+        // The request's series are applied one by one, and each asks where its samples start.
+        Future<?> thrown =
+            debugger.throwOutOfMemory("io.asap.server.ingest.WriteBatch", "start", SERIES / 2);
+        try {
+          assertThat(api.offer(batch(2)).status()).isEqualTo(503);
+        } catch (IOException e) {
+          // The server has closed its connections, to start again.
+        }
+        thrown.get();
+      }
+      Api.await("an answer", () -> api.query(COUNT, START + 3_600_000).status() == 200);
+      assertRecovered(api);
+      assertThat(server.messages()).contains("stopped half way by java.lang.OutOfMemoryError");
+    }
+  }
+
+  @Test
+  void aLogThatHasLostItsEndOpensAndSaysWhatIsLost() throws Exception {
+    try (Server server = new Server(folder)) {
+      Api api = server.connect();
+      while (acknowledged < 3) {
+        writeNext(api);
+      }
+    }
+    Path log =
+        Collections.max(
+            files("data").stream().filter(it -> it.toString().endsWith(".log")).toList());
+    byte[] bytes = Files.readAllBytes(log);
+    Arrays.fill(bytes, bytes.length - 8192, bytes.length, (byte) 0);
+    Files.write(log, bytes);
+    for (int start = 0; start < 2; start++) {
+      try (Server server = new Server(folder)) {
+        Api api = server.connect();
+        assertThat(batchesHeld(api)).isEqualTo(2);
+        assertThat(api.query(COUNT, START + 3_600_000).body()).contains("may be incomplete");
+        // Only a write that was synced before its acknowledgement is known to be missing.
+        assertThat(server.messages().contains("acknowledged writes lost: 1,"))
+            .isEqualTo(start == 0);
+      }
     }
   }
 

@@ -28,12 +28,17 @@ final class Server implements AutoCloseable {
   }
 
   Server(Path folder, String option) throws IOException {
+    this(folder, option, "-Xss1m");
+  }
+
+  Server(Path folder, String option, String javaOption) throws IOException {
     process =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx256m",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                javaOption,
                 "-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")),
                 "-cp",
                 System.getProperty("java.class.path"),

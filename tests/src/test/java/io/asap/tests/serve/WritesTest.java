@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -322,6 +323,45 @@ class WritesTest {
           .isEqualTo(Map.of(Api.JSON.createObjectNode(), 40.0));
       asap.write(every15s(T + 300_000, 20, "replica", "a", "site", "eu"));
       assertThat(asap.query(COUNT, T + 599_000).value()).isEqualTo(40);
+    }
+  }
+
+  @Test
+  void everyScrapeCountsOnceWhicheverReplicaIsDown() throws Exception {
+    Random random = new Random(3);
+    int[] offsets = random.ints(50, -6000, 6000).toArray();
+    try (Served asap = new Served(folder, WORKLOAD, "--replica-label", "replica")) {
+      int scrapes = 0;
+      while (scrapes < 150) {
+        String down = random.nextBoolean() ? "a" : "b";
+        for (int left = 2 + random.nextInt(1, 8), both = 2; left > 0; left--, both--) {
+          scrapes++;
+          for (String replica : random.nextBoolean() ? List.of("a", "b") : List.of("b", "a")) {
+            Samples samples = new Samples();
+            for (int i = 0; i < offsets.length && (both > 0 || !replica.equals(down)); i++) {
+              long time = T + 15_000L * scrapes + (replica.equals("a") ? 0 : offsets[i]);
+              samples.add(time + random.nextInt(50), 1, "x", "s", "" + i, "replica", replica);
+            }
+            asap.write(samples);
+          }
+        }
+      }
+      assertThat(asap.query("count_over_time(x[1h])", T + 3_000_000).vector().values())
+          .hasSize(offsets.length)
+          .containsOnly((double) scrapes);
+    }
+  }
+
+  @Test
+  void aReplicaFillsWhatTheOtherMissedAndEndsNothingThatTheOtherGets() throws Exception {
+    try (Served asap = new Served(folder, WORKLOAD, "--replica-label", "replica")) {
+      asap.write(every15s(T, 5, "replica", "a"));
+      // The first is cut off, the second starts late, and then the first sends its backlog.
+      asap.write(every15s(T + 15_000 * 12 + 4000, 3, "replica", "b"));
+      asap.write(every15s(T + 15_000 * 5, 10, "replica", "a"));
+      assertThat(asap.query(COUNT, T + 225_000).value()).isEqualTo(15);
+      asap.write(new Samples().add(T + 225_000, Samples.STALE, "x", "replica", "a"));
+      assertThat(asap.query("x", T + 225_000).value()).isEqualTo(2);
     }
   }
 
