@@ -2,6 +2,7 @@ package io.asap.bench;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.asap.bench.cluster.ClusterSuite;
 import io.asap.bench.flink.FlinkSuite;
 import io.asap.bench.kernels.KernelsSuite;
 import io.asap.bench.planning.PlanningSuite;
@@ -27,6 +28,7 @@ import picocli.CommandLine.Parameters;
 public final class Bench implements Callable<Integer> {
   /** The suites, in the order in which they run. */
   enum Name {
+    CLUSTER(ClusterSuite::new),
     PROMQL(PromqlSuite::new),
     PLANNING(PlanningSuite::new),
     SQL(SqlSuite::new),
@@ -57,6 +59,15 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--peers", paramLabel = "DIR", description = "Where the peers' programs are.")
   private Optional<Path> peers = Optional.empty();
 
+  @Option(names = "--scale", description = "For cluster: 1, the default, is 100,000 series.")
+  private Optional<Double> scale = Optional.empty();
+
+  @Option(names = "--hours", description = "For cluster: the history; 2 by default.")
+  private Optional<Double> hours = Optional.empty();
+
+  @Option(names = "--ticks", description = "For cluster: those after the first; 10 by default.")
+  private Optional<Integer> ticks = Optional.empty();
+
   public static void main(String[] args) {
     System.exit(
         new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
@@ -65,10 +76,19 @@ public final class Bench implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Path root = Path.of(System.getProperty("asap.root", "."));
+    Suite.Size size =
+        new Suite.Size(
+            scale.orElse(quick ? 0.05 : 1),
+            hours.orElse(quick ? 0.25 : 2),
+            ticks.orElse(quick ? 2 : 10));
+    if (!(size.scale() > 0 && size.hours() >= 0.1 && size.ticks() > 0)) {
+      System.err.println("bench: --scale and --ticks must be above 0, and --hours at least 0.1");
+      return 2;
+    }
     for (Name name : names.isEmpty() ? List.of(Name.values()) : names) {
       Path scratch = Files.createTempDirectory("asap-bench");
       try {
-        name.suite.get().run(new Suite.Options(root, scratch, corpus, peers, only, quick));
+        name.suite.get().run(new Suite.Options(root, scratch, corpus, peers, only, quick, size));
       } finally {
         MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
       }

@@ -11,6 +11,15 @@ public interface Suite {
   void run(Options options) throws Exception;
 
   /**
+   * How large a fleet is, and how long it runs.
+   *
+   * @param scale 1 is about 100,000 series
+   * @param hours the history that is loaded first
+   * @param ticks how many scrapes are followed by requests, after a first that is reported apart
+   */
+  record Size(double scale, double hours, int ticks) {}
+
+  /**
    * What the command was asked.
    *
    * @param root the checkout
@@ -26,7 +35,8 @@ public interface Suite {
       Optional<Path> corpus,
       Optional<Path> peers,
       Set<String> only,
-      boolean quick) {
+      boolean quick,
+      Size size) {
     public boolean includes(String name) {
       return only.isEmpty() || only.contains(name);
     }

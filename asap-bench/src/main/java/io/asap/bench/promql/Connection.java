@@ -12,56 +12,101 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * HTTP/1.1 on one kept socket. A client library would take longer than the answers that are timed.
  */
-final class Connection implements AutoCloseable {
-  private final Socket socket;
-  private final InputStream in;
-  private final OutputStream out;
+public final class Connection implements AutoCloseable {
+  /**
+   * What a server answered.
+   *
+   * @param path the header {@code X-Asap-Path}, or nothing
+   */
+  @SuppressWarnings("ArrayRecordComponent") // A copy would be timed.
+  public record Reply(int status, String path, byte[] body) {
+    public boolean succeeded() {
+      return status / 100 == 2;
+    }
+  }
+
+  private final int port;
+  private Socket socket;
+  private InputStream in;
+  private OutputStream out;
 
   Connection(int port) throws IOException {
+    this.port = port;
+    open();
+  }
+
+  private void open() throws IOException {
     socket = new Socket(InetAddress.getLoopbackAddress(), port);
     socket.setTcpNoDelay(true);
     in = new BufferedInputStream(socket.getInputStream(), 1 << 16);
     out = new BufferedOutputStream(socket.getOutputStream(), 1 << 16);
   }
 
-  byte[] get(String target) throws IOException {
-    return exchange("GET " + target, "", new byte[0]);
+  void reopen() throws IOException {
+    socket.close();
+    open();
   }
 
-  void write(byte[] request) throws IOException {
-    exchange(
+  byte[] get(String target) throws IOException {
+    return demand("GET " + target, "", new byte[0]);
+  }
+
+  /** Sends a form, and returns the reply whatever its status. */
+  public Reply post(String route, String form) throws IOException {
+    return exchange(
+        "POST " + route,
+        "Content-Type: application/x-www-form-urlencoded\r\n",
+        form.getBytes(StandardCharsets.UTF_8));
+  }
+
+  public void write(byte[] request) throws IOException {
+    demand(
         "POST /api/v1/write",
-        "Content-Type: application/x-protobuf\r\nContent-Encoding: snappy\r\nContent-Length: "
-            + request.length
-            + "\r\n",
+        """
+        Content-Type: application/x-protobuf\r
+        Content-Encoding: snappy\r
+        X-Prometheus-Remote-Write-Version: 0.1.0\r
+        """,
         request);
   }
 
-  private byte[] exchange(String request, String headers, byte[] body) throws IOException {
+  private byte[] demand(String request, String headers, byte[] body) throws IOException {
+    Reply reply = exchange(request, headers, body);
+    if (!reply.succeeded()) {
+      throw new IOException(
+          request + ": " + reply.status + " " + new String(reply.body, StandardCharsets.UTF_8));
+    }
+    return reply.body;
+  }
+
+  private Reply exchange(String request, String headers, byte[] body) throws IOException {
+    String sized = body.length == 0 ? "" : "Content-Length: " + body.length + "\r\n";
     out.write(
-        (request + " HTTP/1.1\r\nHost: localhost\r\n" + headers + "\r\n")
+        (request + " HTTP/1.1\r\nHost: localhost\r\n" + headers + sized + "\r\n")
             .getBytes(StandardCharsets.UTF_8));
     out.write(body);
     out.flush();
-    String status = line();
-    int length = 0;
-    boolean chunked = false;
+    int status = Integer.parseInt(line().substring("HTTP/1.1 ".length(), "HTTP/1.1 200".length()));
+    Map<String, String> given = new HashMap<>();
     for (String line = line(); !line.isEmpty(); line = line()) {
-      String header = Ascii.toLowerCase(line);
-      if (header.startsWith("content-length:")) {
-        length = Integer.parseInt(header.substring(header.indexOf(':') + 1).strip());
-      }
-      chunked |= header.equals("transfer-encoding: chunked");
+      int colon = line.indexOf(':');
+      given.put(Ascii.toLowerCase(line.substring(0, colon)), line.substring(colon + 1).strip());
     }
-    byte[] reply = chunked ? chunks() : bytes(length);
-    if (!status.startsWith("HTTP/1.1 2")) {
-      throw new IOException(request + ": " + status + new String(reply, StandardCharsets.UTF_8));
+    byte[] reply =
+        given.containsKey("transfer-encoding")
+            ? chunks()
+            : bytes(Integer.parseInt(given.getOrDefault("content-length", "0")));
+    // VictoriaMetrics ends every connection after two minutes.
+    if (Ascii.equalsIgnoreCase(given.getOrDefault("connection", ""), "close")) {
+      reopen();
     }
-    return reply;
+    return new Reply(status, given.getOrDefault("x-asap-path", ""), reply);
   }
 
   private byte[] chunks() throws IOException {

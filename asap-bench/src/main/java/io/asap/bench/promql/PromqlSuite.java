@@ -8,13 +8,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.asap.bench.Suite;
 import io.asap.bench.Table;
-import io.asap.bench.promql.Server.Kind;
+import io.asap.bench.promql.Server.Program;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import org.rocksdb.Options;
 
@@ -24,6 +27,23 @@ public final class PromqlSuite implements Suite {
 
   /** What reordering a floating-point sum may change. */
   private static final double ROUNDING = 1e-9;
+
+  private enum Kind {
+    PROMETHEUS(Program.PROMETHEUS, ""),
+    VICTORIA_METRICS(Program.VICTORIA_METRICS, ""),
+    ASAP_LATENCY(Program.ASAP, "latency"),
+    ASAP_COST(Program.ASAP, "cost");
+
+    final Program program;
+    final String objective;
+    final String title;
+
+    Kind(Program program, String objective) {
+      this.program = program;
+      this.objective = objective;
+      this.title = objective.isEmpty() ? program.title : program.title + ", " + objective;
+    }
+  }
 
   /** Every history ends here, early enough for the ticks after it to be in the past too. */
   private final long end =
@@ -116,7 +136,10 @@ public final class PromqlSuite implements Suite {
   private Trial trial(Kind kind, Scenario scenario, int ticks, Options options)
       throws IOException, InterruptedException {
     System.err.println(scenario.name() + ": " + kind.title);
-    try (Server server = new Server(kind, scenario, options)) {
+    Path workload =
+        Files.writeString(options.scratch().resolve("workload.yaml"), scenario.workload());
+    List<String> arguments = List.of(workload.toString(), "--objective=" + kind.objective);
+    try (Server server = new Server(kind.program, arguments, "-Xmx512m", options)) {
       return options.quick()
           ? Trial.run(server, scenario.shortened(), end, 3)
           : Trial.run(server, scenario, end, ticks);

@@ -2,7 +2,10 @@ package io.asap.bench.promql;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.ImmutableList;
 import io.asap.bench.Suite;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -12,54 +15,64 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One engine, as a process of its own on loopback, with a new data folder. */
-final class Server implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+public final class Server implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofMinutes(15);
 
-  enum Kind {
+  /** The programs. Each keeps its defaults, but for what it needs to take these samples. */
+  public enum Program {
     PROMETHEUS("Prometheus"),
     VICTORIA_METRICS("VictoriaMetrics"),
-    ASAP_LATENCY("ASAP, latency"),
-    ASAP_COST("ASAP, cost");
+    ASAP("ASAP");
 
-    final String title;
+    public final String title;
 
-    Kind(String title) {
+    Program(String title) {
       this.title = title;
     }
   }
 
-  private final Kind kind;
-  private final Process process;
-  private final Connection connection;
+  private final Program program;
+  private final Path folder;
+  private final int port;
+  private final ProcessBuilder builder;
+  private final Duration firstStart;
+  private Process process;
+  private Connection connection;
 
-  Server(Kind kind, Scenario scenario, Suite.Options options)
+  /**
+   * Starts a server, and waits until it is ready.
+   *
+   * @param arguments the files and options of {@code asap serve}
+   * @param javaOptions those of ASAP's JVM, before any that {@code JAVA_OPTS} has
+   */
+  public Server(Program program, List<String> arguments, String javaOptions, Suite.Options options)
       throws IOException, InterruptedException {
-    this.kind = kind;
-    Path folder = Files.createTempDirectory(options.scratch(), scenario.name());
-    int port;
+    this.program = program;
+    folder = Files.createTempDirectory(options.scratch(), "server");
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
-    Files.writeString(folder.resolve("workload.yaml"), scenario.workload());
     Files.writeString(folder.resolve("prometheus.yml"), "");
-    Path log = folder.resolve("log");
-    ProcessBuilder builder =
-        new ProcessBuilder(command(kind, "127.0.0.1:" + port, options))
+    builder =
+        new ProcessBuilder(command(program, arguments, "127.0.0.1:" + port, options))
             .directory(folder.toFile())
             .redirectErrorStream(true)
-            .redirectOutput(log.toFile());
-    builder.environment().merge("JAVA_OPTS", "-Xmx512m", (given, heap) -> heap + " " + given);
-    process = builder.start();
-    connection = connect(port, log);
+            .redirectOutput(folder.resolve("log").toFile());
+    builder.environment().merge("JAVA_OPTS", javaOptions, (given, own) -> own + " " + given);
+    Stopwatch watch = Stopwatch.createStarted();
+    start(watch);
+    firstStart = watch.elapsed();
   }
 
-  private static List<String> command(Kind kind, String address, Suite.Options options) {
-    return switch (kind) {
+  private static List<String> command(
+      Program program, List<String> arguments, String address, Suite.Options options) {
+    return switch (program) {
       case PROMETHEUS ->
           List.of(
-              program("prometheus", options),
+              peer("prometheus", options),
               "--config.file=prometheus.yml",
               "--storage.tsdb.path=data",
               "--web.enable-remote-write-receiver",
@@ -67,52 +80,77 @@ final class Server implements AutoCloseable {
       // It would otherwise empty its cache at each write, as these samples are not of the present.
       case VICTORIA_METRICS ->
           List.of(
-              program("victoria-metrics", options),
+              peer("victoria-metrics", options),
               "-storageDataPath=data",
               "-search.disableAutoCacheReset",
               "-httpListenAddr=" + address);
-      case ASAP_LATENCY, ASAP_COST ->
-          List.of(
-              options.root().resolve("bin/asap").toString(),
-              "serve",
-              "workload.yaml",
-              "--objective=" + (kind == Kind.ASAP_COST ? "cost" : "latency"),
-              "--data-dir=data",
-              "--listen=" + address);
+      case ASAP ->
+          ImmutableList.<String>builder()
+              .add(options.root().toAbsolutePath().resolve("bin/asap").toString(), "serve")
+              .addAll(arguments)
+              .add("--data-dir=data", "--listen=" + address)
+              .build();
     };
   }
 
-  private static String program(String name, Suite.Options options) {
+  private static String peer(String name, Suite.Options options) {
     return options.peers().map(dir -> dir.toAbsolutePath().resolve(name).toString()).orElse(name);
   }
 
-  private Connection connect(int port, Path log) throws IOException, InterruptedException {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (process.isAlive() && System.nanoTime() < deadline) {
+  private void start(Stopwatch watch) throws IOException, InterruptedException {
+    process = builder.start();
+    connection = connect(watch);
+  }
+
+  private Connection connect(Stopwatch watch) throws IOException, InterruptedException {
+    while (process.isAlive() && watch.elapsed().compareTo(PATIENCE) < 0) {
       try (Connection trial = new Connection(port)) {
         trial.get("/-/ready");
         return new Connection(port);
       } catch (IOException notYet) {
-        Thread.sleep(100);
+        Thread.sleep(20);
       }
     }
     process.destroyForcibly();
-    throw new IOException(kind.title + " did not start:\n" + Files.readString(log));
+    throw new IOException(
+        program.title + " did not start:\n" + Files.readString(folder.resolve("log")));
   }
 
-  Connection connection() {
+  /** Returns how long it took to be ready with an empty folder. */
+  public Duration firstStart() {
+    return firstStart;
+  }
+
+  /** Sends SIGKILL, and returns the size of the data folder that is left. */
+  public long kill() throws IOException {
+    connection.close();
+    process.destroyForcibly().onExit().join();
+    try (Stream<Path> files = Files.walk(folder.resolve("data"))) {
+      return files.map(Path::toFile).filter(File::isFile).mapToLong(File::length).sum();
+    }
+  }
+
+  /** Starts it again after it was killed, and returns how long it took to be ready. */
+  public Duration restart() throws IOException, InterruptedException {
+    checkState(!process.isAlive(), "the server is running");
+    Stopwatch watch = Stopwatch.createStarted();
+    start(watch);
+    return watch.elapsed();
+  }
+
+  public Connection connection() {
     return connection;
   }
 
-  /** Makes what was written visible, which VictoriaMetrics otherwise does a second later. */
-  void flush() throws IOException {
-    if (kind == Kind.VICTORIA_METRICS) {
+  /** Makes what was written visible, which VictoriaMetrics otherwise does some seconds later. */
+  public void flush() throws IOException {
+    if (program == Program.VICTORIA_METRICS) {
       connection.get("/internal/force_flush");
     }
   }
 
   /** Waits until the process has all but stopped working, and returns its CPU time so far. */
-  Duration settle() throws InterruptedException {
+  public Duration settle() throws IOException, InterruptedException {
     Duration before;
     Duration after = cpu();
     do {
@@ -120,24 +158,37 @@ final class Server implements AutoCloseable {
       before = after;
       after = cpu();
     } while (after.minus(before).toMillis() > 30);
+    // A server may have closed a connection that was idle for so long.
+    connection.reopen();
     return after;
   }
 
-  Duration cpu() {
+  public Duration cpu() {
     return process.info().totalCpuDuration().orElseThrow();
   }
 
   long residentBytes() throws IOException {
-    Matcher resident =
-        Pattern.compile("VmRSS:\\s*(\\d+)")
+    return memory("VmRSS");
+  }
+
+  /** Returns the resident memory that is no mapped file, and so cannot be given back. */
+  public long anonymousBytes() throws IOException {
+    return memory("RssAnon");
+  }
+
+  private long memory(String key) throws IOException {
+    Matcher kibibytes =
+        Pattern.compile(key + ":\\s*(\\d+)")
             .matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
-    checkState(resident.find(), "the system does not tell resident memory");
-    return 1024 * Long.parseLong(resident.group(1));
+    checkState(kibibytes.find(), "the system does not tell resident memory");
+    return 1024 * Long.parseLong(kibibytes.group(1));
   }
 
   @Override
   public void close() throws IOException {
-    try (connection) {
+    try {
+      connection.close();
+    } finally {
       process.destroy();
       process.onExit().join();
     }
