@@ -7,6 +7,7 @@ import io.asap.accuracy.Target;
 import io.asap.data.StoredTable;
 import io.asap.database.Databases;
 import io.asap.database.PushedDown;
+import io.asap.function.CheckedArithmetic;
 import io.asap.series.MetricTable;
 import io.asap.sql.AsapValidator;
 import io.asap.sql.SqlInspection;
@@ -191,7 +192,10 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
       List<CalciteSchema.LatticeEntry> lattices) {
     RelNode logical = session.workload().engine().data().databases().beforePushDown(root.rel);
     RelRoot physical =
-        super.optimize(withFixedClock(root.withRel(logical)), materializations, lattices);
+        super.optimize(
+            withFixedClock(root.withRel(CheckedArithmetic.rewrite(logical))),
+            materializations,
+            lattices);
     return physical.withRel(PushedDown.in(physical.rel));
   }
 

@@ -1,6 +1,7 @@
 package io.asap.runtime;
 
 import com.google.common.base.Equivalence;
+import io.asap.function.CheckedArithmetic;
 import io.asap.function.EvaluationException;
 import io.asap.memo.RelCopier;
 import io.asap.plan.PlanNode;
@@ -113,7 +114,7 @@ final class EnumerableOperator implements RowOperator {
                 new JavaTypeFactoryImpl(rel.getCluster().getTypeFactory().getTypeSystem())));
     List<Input> inputs = new ArrayList<>();
     JavaCalls calls = new JavaCalls(cluster.getRexBuilder());
-    RelNode logical = copy(root, cluster, inputs).accept(calls);
+    RelNode logical = CheckedArithmetic.rewrite(copy(root, cluster, inputs).accept(calls));
     RelNode physical =
         Programs.standard()
             .run(

@@ -1,5 +1,6 @@
 package io.asap.runtime.expression;
 
+import io.asap.function.CheckedArithmetic;
 import io.asap.function.JavaFunction;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +35,7 @@ final class GeneratedExpression implements Expression {
   GeneratedExpression(RexNode expression, RexBuilder builder, ExpressionCompiler compiler) {
     Lifter lifter = new Lifter();
     this.builder = builder;
-    this.rest = expression.accept(lifter);
+    this.rest = expression.accept(lifter).accept(new CheckedArithmetic(builder));
     this.inputs = compiler.compile(lifter.lifted);
     this.rowType = RexUtil.createStructType(builder.getTypeFactory(), lifter.lifted);
   }
