@@ -5,7 +5,10 @@ import static io.asap.accuracy.ErrorMetric.RELATIVE;
 import static io.asap.rules.Fixture.has;
 import static io.asap.rules.Fixture.promql;
 import static io.asap.rules.Fixture.sql;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.asap.workload.Deployment;
+import io.asap.workload.InputException;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,6 +16,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pass 1. */
 class AggregateRulesTest {
+  @Test
+  void misspeltFamilyIsAnErrorThatListsTheFamilies() {
+    assertThatThrownBy(() -> Deployment.DEFAULT.withFamilies(Set.of("ddskech")))
+        .isInstanceOf(InputException.class)
+        .hasMessageContainingAll("'ddskech'", "ddsketch", "kll");
+  }
+
   @Test
   void splitsMeasuresAndJoinsThemOnNullableKeys() {
     sql("SELECT city, COUNT(*), SUM(fare) FROM trips WHERE $hour GROUP BY city")

@@ -150,7 +150,19 @@ public record Deployment(
         allDivisors);
   }
 
+  /**
+   * Returns a deployment whose plans may use only these sketch families.
+   *
+   * @throws InputException if there is no family of one of the names
+   */
   public Deployment withFamilies(Set<String> families) {
+    for (String family : families) {
+      if (!DEFAULT.families.contains(family)) {
+        throw new InputException(
+            "there is no sketch family '%s'; choose among %s"
+                .formatted(family, String.join(", ", DEFAULT.families)));
+      }
+    }
     return new Deployment(
         objective,
         memoryBytes,
