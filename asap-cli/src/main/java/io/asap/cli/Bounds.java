@@ -8,7 +8,6 @@ import io.asap.accuracy.ErrorMetric;
 import io.asap.engine.Evaluation;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
-import io.asap.runtime.ScoreErrors;
 import io.asap.workload.Query;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,9 +47,7 @@ final class Bounds {
     PlannedQuery query = requireNonNull(planned.get(name));
     return evaluation.as(
         requireNonNull(widened.get(name)),
-        evaluation.rows().stream()
-            .map(row -> widen(query, row, evaluation.scoreErrors()))
-            .toList());
+        evaluation.rows().stream().map(row -> widen(query, row, evaluation)).toList());
   }
 
   private static List<Integer> bounded(PlannedQuery planned) {
@@ -78,7 +75,8 @@ final class Bounds {
     return new Query(query.name(), query.text(), shape, query.schedule(), query.target());
   }
 
-  private static Object[] widen(PlannedQuery planned, Object[] row, ScoreErrors scores) {
+  /** A warning says that the guarantee may not hold, and then neither may its interval. */
+  private static Object[] widen(PlannedQuery planned, Object[] row, Evaluation evaluation) {
     List<@Nullable Object> cells = new ArrayList<>(Arrays.asList(row));
     for (int column : bounded(planned)) {
       Optional<Range<Double>> interval =
@@ -87,8 +85,10 @@ final class Bounds {
               .flatMap(
                   value ->
                       isScore(planned, column)
-                          ? scores.interval(value)
-                          : planned.interval(column, value));
+                          ? evaluation.scoreErrors().interval(value)
+                          : planned
+                              .interval(column, value)
+                              .filter(any -> evaluation.warnings().isEmpty()));
       cells.add(interval.map(Range::lowerEndpoint).orElse(null));
       cells.add(interval.map(Range::upperEndpoint).orElse(null));
     }

@@ -60,6 +60,7 @@ public class AsapDriverTest {
           - {table: requests, files: [requests.csv], time: ts}
           - {table: hosts, files: [hosts.csv]}
           - {metric: load, files: [load.csv], time: t, value: v}
+        evidence: {requests.ms: {min: 0, max: 100}}
         """;
     workload = "jdbc:asap:workload=" + Files.writeString(folder.resolve("w.yaml"), yaml);
     String json =
@@ -195,13 +196,12 @@ public class AsapDriverTest {
 
   @Test
   void aWarningIsOnTheStatementAndItsResult() throws SQLException {
-    String aroundZero =
-        "MEDIAN(CASE WHEN id < 50000 THEN -1e0 ELSE 1e0 END) FROM requests WHERE id < 100000";
+    String onAFalseFact = "SELECT /*+ ACCURACY(absolute='1') */ MEDIAN(ms) FROM requests";
     try (Connection connection = DriverManager.getConnection(workload);
         Statement statement = connection.createStatement()) {
-      ResultSet result = statement.executeQuery("SELECT " + HINT + aroundZero);
-      assertThat((Throwable) result.getWarnings()).hasMessageContaining("absolute error");
-      assertThat((Throwable) statement.getWarnings()).hasMessageContaining("absolute error");
+      ResultSet result = statement.executeQuery(onAFalseFact);
+      assertThat((Throwable) result.getWarnings()).hasMessageContaining("may not hold");
+      assertThat((Throwable) statement.getWarnings()).hasMessageContaining("may not hold");
       assertThat(result.getStatement()).isSameAs(statement);
       statement.executeQuery("SELECT 2");
       assertThat((Throwable) statement.getWarnings()).isNull();

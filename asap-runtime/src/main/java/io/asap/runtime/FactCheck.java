@@ -11,7 +11,8 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** Watches the rows of a source for what would make one fact false. */
-sealed interface FactCheck extends StreamSink {
+sealed interface FactCheck extends StreamSink
+    permits FactCheck.Limit, FactCheck.SeriesCount, DistinctCountCheck {
   /** Returns whether the fact is false of the rows at the times {@code (start, end]}. */
   boolean failsIn(long start, long end);
 

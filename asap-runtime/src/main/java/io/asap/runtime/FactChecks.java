@@ -19,7 +19,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.apache.calcite.rel.core.TableScan;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the facts that a plan's guarantees rest on, as far as the rows or a sketch show them. */
 final class FactChecks {
@@ -60,18 +62,26 @@ final class FactChecks {
         continue;
       }
       FactCheck check =
-          switch (fact) {
-            case MIN -> new FactCheck.Limit(column, value, Double.POSITIVE_INFINITY);
-            case MAX -> new FactCheck.Limit(column, Double.NEGATIVE_INFINITY, value);
-            case MAX_SERIES -> new FactCheck.SeriesCount(source, value);
-            default -> null;
-          };
+          fact == Evidence.Fact.MAX_SERIES
+              ? new FactCheck.SeriesCount(source, value)
+              : ofColumn(fact, value, column, source::horizon);
       if (check != null) {
         checks.put(premise, check);
         byIdentity.put(Identities.ofFact(premise, value), check);
         source.scans().add(check);
       }
     }
+  }
+
+  /** Returns the check of a fact about a column, if its values show whether it holds. */
+  static @Nullable FactCheck ofColumn(
+      Evidence.Fact fact, double value, int column, LongSupplier horizon) {
+    return switch (fact) {
+      case MIN -> new FactCheck.Limit(column, value, Double.POSITIVE_INFINITY);
+      case MAX -> new FactCheck.Limit(column, Double.NEGATIVE_INFINITY, value);
+      case MAX_DISTINCT -> new DistinctCountCheck(column, value, horizon);
+      default -> null;
+    };
   }
 
   /** Returns the checks by the names of their parts of a checkpoint. */
@@ -130,7 +140,9 @@ final class FactChecks {
     ColumnFacts counted = new Prover(plan.evidence()).summarized(estimate.getInput()).argument(0);
     Premise premise = new Premise(counted.subject().orElse(""), Evidence.Fact.MAX_DISTINCT);
     Double most = counted.distinct().basis().premises().get(premise);
-    if (most == null || !counted.verbatim() || !isReliedOn(premise, plan, node)) {
+    if (most == null
+        || !counted.verbatim()
+        || !PremiseChecks.reliedOn(plan, node).containsKey(premise)) {
       return readout;
     }
     Parameters size = Traits.of(estimate.getInput()).parameters();
@@ -146,15 +158,7 @@ final class FactChecks {
             });
   }
 
-  private static boolean isReliedOn(Premise premise, Plan plan, PlanNode node) {
-    return plan.queries().stream()
-        .anyMatch(
-            planned ->
-                planned.basis().premises().containsKey(premise)
-                    && node.queries().contains(planned.query().name()));
-  }
-
-  private static String warning(Premise premise, double value) {
+  static String warning(Premise premise, double value) {
     return "the guarantee may not hold: it takes the %s to be %s, and the data breaks that"
         .formatted(premise, BigDecimal.valueOf(value).stripTrailingZeros().toPlainString());
   }

@@ -11,6 +11,10 @@ final class FanOut implements StreamSink {
     sinks = ObjectArrays.concat(sinks, sink);
   }
 
+  boolean isEmpty() {
+    return sinks.length == 0;
+  }
+
   @Override
   public void row(long time, Object[] row) {
     for (StreamSink sink : sinks) {

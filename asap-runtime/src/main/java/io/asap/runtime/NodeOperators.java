@@ -105,7 +105,11 @@ final class NodeOperators {
     } else if (rel instanceof RawDataMerge merge) {
       return ((RawChain) input(chains, node)).merge(merge.slice());
     } else if (rel instanceof Readout readout) {
-      return FactChecks.checked(plan, node, StateOperators.readout(readout, input(states, node)));
+      return FactChecks.checked(
+          plan,
+          node,
+          StateOperators.readout(
+              readout, input(states, node), PremiseChecks.ofReadout(plan, node)));
     } else if (rel instanceof Subquery subquery) {
       return RowOperators.subquery(subquery, input(rows, node));
     } else if (rel instanceof PartitionedSort sort) {
@@ -113,8 +117,11 @@ final class NodeOperators {
     } else if (rel instanceof UniqueCheck check) {
       return RowOperators.uniqueCheck(check, input(rows, node));
     }
-    return standardOperator(node, compiler)
-        .orElseGet(() -> new EnumerableOperator(node, plan.nodes(), this::rows));
+    return PremiseChecks.ofTable(
+        plan,
+        node,
+        standardOperator(node, compiler)
+            .orElseGet(() -> new EnumerableOperator(node, plan.nodes(), this::rows)));
   }
 
   /** Returns the runtime's own form of one of Calcite's operators, if it has one. */

@@ -1,5 +1,6 @@
 package io.asap.runtime;
 
+import io.asap.family.ReadContext;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import io.asap.runtime.expression.Numbers;
@@ -18,8 +19,8 @@ record Reading(Statistic statistic, RelDataType type, RoundingMode rounding) {
     return new Reading(statistic, type, RoundingMode.HALF_UP);
   }
 
-  @Nullable Object of(States states, int slot, Evaluation evaluation) {
-    Object value = states.read(slot, statistic, evaluation);
+  @Nullable Object of(States states, int slot, ReadContext context) {
+    Object value = states.read(slot, statistic, context);
     return hasScaleOfColumn()
         ? Numbers.convertKeepingFraction(value, type, rounding)
         : Numbers.convert(value, type, rounding);
@@ -33,7 +34,7 @@ record Reading(Statistic statistic, RelDataType type, RoundingMode rounding) {
   }
 
   /** Returns the statistic of no rows. */
-  @Nullable Object ofNothing(Column.Factory factory, Evaluation evaluation) {
-    return of(factory.create().touch(0), 0, evaluation);
+  @Nullable Object ofNothing(Column.Factory factory, ReadContext context) {
+    return of(factory.create().touch(0), 0, context);
   }
 }

@@ -1,5 +1,6 @@
 package io.asap.runtime;
 
+import io.asap.family.ReadContext;
 import io.asap.function.Statistic;
 import io.asap.rel.Readout;
 import io.asap.rel.Summary;
@@ -10,6 +11,7 @@ import io.asap.runtime.expression.Expression;
 import io.asap.trait.Traits;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /** The scheduled operators that build, merge, filter and read states. */
@@ -65,7 +67,7 @@ final class StateOperators {
     return evaluation -> input.read(evaluation).filter(key -> condition.holds(key, evaluation));
   }
 
-  static RowOperator readout(Readout rel, StateOperator input) {
+  static RowOperator readout(Readout rel, StateOperator input, UnaryOperator<ReadContext> checked) {
     if (rel.statistic() instanceof Statistic.TopK top) {
       return new TopKReadout(rel, top, input);
     }
@@ -77,12 +79,13 @@ final class StateOperators {
     return (evaluation, sink) -> {
       StateTable table = input.read(evaluation);
       Column column = table.column();
+      ReadContext context = checked.apply(evaluation);
       if (keyCount == 0 && column.next(0) < 0) {
         sink.row(new Object[] {reading.ofNothing(column.factory(), evaluation)});
       }
       for (int slot = column.next(0); slot >= 0; slot = column.next(slot + 1)) {
         Object[] row = Arrays.copyOf(table.key(slot), keyCount + 1);
-        row[keyCount] = reading.of(column.states(), slot, evaluation);
+        row[keyCount] = reading.of(column.states(), slot, context);
         sink.row(row);
       }
     };

@@ -69,7 +69,8 @@ final class TableSource extends Source {
   /** See {@link PlanRuntime#lendRows}. */
   boolean lend(List<Object[]> given) {
     boolean isFresh = lastTime() == Times.NEVER && eventTime() == Times.NEVER;
-    if (!isFresh || !isPulled() || hasChains()) {
+    // A check of the evidence must see each row arrive.
+    if (!isFresh || !isPulled() || hasChains() || !scans().isEmpty()) {
       return false;
     }
     if (!given.isEmpty()) {

@@ -40,6 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.tools.RelBuilder;
@@ -194,15 +195,17 @@ class PlanRuntimeTest {
 
   @Test
   void keptAnswersCarryTheirWarnings() {
-    Statistic median = new Statistic.Quantile(0.5, true);
-    SketchFamily sketch = (SketchFamily) Families.named("ddsketch").orElseThrow();
+    Statistic top = new Statistic.TopK(1, false, false);
+    SketchFamily sketch = (SketchFamily) Families.named("count-min").orElseThrow();
     RelNode build =
         SummaryAgg.create(
             TimeRange.create(plan.scan(QUERY_TIME, 10), 1, Span.of(10, 0)),
-            new Summary(sketch, ImmutableBitSet.of(), List.of(2)));
+            new Summary(sketch, ImmutableBitSet.of(), List.of(2, 2)));
+    RelDataType item =
+        build.getCluster().getTypeFactory().builder().add("item", plan.doubleType()).build();
     RelNode estimate =
         SummaryEstimate.create(
-            Traits.of(build).with(sketch.sizes().get(0)).applyTo(build), median, plan.doubleType());
+            Traits.of(build).with(sketch.sizes().get(0)).applyTo(build), top, item);
     PlanRuntime runtime =
         plan.runtime(kept(estimate, QUERY_TIME, Lifetime.ACROSS_EVALUATIONS, Schedule.every(10)));
     runtime.addSamples(series(0), new long[] {1, 2}, new double[] {-1, 1}, 0, 2);

@@ -129,23 +129,25 @@ final class CountMin extends TopKFamily {
       List<?> arguments = (List<?>) value;
       Number number = (Number) Util.last(arguments);
       double weight = number == null ? 0 : number.doubleValue();
-      if (weight < 0 || !Double.isFinite(weight)) {
+      if (weight < 0 || Double.isNaN(weight)) {
         refused++;
         return;
       }
-      total += weight;
+      // An infinite weight takes its item to the top, and stays out of the table and the total.
+      double finite = Double.isInfinite(weight) ? 0 : weight;
+      total += finite;
       Item item = new Item(arguments);
       Entry entry = entries.get(item);
       if (entry != null) {
         entry.score = number == null ? entry.score : Math.max(0, entry.score) + weight;
-        entry.pending += weight;
+        entry.pending += finite;
       } else if (entries.size() < capacity) {
-        admit(new Entry(item, number == null ? TopItems.NO_SCORE : weight, weight));
+        admit(new Entry(item, number == null ? TopItems.NO_SCORE : weight, finite));
       } else {
         if (counters == null) {
           counters = new Counters(parameters);
         }
-        double estimate = counters.add(item, weight);
+        double estimate = Math.max(weight, counters.add(item, finite));
         if (number != null && estimate > lightest().score) {
           Entry evicted = heap.remove();
           entries.remove(evicted.item);
@@ -187,7 +189,7 @@ final class CountMin extends TopKFamily {
         return top;
       }
       context.warn(
-          "a top-k left out weights that are negative, NaN or infinite, so its bound does not hold;"
+          "a top-k left out weights that are negative or NaN, so its bound does not hold;"
               + " filter them out, or ask for an exact answer");
       return new TopItems(top.items(), Double.POSITIVE_INFINITY, false);
     }

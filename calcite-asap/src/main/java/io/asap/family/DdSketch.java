@@ -13,14 +13,16 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Quantiles within a relative error α, from counts of values in bins that widen geometrically. The
- * bound always holds, except between two values of opposite signs, where a read warns.
+ * Quantiles within a relative error α, from counts of values in bins that widen geometrically.
+ * Between two values of opposite signs their errors could outweigh the result, so a state keeps
+ * those two exactly, among its {@link Extremes}.
  *
  * <p>A state lists the bins of its first values one by one, so a window of a few values is small.
  */
@@ -35,6 +37,9 @@ final class DdSketch extends AbstractFamily implements SketchFamily {
 
   private static final int LONGEST_LIST = 64;
   private static final int[] NO_BINS = {};
+
+  /** Opens a stored state that has extremes. One of the first release opens with a count. */
+  private static final int HAS_EXTREMES = -1;
 
   private DdSketch() {
     super("ddsketch", Merging.DISJOINT);
@@ -83,7 +88,8 @@ final class DdSketch extends AbstractFamily implements SketchFamily {
   /** Takes the values to be log-normal with σ = 1, as latencies roughly are. */
   @Override
   public double bytes(Parameters parameters, double rows) {
-    double fixed = Footprint.REFERENCE + Footprint.OBJECT + Footprint.array(0, Integer.BYTES);
+    double fixed =
+        Footprint.REFERENCE + Footprint.OBJECT + Extremes.BYTES + Footprint.array(0, Integer.BYTES);
     if (rows <= LONGEST_LIST) {
       return fixed + 1.2 * Integer.BYTES * rows;
     }
@@ -94,6 +100,7 @@ final class DdSketch extends AbstractFamily implements SketchFamily {
 
   private final class Histogram implements ObjectStates.NumericState<Histogram>, Ranked {
     private final BinMapping mapping;
+    private final Extremes extremes = new Extremes();
 
     // The values are listed until there are counts, and from then on the list is empty.
     private int[] list = NO_BINS;
@@ -107,6 +114,7 @@ final class DdSketch extends AbstractFamily implements SketchFamily {
     @Override
     public void add(double value) {
       addBin(mapping.bin(value));
+      extremes.add(value);
     }
 
     private void addBin(int bin) {
@@ -122,6 +130,7 @@ final class DdSketch extends AbstractFamily implements SketchFamily {
 
     @Override
     public void merge(Histogram source) {
+      extremes.merge(source.extremes);
       if (source.counts != null) {
         counts().addAll(source.counts);
       }
@@ -132,6 +141,7 @@ final class DdSketch extends AbstractFamily implements SketchFamily {
 
     @Override
     public void subtract(Histogram source) {
+      extremes.subtract(source.extremes);
       BinCounts own = counts();
       if (source.counts != null) {
         own.subtractAll(source.counts);
@@ -139,6 +149,11 @@ final class DdSketch extends AbstractFamily implements SketchFamily {
       for (int i = 0; i < source.listed; i++) {
         own.decrement(source.list[i]);
       }
+    }
+
+    @Override
+    public void compact(UnaryOperator<String> shared) {
+      extremes.compact();
     }
 
     private BinCounts counts() {
@@ -166,13 +181,21 @@ final class DdSketch extends AbstractFamily implements SketchFamily {
 
     @Override
     public double at(long rank) {
-      return mapping.estimate(counts == null ? list[(int) rank] : counts.binAt(rank));
+      return extremes.clamp(
+          mapping.estimate(counts == null ? list[(int) rank] : counts.binAt(rank)));
     }
 
     @Override
     public double interpolate(double lower, double upper, double weight, ReadContext context) {
       double estimate = Ranked.between(lower, upper, weight);
       if (lower < 0 && upper > 0 && weight > 0 && Double.isFinite(estimate)) {
+        double negative = extremes.greatestNegative();
+        double positive = extremes.leastPositive();
+        if (mapping.bin(negative) == mapping.bin(lower)
+            && mapping.bin(positive) == mapping.bin(upper)) {
+          return Ranked.between(negative, positive, weight);
+        }
+        // A window that the first release stored is in range, and has no extremes.
         double alpha = mapping.relativeError();
         double bound = alpha / (1 - alpha) * Ranked.between(-lower, upper, weight);
         context.warn(
@@ -185,6 +208,8 @@ final class DdSketch extends AbstractFamily implements SketchFamily {
 
     @Override
     public void write(Encoder out) {
+      out.writeLong(HAS_EXTREMES);
+      extremes.write(out);
       out.writeLong(listed);
       for (int i = 0; i < listed; i++) {
         out.writeLong(list[i]);
@@ -197,7 +222,16 @@ final class DdSketch extends AbstractFamily implements SketchFamily {
 
     @Override
     public void restore(Decoder in) {
-      in.readEach(() -> addBin(in.readInt()));
+      int length = in.readInt();
+      if (length == HAS_EXTREMES) {
+        extremes.restore(in);
+        length = in.readInt();
+      } else {
+        extremes.addUnknown();
+      }
+      for (int i = 0; i < length; i++) {
+        addBin(in.readInt());
+      }
       if (in.readBoolean()) {
         counts().restore(in);
       }
@@ -206,6 +240,7 @@ final class DdSketch extends AbstractFamily implements SketchFamily {
     @Override
     public long bytes() {
       return Footprint.OBJECT
+          + extremes.bytes()
           + (counts == null ? Footprint.array(list.length, Integer.BYTES) : counts.bytes());
     }
   }

@@ -140,8 +140,12 @@ final class Kll extends AbstractFamily implements SketchFamily {
 
     @Override
     public @Nullable Object read(Statistic statistic, ReadContext context) {
-      Ranked values = sketch == null ? bag : sketch;
-      return values.quantile(expect(Statistic.Quantile.class, statistic), context);
+      Statistic.Quantile quantile = expect(Statistic.Quantile.class, statistic);
+      Double estimate = (sketch == null ? bag : sketch).quantile(quantile, context);
+      if (sketch != null && estimate != null && context instanceof DensityCheck density) {
+        density.inspect(sketch, quantile, estimate, KllSketch.getNormalizedRankError(k, false));
+      }
+      return estimate;
     }
 
     @Override

@@ -5,11 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.google.common.collect.Interners;
 import com.google.common.collect.Iterables;
+import io.asap.binary.Decoder;
+import io.asap.binary.Encoder;
 import io.asap.family.Fixture.Evaluation;
 import io.asap.family.Fixture.Row;
 import io.asap.function.Statistic.Quantile;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -74,12 +81,54 @@ class DdSketchTest {
   }
 
   @Test
-  void warnsOnlyBetweenOppositeSigns() {
+  void estimateLiesWithinTheLeastAndTheGreatestValue() {
+    for (int count : new int[] {1, 5, 1000}) {
+      List<Row> ones = Fixture.rows(Collections.nCopies(count, 1.0));
+      assertThat(Fixture.read(Fixture.direct(DD, SIZE, ones), MEDIAN)).isEqualTo(1.0);
+      assertThat(Fixture.read(Fixture.merged(DD, SIZE, ones, 5, random), MEDIAN)).isEqualTo(1.0);
+    }
+    assertThat((Double) Fixture.read(of(List.of(1.0, 1.001, 1.002)), MEDIAN)).isBetween(1.0, 1.002);
+  }
+
+  @Test
+  void quantileBetweenOppositeSignsKeepsItsBoundAsWindowsComeAndGo() {
+    States running = of(List.of());
+    Deque<List<Double>> held = new ArrayDeque<>();
+    for (int step = 0; step < 300; step++) {
+      List<Double> window = new ArrayList<>();
+      for (int i = random.nextInt(60); i >= 0; i--) {
+        window.add(100 + random.nextDouble());
+        window.add(-100 - random.nextDouble());
+      }
+      held.add(window);
+      running.merge(SLOT, of(window), SLOT);
+      if (held.size() > 5) {
+        running.subtract(SLOT, of(held.remove()), SLOT);
+      }
+      List<Double> sorted = held.stream().flatMap(List::stream).sorted().toList();
+      double median = (sorted.get(sorted.size() / 2 - 1) + sorted.get(sorted.size() / 2)) / 2;
+      Evaluation evaluation = new Evaluation(0);
+      assertThat(running.read(SLOT, MEDIAN, evaluation)).isEqualTo(median);
+      assertThat(evaluation.warnings()).isEmpty();
+    }
+  }
+
+  @Test
+  void stateOfTheFirstReleaseIsReadAndWarnsOnlyBetweenOppositeSigns() {
+    BinMapping mapping = new BinMapping(0.01);
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (Encoder out = new Encoder(bytes)) {
+      out.writeBoolean(true);
+      out.writeEach(List.of(-100.0, 101.0), value -> out.writeLong(mapping.bin(value)));
+      out.writeBoolean(false);
+    }
+    States states = of(List.of());
+    states.restore(
+        SLOT,
+        new Decoder(new ByteArrayInputStream(bytes.toByteArray()), Interners.newStrongInterner()));
     Evaluation evaluation = new Evaluation(0);
-    States states = of(List.of(-100.0, 101.0));
-    states.read(SLOT, new Quantile(0, true), evaluation);
-    states.read(SLOT, new Quantile(0.5, false), evaluation);
-    of(List.of(-100.0, 0.0)).read(SLOT, MEDIAN, evaluation);
+    assertThat((Double) states.read(SLOT, new Quantile(0, true), evaluation))
+        .isCloseTo(-100, withinPercentage(1));
     assertThat(evaluation.warnings()).isEmpty();
 
     double estimate = (Double) states.read(SLOT, MEDIAN, evaluation);

@@ -96,7 +96,7 @@ class SketchBoundsTest {
           Evaluation evaluation = new Evaluation(0);
           Object answer = states.read(Fixture.SLOT, probe, evaluation);
           boolean kept = error(bound.metric(), probe, answer, sorted) <= bound.error();
-          misses += kept || !evaluation.warnings().isEmpty() ? 0 : 1;
+          misses += kept ? 0 : 1;
           expected += bound.failureProbability();
         }
       }

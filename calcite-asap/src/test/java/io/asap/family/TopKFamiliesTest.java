@@ -121,8 +121,23 @@ class TopKFamiliesTest {
         .containsExactly(scored("a", 0.5), scored("b", 0.375));
   }
 
+  @Test
+  void infiniteWeightRanksFirstAndLeavesOtherScoresAlone() {
+    States states =
+        Fixture.direct(
+            CountMin.INSTANCE, CountMin.INSTANCE.sizes().get(0), List.of(row("a", 9000)));
+    for (int i = 0; i < 1000; i++) {
+      states.addObject(
+          Fixture.SLOT, i, List.of("light" + i, i == 500 ? Double.POSITIVE_INFINITY : 1));
+    }
+    TopItems top = (TopItems) Fixture.read(states, new TopK(2, false, false));
+    assertThat(top.items())
+        .containsExactly(scored("light500", Double.POSITIVE_INFINITY), scored("a", 9000.0));
+    assertThat(top.certified()).isTrue();
+  }
+
   @ParameterizedTest
-  @ValueSource(doubles = {-1e-9, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY})
+  @ValueSource(doubles = {-1e-9, Double.NaN, Double.NEGATIVE_INFINITY})
   void badWeightIsLeftOutWithAWarning(double weight) {
     States states =
         Fixture.direct(
@@ -132,10 +147,7 @@ class TopKFamiliesTest {
     Evaluation evaluation = new Evaluation(0);
     assertThat(states.read(Fixture.SLOT, new TopK(1, false, false), evaluation))
         .isEqualTo(new TopItems(List.of(scored("a", 5.0)), Double.POSITIVE_INFINITY, false));
-    assertThat(evaluation.warnings())
-        .singleElement()
-        .asString()
-        .contains("negative, NaN or infinite");
+    assertThat(evaluation.warnings()).singleElement().asString().contains("negative or NaN");
   }
 
   @Test

@@ -203,18 +203,20 @@ class CommandsTest {
     assertThat(asap.err()).doesNotContain("warning");
   }
 
-  /** Between values of opposite signs, an interpolated median has no relative bound. */
+  /** A largest value that is false turns a relative error into too small an absolute one. */
   @Test
   void verifyFailsWhenAnAnswerMissesItsTarget() throws IOException {
     Files.writeString(
-        folder.resolve("m.csv"), "timestamp,value\n1700000030,-100\n1700000040,100.5\n");
+        folder.resolve("m.csv"),
+        "timestamp,value\n1700000030,1000\n1700000035,2000\n1700000040,3000\n");
     Path workload =
         Files.writeString(
             folder.resolve("w.yaml"),
             """
             data: [{metric: m, files: [m.csv]}]
             statistics: {m: {scrape_interval: 1ms}}
-            queries: [{name: median, promql: 'quantile_over_time(0.5, m[1h])', accuracy: {relative: 0.01}}]
+            evidence: {m: {min: 0, max: 1}}
+            queries: [{name: median, promql: 'quantile_over_time(0.5, m[1h])', accuracy: {absolute: 0.01}}]
             """);
     Asap asap = Asap.run("verify", workload, "--to", "2023-11-14T22:20:00Z");
     assertThat(asap.out())
