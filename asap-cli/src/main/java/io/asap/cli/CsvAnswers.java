@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * has a frequency target, whether a top-k is certified.
  */
 final class CsvAnswers implements Consumer<Evaluation> {
-  private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|\\s*[-+=@]");
+  private static final Pattern FORMULA =
+      Pattern.compile("^(?=[\\t\\r])|(?<=^|[;\\t\\r\\n])(?=[\\s\"]*+[-+=@])");
   private static final Pattern NUMBER = Pattern.compile("[-+](Inf|[\\d.]+([eE][-+]?\\d+)?)");
 
   private final List<String> columns;
@@ -57,9 +58,12 @@ final class CsvAnswers implements Consumer<Evaluation> {
     return columns.contains(name) ? own("_" + name) : name;
   }
 
-  /** A spreadsheet would run a cell that starts as a formula does, even if it is quoted. */
+  /**
+   * A spreadsheet would run a cell that starts as a formula does, even if it is quoted. One that
+   * splits on semicolons or tabs does not see our quotes, and starts a cell after each of those.
+   */
   private static String asText(String cell) {
-    return FORMULA.matcher(cell).lookingAt() && !NUMBER.matcher(cell).matches() ? "'" + cell : cell;
+    return NUMBER.matcher(cell).matches() ? cell : FORMULA.matcher(cell).replaceAll("'");
   }
 
   private void print(String query, String time, Stream<String> cells, String certified) {
