@@ -19,6 +19,7 @@ import io.asap.runtime.Cluster;
 import io.asap.runtime.Cut;
 import io.asap.runtime.Event;
 import io.asap.runtime.Outcome;
+import io.asap.time.Schedule;
 import io.asap.workload.InputException;
 import io.asap.workload.Query;
 import java.util.ArrayList;
@@ -42,8 +43,9 @@ record ClusterReplay(Engine engine, Plan plan, int parallelism) {
     }
     String file = PlanFormat.write(plan, engine.recordedMetrics()).toString();
     new Cut(PlanFormat.read(file), parallelism, Map.of()).warnings().forEach(warnings);
+    Range<Long> times = withoutStrays(period);
     List<Outcome> outcomes =
-        new ArrayList<>(cluster().replay(file, events(period), period, parallelism));
+        new ArrayList<>(cluster().replay(file, events(times), times, parallelism));
     if (outcomes.isEmpty()) {
       throw new InputException(
           "no query is due at the times of the data; give --from and --to, or change 'every', 'phase' or 'at'");
@@ -67,6 +69,22 @@ record ClusterReplay(Engine engine, Plan plan, int parallelism) {
     }
   }
 
+  /** Flink would run an open end out to a stray row, so it is closed at the other rows. */
+  private Range<Long> withoutStrays(Range<Long> period) {
+    if (!engine.data().hasStrays()) {
+      return period;
+    }
+    Range<Long> usual =
+        plan.queries().stream()
+            .map(planned -> planned.query().schedule())
+            .filter(Schedule::isOnce)
+            .map(schedule -> Range.singleton(schedule.phaseMillis()))
+            .reduce(engine.data().times().orElseThrow(), Range::span);
+    long from = (period.hasLowerBound() ? period : usual).lowerEndpoint();
+    long to = (period.hasUpperBound() ? period : usual).upperEndpoint();
+    return from <= to ? Range.closed(from, to) : period;
+  }
+
   private static Cluster cluster() {
     return ServiceLoader.load(Cluster.class)
         .findFirst()
@@ -81,17 +99,21 @@ record ClusterReplay(Engine engine, Plan plan, int parallelism) {
         engine.data().eventTables().stream()
             .map(
                 table ->
-                    IntStream.range(0, table.rows().size())
-                        .mapToObj(
+                    Streams.stream(table.inTimeOrder())
+                        .map(
                             row ->
                                 new Event.Row(
-                                    table.name(),
-                                    table.timeOf(row),
-                                    Arrays.asList(table.rows().get(row)))));
-    Stream<Stream<Event>> series = engine.data().series().stream().map(ClusterReplay::samples);
+                                    table.name(), table.timeOf(row), Arrays.asList(row))));
+    Stream<Event> samples =
+        Streams.stream(engine.data().samples().slices(metric -> true))
+            .flatMap(
+                slice ->
+                    slice.stream()
+                        .flatMap(ClusterReplay::samples)
+                        .sorted(Comparator.comparingLong(Event::time)));
     Iterator<Event> all =
         Iterators.mergeSorted(
-            Stream.concat(tables, series).map(Stream::iterator).toList(),
+            Stream.concat(tables, Stream.of(samples)).map(Stream::iterator).toList(),
             Comparator.comparingLong(Event::time));
     return Streams.stream(all)
         .takeWhile(event -> !period.hasUpperBound() || event.time() <= period.upperEndpoint())

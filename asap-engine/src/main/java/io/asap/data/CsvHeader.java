@@ -4,14 +4,11 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import io.asap.input.Names;
-import io.asap.workload.InputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
@@ -24,58 +21,24 @@ import org.apache.commons.csv.CSVParser;
  * @param names empty where a column has no name
  */
 record CsvHeader(int line, char delimiter, List<String> names) {
-  private static final String DELIMITERS = ",;\t|";
-  private static final int LINES_SEARCHED = 50;
-
-  CSVFormat format() {
-    return format(delimiter);
-  }
-
   /**
    * Finds the first line that names the expected columns, or else the first as wide as the rows.
    */
-  static CsvHeader find(Path file, String text, List<String> expected, Consumer<String> warnings) {
-    List<String> lines = text.lines().limit(LINES_SEARCHED).toList();
-    List<CsvHeader> likeliest =
-        DELIMITERS
-            .chars()
-            .mapToObj(delimiter -> split(lines, (char) delimiter))
+  static Optional<CsvHeader> find(List<String> firstLines, List<String> expected) {
+    List<CsvHeader> lines =
+        Stream.of(',', ';', '\t', '|')
+            .map(delimiter -> split(firstLines, delimiter))
             .max(Comparator.comparingInt(CsvHeader::regularity))
             .orElseThrow();
-    if (!expected.isEmpty()) {
-      Optional<CsvHeader> naming =
-          Stream.concat(
-                  likeliest.stream(),
-                  DELIMITERS
-                      .chars()
-                      .boxed()
-                      .flatMap(d -> split(lines, (char) d.intValue()).stream()))
-              .filter(header -> expected.stream().allMatch(header::has))
-              .findFirst();
-      if (naming.isPresent()) {
-        return naming.get();
-      }
-    }
-    int width = usualWidth(likeliest);
-    CsvHeader header =
-        likeliest.stream()
-            .filter(line -> 2 * line.filled() > width)
-            .findFirst()
-            .orElseThrow(
-                () -> new InputException(file + ": no header found; name the columns in line 1"));
-    for (String name : expected) {
-      if (!header.has(name)) {
-        throw Names.unknown("column", name, header.names).at(file + ":" + header.line);
-      }
-    }
-    if (!header.equals(likeliest.get(0))) {
-      warnings.accept(
-          file + ":" + header.line + ": taken as the header; the lines above are not read");
-    }
-    return header;
+    int width = usualWidth(lines);
+    return Stream.concat(
+            lines.stream()
+                .filter(line -> !expected.isEmpty() && expected.stream().allMatch(line::has)),
+            lines.stream().filter(line -> 2 * line.filled() > width))
+        .findFirst();
   }
 
-  private boolean has(String name) {
+  boolean has(String name) {
     return Names.find(name, names).isPresent();
   }
 
@@ -113,7 +76,7 @@ record CsvHeader(int line, char delimiter, List<String> names) {
     }
   }
 
-  private static CSVFormat format(char delimiter) {
+  static CSVFormat format(char delimiter) {
     return CSVFormat.RFC4180
         .builder()
         .setDelimiter(delimiter)

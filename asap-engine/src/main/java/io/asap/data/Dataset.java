@@ -1,15 +1,11 @@
 package io.asap.data;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Multimaps;
 import com.google.common.collect.Range;
 import com.google.common.collect.Streams;
 import io.asap.cost.SourceStatistics;
 import io.asap.database.Databases;
-import io.asap.series.MetricTable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,14 +13,13 @@ import java.util.Optional;
 import java.util.Set;
 
 /** All the data of a workload. */
-public record Dataset(List<StoredTable> tables, List<Series> series, Databases databases) {
+public record Dataset(List<StoredTable> tables, StoredSamples samples, Databases databases) {
   public Dataset {
     tables = ImmutableList.copyOf(tables);
-    series = ImmutableList.copyOf(series);
   }
 
-  public Dataset(List<StoredTable> tables, List<Series> series) {
-    this(tables, series, new Databases());
+  public Dataset(List<StoredTable> tables, StoredSamples samples) {
+    this(tables, samples, new Databases());
   }
 
   public List<StoredEventTable> eventTables() {
@@ -37,32 +32,38 @@ public record Dataset(List<StoredTable> tables, List<Series> series, Databases d
   }
 
   public Set<String> metrics() {
-    return series.stream().map(Series::metric).collect(toImmutableSet());
+    return samples.metrics();
   }
 
-  /** Returns the times from the first row or sample to the last, if there is any. */
+  /** Reads all samples into memory. A caller that needs each only once streams {@link #samples}. */
+  public List<Series> series() {
+    return samples.series();
+  }
+
+  /**
+   * Returns the times from the first row or sample to the last, if there is any. Stray rows, whose
+   * times are far from the rest of their source's, are left out.
+   */
   public Optional<Range<Long>> times() {
     return Streams.concat(
-            eventTables().stream()
-                .filter(table -> !table.rows().isEmpty())
-                .map(table -> Range.closed(table.timeOf(0), table.timeOf(table.rows().size() - 1))),
-            series.stream().map(one -> Range.closed(one.firstTime(), one.lastTime())),
+            eventTables().stream().flatMap(table -> table.times().stream()),
+            samples.times().stream(),
             databases.times())
         .reduce(Range::span);
+  }
+
+  /** Returns whether there are stray rows. */
+  public boolean hasStrays() {
+    return samples.hasStrays() || eventTables().stream().anyMatch(StoredEventTable::hasStrays);
   }
 
   /** Measures each table and metric that has rows. */
   public Map<String, SourceStatistics> profile() {
     Map<String, SourceStatistics> profiles = new LinkedHashMap<>();
-    tables.stream()
-        .filter(table -> !table.rows().isEmpty())
-        .forEach(table -> profiles.put(table.name(), Profiler.ofTable(table)));
-    Multimaps.index(series, Series::metric)
-        .asMap()
-        .forEach((metric, its) -> profiles.put(metric, Profiler.ofSeries(its)));
-    if (!series.isEmpty()) {
-      profiles.put(MetricTable.ALL.name(), Profiler.ofSeries(series));
+    for (StoredTable table : tables) {
+      table.profile().ifPresent(profile -> profiles.put(table.name(), profile));
     }
+    profiles.putAll(samples.profile());
     return profiles;
   }
 }

@@ -32,6 +32,6 @@ public enum DecimalMark {
       plain = plain.replace(String.valueOf(grouping), "");
     }
     plain = plain.replace(mark, '.');
-    return Quantities.sampleValue(plain) == null ? null : plain;
+    return Quantities.isNumber(plain) || Quantities.sampleValue(plain) != null ? plain : null;
   }
 }

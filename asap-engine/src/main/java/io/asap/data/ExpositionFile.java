@@ -8,6 +8,9 @@ import io.asap.input.TextFiles;
 import io.asap.input.Times;
 import io.asap.series.Labels;
 import io.asap.workload.InputException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
@@ -15,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,19 +28,37 @@ import org.jspecify.annotations.Nullable;
  */
 public record ExpositionFile(Path file, Labels labels, @Nullable Long at) {
   private static final Splitter FIELDS = Splitter.on(CharMatcher.anyOf(" \t")).omitEmptyStrings();
-  private static final Pattern EOF = Pattern.compile("^# EOF\\s*$", Pattern.MULTILINE);
 
   public void read(SampleCollector samples, Consumer<String> warnings) {
-    String text = TextFiles.read(file);
-    Clock clock = new Clock(EOF.matcher(text).find() ? Times.Unit.S : Times.Unit.MS);
+    long start = samples.places().add(file.toString());
+    // Only its last line tells OpenMetrics from the other format, so the lines wait until then.
+    try (ScratchFile scratch = new ScratchFile();
+        BufferedReader text = TextFiles.open(file)) {
+      Spool<TextRow> lines = new Spool<>(scratch, TextRow.CODEC);
+      Times.Unit unit = Times.Unit.MS;
+      long place = start;
+      for (String read = text.readLine(); read != null; read = text.readLine()) {
+        String line = CharMatcher.whitespace().trimFrom(read);
+        place++;
+        if (line.equals("# EOF")) {
+          unit = Times.Unit.S;
+        } else if (!line.isEmpty() && !line.startsWith("#")) {
+          lines.add(new TextRow(place, List.of(line)));
+        }
+      }
+      lines.flush();
+      parse(lines, new Clock(unit), samples, warnings);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void parse(
+      Iterable<TextRow> lines, Clock clock, SampleCollector samples, Consumer<String> warnings) {
     Supplier<Long> scrapeTime = Suppliers.memoize(() -> scrapeTime(warnings));
     Map<String, Labels> known = new HashMap<>();
-    int number = 0;
-    for (String line : Splitter.on('\n').trimResults().split(text)) {
-      number++;
-      if (line.isEmpty() || line.startsWith("#")) {
-        continue;
-      }
+    for (TextRow row : lines) {
+      String line = row.cells().get(0);
       try {
         int end = SeriesText.end(line);
         Labels series =
@@ -50,10 +70,10 @@ public record ExpositionFile(Path file, Labels labels, @Nullable Long at) {
         if (value == null || fields.size() > 2) {
           throw new InputException(SeriesText.EXPECTED);
         }
-        samples.add(
-            series, fields.size() == 1 ? scrapeTime.get() : clock.millis(fields.get(1)), value);
+        long time = fields.size() == 1 ? scrapeTime.get() : clock.millis(fields.get(1));
+        samples.add(series, time, value, row.place());
       } catch (InputException e) {
-        throw e.at(file + ":" + number);
+        throw e.at(samples.places().name(row.place()));
       }
     }
   }

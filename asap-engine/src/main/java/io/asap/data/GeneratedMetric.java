@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Lists;
 import io.asap.series.Labels;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -39,17 +40,21 @@ public record GeneratedMetric(
 
   public void generate(SampleCollector samples) {
     // Seeded by the labels too, so that two metrics with one seed are not alike.
-    Random seeds = new Random(31 * seed + labels.hashCode());
+    Random seeds = new Random(31 * seed + Map.copyOf(labels).hashCode());
     List<String> names = List.copyOf(dimensions.keySet());
+    Map<Labels, DoubleSupplier> values = new LinkedHashMap<>();
     for (List<String> combination : Lists.cartesianProduct(List.copyOf(dimensions.values()))) {
       Labels series = labels;
       for (int i = 0; i < names.size(); i++) {
         series = series.with(names.get(i), combination.get(i));
       }
-      DoubleSupplier values =
-          distribution.values(new Random(seeds.nextLong()), intervalMillis / 1000.0);
-      for (long time = start; time <= start + durationMillis; time += intervalMillis) {
-        samples.add(series, time, values.getAsDouble());
+      values.putIfAbsent(
+          series, distribution.values(new Random(seeds.nextLong()), intervalMillis / 1000.0));
+    }
+    long place = samples.places().add("the generated data");
+    for (long time = start; time <= start + durationMillis; time += intervalMillis) {
+      for (Map.Entry<Labels, DoubleSupplier> series : values.entrySet()) {
+        samples.add(series.getKey(), time, series.getValue().getAsDouble(), place);
       }
     }
   }

@@ -8,10 +8,12 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.asap.input.Quantities;
 import io.asap.workload.InputException;
 import java.io.IOException;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
 
 /** Reads JSON objects as rows, whether one follows the other or an array holds them. */
 final class JsonLinesReader {
@@ -20,13 +22,13 @@ final class JsonLinesReader {
 
   private JsonLinesReader() {}
 
-  static void read(Path file, String text, TextTable table) {
+  static void read(Path file, Reader text, TextTable table) {
     int line = 1;
     try (JsonParser parser = JSON.createParser(text)) {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
         line = parser.currentTokenLocation().getLineNr();
         if (token == JsonToken.START_OBJECT) {
-          readRow(parser, table, table.addRow(line));
+          table.addRow(line, readRow(parser, table, file, line));
           line = 0;
         } else if (token.isScalarValue()) {
           throw new InputException(file + ":" + line + ": a row must be a JSON object, in braces");
@@ -44,22 +46,32 @@ final class JsonLinesReader {
     }
   }
 
-  private static void readRow(JsonParser parser, TextTable table, int row) throws IOException {
-    Set<TextColumn> seen = new HashSet<>();
+  private static List<String> readRow(JsonParser parser, TextTable table, Path file, int line)
+      throws IOException {
+    List<String> cells = new ArrayList<>();
+    BitSet seen = new BitSet();
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
       TextColumn column = table.column(parser.currentName());
-      if (!seen.add(column)) {
-        throw new InputException(column.place(row) + " is given twice; keep one");
+      if (seen.get(column.index())) {
+        throw new InputException(
+            "%s:%d: column '%s' is given twice; keep one".formatted(file, line, column.name()));
       }
+      seen.set(column.index());
       JsonToken token = parser.nextToken();
       if (token == JsonToken.VALUE_NULL) {
         continue;
       }
       String text = token.isStructStart() ? parser.readValueAsTree().toString() : parser.getText();
-      if (token == JsonToken.VALUE_STRING && Quantities.isNumber(text)) {
+      if (token.isNumeric()) {
+        column.hint(TextColumn.Hint.NUMBERS);
+      } else if (token == JsonToken.VALUE_STRING && Quantities.isNumber(text)) {
         column.hint(TextColumn.Hint.STRINGS);
       }
-      column.set(row, text);
+      while (cells.size() <= column.index()) {
+        cells.add("");
+      }
+      cells.set(column.index(), text);
     }
+    return cells;
   }
 }

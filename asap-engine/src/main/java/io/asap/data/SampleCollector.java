@@ -3,80 +3,83 @@ package io.asap.data;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultiset;
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
+import com.google.common.collect.Range;
 import io.asap.series.Labels;
-import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
-import it.unimi.dsi.fastutil.ints.IntArrays;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
-/** Gathers samples in any order into series. Of two at one time, the first is kept. */
+/** Gathers samples in any order. Of two samples of a series at one time, the first is kept. */
 public final class SampleCollector {
-  private record Samples(LongArrayList times, DoubleArrayList values) {
-    Samples(int capacity) {
-      this(new LongArrayList(capacity), new DoubleArrayList(capacity));
-    }
+  private final Places places = new Places();
+  private final List<Labels> series = new ArrayList<>();
+  private final Map<Labels, Integer> positions = new HashMap<>();
+  private final TimeSorter<Sample> sorter = new TimeSorter<>(Sample.CODEC);
 
-    void add(long time, double value) {
-      times.add(time);
-      values.add(value);
-    }
+  Places places() {
+    return places;
   }
 
-  private final Map<Labels, Samples> samples = new LinkedHashMap<>();
-
-  void add(Labels series, long time, double value) {
-    samples.computeIfAbsent(series, key -> new Samples(1)).add(time, value);
+  void add(Labels labels, long time, double value, long place) {
+    int position = positions.computeIfAbsent(labels, key -> series.size());
+    if (position == series.size()) {
+      series.add(labels);
+    }
+    sorter.add(new Sample(position, time, value, place));
   }
 
-  /** Returns the series, and warns once for each metric that has conflicting samples. */
-  public List<Series> finish(Consumer<String> warnings) {
+  /** Returns the samples, and warns for each metric of conflicting samples and of stray ones. */
+  public StoredSamples finish(Consumer<String> warnings) {
+    Spool<Sample> sorted = sorter.finish();
+    Map<String, Timeline> timelines = new LinkedHashMap<>();
+    List<Timeline> bySeries =
+        series.stream()
+            .map(labels -> timelines.computeIfAbsent(metricOf(labels), metric -> new Timeline()))
+            .toList();
     Map<String, String> firstConflicts = new LinkedHashMap<>();
     Multiset<String> conflicts = HashMultiset.create();
-    ImmutableList.Builder<Series> series = ImmutableList.builder();
-    samples.forEach(
-        (labels, given) -> {
-          String metric = requireNonNull(labels.get(Labels.NAME));
-          series.add(
-              sort(
-                  labels,
-                  given,
-                  conflict -> {
-                    firstConflicts.putIfAbsent(metric, conflict);
-                    conflicts.add(metric);
-                  }));
-        });
+    Sample[] newest = new Sample[series.size()];
+    for (Sample sample : sorted) {
+      Sample kept = newest[sample.series()];
+      if (kept == null || kept.time() != sample.time()) {
+        newest[sample.series()] = sample;
+        bySeries.get(sample.series()).add(sample.time(), sample.place());
+      } else if (Double.compare(kept.value(), sample.value()) != 0) {
+        String metric = metricOf(series.get(sample.series()));
+        firstConflicts.computeIfAbsent(metric, key -> conflict(kept, sample));
+        conflicts.add(metric);
+      }
+    }
     firstConflicts.forEach(
         (metric, first) ->
             warnings.accept(
                 "%s; the first value is kept (conflicting samples of %s: %d)"
                     .formatted(first, metric, conflicts.count(metric))));
-    return series.build();
+    Map<String, Range<Long>> usual =
+        ImmutableMap.copyOf(
+            Maps.transformValues(timelines, timeline -> timeline.withoutStrays(places, warnings)));
+    boolean hasStrays = !usual.equals(Maps.transformValues(timelines, Timeline::all));
+    return new StoredSamples(series, sorted, usual, hasStrays);
   }
 
-  private static Series sort(Labels labels, Samples given, Consumer<String> conflicts) {
-    int[] order = IntStream.range(0, given.times.size()).toArray();
-    IntArrays.stableSort(
-        order, (a, b) -> Long.compare(given.times.getLong(a), given.times.getLong(b)));
-    Samples kept = new Samples(order.length);
-    for (int i : order) {
-      long time = given.times.getLong(i);
-      double value = given.values.getDouble(i);
-      int last = kept.times.size() - 1;
-      if (last < 0 || kept.times.getLong(last) != time) {
-        kept.add(time, value);
-      } else if (Double.compare(kept.values.getDouble(last), value) != 0) {
-        conflicts.accept(
-            "%s is both %s and %s at %s"
-                .formatted(labels, kept.values.getDouble(last), value, Instant.ofEpochMilli(time)));
-      }
-    }
-    return new Series(labels, kept.times.toLongArray(), kept.values.toDoubleArray());
+  private String conflict(Sample kept, Sample other) {
+    return "%s: %s is both %s and %s at %s"
+        .formatted(
+            places.name(other.place()),
+            series.get(kept.series()),
+            kept.value(),
+            other.value(),
+            Instant.ofEpochMilli(kept.time()));
+  }
+
+  static String metricOf(Labels labels) {
+    return requireNonNull(labels.get(Labels.NAME));
   }
 }

@@ -1,11 +1,10 @@
 package io.asap.data;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static java.util.Objects.requireNonNull;
 
 import io.asap.series.Labels;
 
-/** The samples of one series, in time order and one to a time. The arrays must not be changed. */
+/** Samples of one series, in time order and one to a time. The arrays must not be changed. */
 public final class Series {
   private final Labels labels;
   private final long[] times;
@@ -22,10 +21,6 @@ public final class Series {
     return labels;
   }
 
-  public String metric() {
-    return requireNonNull(labels.get(Labels.NAME));
-  }
-
   public long[] times() {
     return times;
   }
@@ -34,11 +29,7 @@ public final class Series {
     return values;
   }
 
-  long firstTime() {
-    return times[0];
-  }
-
-  long lastTime() {
+  public long lastTime() {
     return times[times.length - 1];
   }
 }

@@ -2,21 +2,69 @@ package io.asap.data;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Range;
+import io.asap.cost.SourceStatistics;
 import io.asap.workload.EventTable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Linq4j;
+import org.apache.calcite.schema.Statistic;
+import org.apache.calcite.schema.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A stored table with event time. Its rows are in time order, and otherwise in the files' order.
+ * They are held in a spool, not in memory.
  */
 public final class StoredEventTable extends StoredTable implements EventTable {
   private final int timeColumn;
+  private final Spool<EventRow> spool;
+  private final Supplier<List<@Nullable Object[]>> inMemory =
+      Suppliers.memoize(() -> ImmutableList.copyOf(inTimeOrder()));
+  private final long size;
+  private final Optional<Range<Long>> times;
+  private final boolean hasStrays;
+  private final Optional<SourceStatistics> profile;
 
   StoredEventTable(
-      String name, Map<String, ColumnType> columns, List<@Nullable Object[]> rows, int timeColumn) {
-    super(name, columns, rows);
+      String name,
+      Map<String, ColumnType> columns,
+      Map<String, String> oddCells,
+      int timeColumn,
+      Spool<EventRow> spool,
+      Places places,
+      Consumer<String> warnings) {
+    super(name, columns, oddCells, List.of());
     this.timeColumn = timeColumn;
+    this.spool = spool;
+    Timeline timeline = new Timeline();
+    TableProfiler all = new TableProfiler(columns.keySet());
+    long count = 0;
+    for (EventRow row : spool) {
+      timeline.add(row.time(), row.place());
+      all.add(row.values(), row.time());
+      count++;
+    }
+    size = count;
+    times = count == 0 ? Optional.empty() : Optional.of(timeline.withoutStrays(places, warnings));
+    hasStrays = times.isPresent() && !times.get().equals(timeline.all());
+    profile = times.map(usual -> (hasStrays ? profileWithin(usual) : all).statistics());
+  }
+
+  private TableProfiler profileWithin(Range<Long> usual) {
+    TableProfiler profiler = new TableProfiler(columns().keySet());
+    for (EventRow row : Iterables.filter(spool, row -> usual.contains(row.time()))) {
+      profiler.add(row.values(), row.time());
+    }
+    return profiler;
   }
 
   @Override
@@ -24,13 +72,48 @@ public final class StoredEventTable extends StoredTable implements EventTable {
     return timeColumn;
   }
 
-  /** Returns the event time of a row. */
-  public long timeOf(int row) {
-    return (Long) requireNonNull(rows().get(row)[timeColumn]);
+  /** Returns the rows, in Calcite's internal form. Each iterator reads them anew. */
+  public Iterable<@Nullable Object[]> inTimeOrder() {
+    return Iterables.transform(spool, EventRow::values);
+  }
+
+  /** Reads all rows into memory, once. A caller that needs each row only once streams them. */
+  @Override
+  public List<@Nullable Object[]> rows() {
+    return inMemory.get();
+  }
+
+  /** Returns the event time of one of this table's rows. */
+  public long timeOf(@Nullable Object[] row) {
+    return (Long) requireNonNull(row[timeColumn]);
+  }
+
+  /** Returns the times from the first row to the last, but for stray rows. */
+  Optional<Range<Long>> times() {
+    return times;
+  }
+
+  boolean hasStrays() {
+    return hasStrays;
+  }
+
+  @Override
+  Optional<SourceStatistics> profile() {
+    return profile;
   }
 
   @Override
   boolean isNullable(int column) {
     return column != timeColumn;
+  }
+
+  @Override
+  public Statistic getStatistic() {
+    return Statistics.of((double) size, List.of());
+  }
+
+  @Override
+  public Enumerable<@Nullable Object[]> scan(DataContext root) {
+    return Linq4j.asEnumerable(inTimeOrder());
   }
 }

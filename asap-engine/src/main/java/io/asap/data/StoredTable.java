@@ -3,10 +3,12 @@ package io.asap.data;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.ImmutableMap;
+import io.asap.cost.SourceStatistics;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Linq4j;
@@ -18,14 +20,20 @@ import org.apache.calcite.schema.Statistics;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.jspecify.annotations.Nullable;
 
-/** Rows in memory, which stock Calcite can scan. */
+/** A table from files, which stock Calcite can scan. Without event time, it is held in memory. */
 public sealed class StoredTable extends AbstractTable implements ScannableTable
     permits StoredEventTable {
   private final String name;
   private final Map<String, ColumnType> columns;
+  private final Map<String, String> oddCells;
   private volatile List<@Nullable Object[]> rows;
 
-  StoredTable(String name, Map<String, ColumnType> columns, List<@Nullable Object[]> rows) {
+  StoredTable(
+      String name,
+      Map<String, ColumnType> columns,
+      Map<String, String> oddCells,
+      List<@Nullable Object[]> rows) {
+    this.oddCells = ImmutableMap.copyOf(oddCells);
     this.name = name;
     this.columns = ImmutableMap.copyOf(columns);
     this.rows = Collections.unmodifiableList(rows);
@@ -50,6 +58,18 @@ public sealed class StoredTable extends AbstractTable implements ScannableTable
     List<@Nullable Object[]> all = new ArrayList<>(rows);
     all.addAll(added);
     rows = Collections.unmodifiableList(all);
+  }
+
+  /** Names the cell that made a column of numbers text, if there is one. */
+  Optional<String> oddCell(String column) {
+    return Optional.ofNullable(oddCells.get(column));
+  }
+
+  /** Measures the table, if it has rows. */
+  Optional<SourceStatistics> profile() {
+    TableProfiler profiler = new TableProfiler(columns.keySet());
+    rows.forEach(profiler::add);
+    return rows.isEmpty() ? Optional.empty() : Optional.of(profiler.statistics());
   }
 
   boolean isNullable(int column) {

@@ -2,16 +2,18 @@ package io.asap.data;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
+import io.asap.workload.InputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,41 +28,85 @@ public record TableFiles(
     @Nullable String time,
     Map<String, ColumnType> types,
     Notation notation) {
+  private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?");
 
   public StoredTable read(Consumer<String> warnings) {
-    TextTable text = TextTable.read(files, time == null ? List.of() : List.of(time), warnings);
+    Places places = new Places();
+    try (TextTable text =
+        new TextTable(places, time == null ? List.of() : List.of(time), notation)) {
+      text.read(files, warnings);
+      if (text.columns().isEmpty() && types.isEmpty()) {
+        throw new InputException(
+            "%s: the file is empty, so the table '%s' has no columns; add a header, or declare 'columns'"
+                .formatted(files.get(0), name));
+      }
+      return convert(text, places, warnings);
+    }
+  }
+
+  private StoredTable convert(TextTable text, Places places, Consumer<String> warnings) {
     Map<TextColumn, ColumnType> declared = new HashMap<>();
     types.forEach((column, type) -> declared.put(text.declared(column), type));
     TextColumn timeColumn = time == null ? null : text.declared(time);
-
-    List<TextColumn> columns = text.columns();
-    List<@Nullable Object[]> rows = new ArrayList<>(text.size());
-    for (int row = 0; row < text.size(); row++) {
-      rows.add(new Object[columns.size()]);
+    if (timeColumn == null && !declared.containsKey(text.columns().get(0))) {
+      refuseClosingTotal(text);
     }
+
     Map<String, ColumnType> rowType = new LinkedHashMap<>();
-    for (int i = 0; i < columns.size(); i++) {
-      TextColumn column = columns.get(i);
-      ColumnParser parser = new ColumnParser(column, notation, warnings);
-      IntFunction<? extends @Nullable Object> values;
+    Map<String, String> oddCells = new HashMap<>();
+    List<Function<TextRow, ? extends @Nullable Object>> readers = new ArrayList<>();
+    for (TextColumn column : text.columns()) {
       if (column.equals(timeColumn)) {
-        long[] times = parser.eventTimes(text.size());
-        values = row -> times[row];
+        TimeParser times = new TimeParser(text, column, warnings);
+        RepeatedHour order = RepeatedHour.ofTable();
+        readers.add(row -> times.parse(row, order));
         rowType.put(column.name(), ColumnType.TIMESTAMP);
       } else {
+        ColumnParser parser = new ColumnParser(text, column, warnings);
         ColumnType type = Objects.requireNonNullElseGet(declared.get(column), parser::infer);
-        values = parser.values(type);
+        readers.add(parser.values(type));
         rowType.put(column.name(), type);
-      }
-      for (int row = 0; row < text.size(); row++) {
-        rows.get(row)[i] = values.apply(row);
+        parser.oddCell().ifPresent(cell -> oddCells.put(column.name(), cell));
       }
     }
+
     if (timeColumn == null) {
-      return new StoredTable(name, rowType, rows);
+      List<@Nullable Object[]> rows = new ArrayList<>();
+      text.rows().forEach(row -> rows.add(values(row, readers)));
+      return new StoredTable(name, rowType, oddCells, rows);
     }
-    int position = columns.indexOf(timeColumn);
-    rows.sort(Comparator.comparingLong(row -> (Long) requireNonNull(row[position])));
-    return new StoredEventTable(name, rowType, rows, position);
+    TimeSorter<EventRow> sorter = new TimeSorter<>(EventRow.CODEC);
+    for (TextRow row : text.rows()) {
+      @Nullable Object[] values = values(row, readers);
+      sorter.add(
+          new EventRow((Long) requireNonNull(values[timeColumn.index()]), row.place(), values));
+    }
+    // The merge needs the room.
+    text.close();
+    return new StoredEventTable(
+        name, rowType, oddCells, timeColumn.index(), sorter.finish(), places, warnings);
+  }
+
+  /** With no time to give it away, a spreadsheet's row of totals would double every sum. */
+  private static void refuseClosingTotal(TextTable text) {
+    TextRow last = Iterables.getLast(text.rows(), null);
+    TextColumn first = text.columns().get(0);
+    if (last != null
+        && TOTAL.matcher(last.text(first)).matches()
+        && text.values(first).filter(cell -> cell.text().equals(last.text(first))).count() == 1) {
+      throw first.fault(
+          last.place(),
+          "'%s' looks like a row of totals; remove the row, or declare the column in 'columns' to keep it"
+              .formatted(last.text(first)));
+    }
+  }
+
+  private static @Nullable Object[] values(
+      TextRow row, List<Function<TextRow, ? extends @Nullable Object>> readers) {
+    @Nullable Object[] values = new Object[readers.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = readers.get(i).apply(row);
+    }
+    return values;
   }
 }

@@ -1,20 +1,12 @@
 package io.asap.data;
 
 import io.asap.workload.InputException;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.objects.Object2IntMap;
-import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
-import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.EnumSet;
-import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One column of text. Each distinct text is kept, and later parsed, once. */
+/** One column of text, and what its cells have shown about its type. It keeps none of them. */
 final class TextColumn {
   /** How a file sets its cells apart, which hints at how it writes numbers. */
   enum Hint {
@@ -23,25 +15,41 @@ final class TextColumn {
     /** The file is split by semicolons, as where the decimal mark is a comma. */
     SEMICOLONS,
     /** A cell was a JSON string, so it is no number even if it looks like one. */
-    STRINGS
+    STRINGS,
+    /** A cell was a JSON number, so it is one even if it looks like a code. */
+    NUMBERS
   }
 
-  private static final int EMPTY = 0;
-
   private final String name;
-  private final IntFunction<String> places;
+  private final int index;
+  private final Places places;
+  private final Notation notation;
   private final Set<Hint> hints = EnumSet.noneOf(Hint.class);
-  private final List<String> texts = new ArrayList<>(List.of(""));
-  private final Object2IntMap<String> codes = new Object2IntOpenHashMap<>();
-  private final IntArrayList rows = new IntArrayList();
+  private final NumberSurvey numbers = new NumberSurvey();
+  private @Nullable Cell first;
+  private boolean hasValues;
+  private boolean onlyTruths = true;
+  private boolean onlyTimes;
 
-  TextColumn(String name, IntFunction<String> places) {
+  /** Creates a column. Times are slow to read, so it tests for them only if its type is open. */
+  TextColumn(String name, int index, Places places, Notation notation, boolean typeIsOpen) {
     this.name = name;
+    this.index = index;
     this.places = places;
+    this.notation = notation;
+    this.onlyTimes = typeIsOpen;
   }
 
   String name() {
     return name;
+  }
+
+  int index() {
+    return index;
+  }
+
+  Notation notation() {
+    return notation;
   }
 
   void hint(Hint hint) {
@@ -52,61 +60,51 @@ final class TextColumn {
     return hints.contains(hint);
   }
 
-  /** Sets the cell of the newest row. */
-  void set(int row, String text) {
-    int code = codes.getOrDefault(text, EMPTY);
-    if (code == EMPTY && !text.isEmpty()) {
-      code = texts.size();
-      texts.add(text);
-      codes.put(text, code);
+  void observe(String text, long place) {
+    if (first == null && !text.isEmpty()) {
+      first = new Cell(text, place);
     }
-    while (rows.size() < row) {
-      rows.add(EMPTY);
+    if (!Cell.isMissing(text)) {
+      hasValues = true;
+      onlyTruths = onlyTruths && truth(text) != null;
+      onlyTimes = onlyTimes && notation.writtenTime(text) != null;
+      numbers.observe(text, place);
     }
-    rows.add(code);
   }
 
-  /** Returns the distinct texts that are not empty, in the order of their first rows. */
-  List<String> distinct() {
-    return texts.subList(1, texts.size());
+  /** Returns the first cell that is not empty. */
+  Optional<Cell> first() {
+    return Optional.ofNullable(first);
   }
 
-  String text(int row) {
-    return texts.get(code(row));
+  /** Returns whether a cell is neither empty nor a word for NULL. */
+  boolean hasValues() {
+    return hasValues;
   }
 
-  /** Returns the share of the cells that are not empty whose text passes a test. */
-  double share(Predicate<String> test) {
-    BitSet passing = new BitSet();
-    distinct().stream().filter(test).forEach(text -> passing.set(codes.getInt(text)));
-    return (double) rows.intStream().filter(passing::get).count()
-        / Math.max(1, rows.intStream().filter(code -> code != EMPTY).count());
+  boolean hasOnlyTruths() {
+    return onlyTruths;
   }
 
-  /** Parses every text, and returns the value by row. An empty cell is null. */
-  <T> IntFunction<@Nullable T> parse(Function<String, @Nullable T> parser) {
-    List<@Nullable T> values = new ArrayList<>(texts.size());
-    values.add(null);
-    for (String text : distinct()) {
-      try {
-        values.add(parser.apply(text));
-      } catch (InputException e) {
-        throw e.at(place(text));
-      }
-    }
-    return row -> values.get(code(row));
+  boolean hasOnlyTimes() {
+    return onlyTimes;
   }
 
-  /** Names the first cell that holds a text. */
-  String place(String text) {
-    return place(rows.indexOf(codes.getInt(text)));
+  NumberSurvey numbers() {
+    return numbers;
   }
 
-  String place(int row) {
-    return places.apply(row) + ": column '" + name + "'";
+  String place(long place) {
+    return places.name(place) + ": column '" + name + "'";
   }
 
-  private int code(int row) {
-    return row < rows.size() ? rows.getInt(row) : EMPTY;
+  InputException fault(long place, String message) {
+    return new InputException(message).at(place(place));
+  }
+
+  static @Nullable Boolean truth(String text) {
+    return (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"))
+        ? Boolean.valueOf(text)
+        : null;
   }
 }

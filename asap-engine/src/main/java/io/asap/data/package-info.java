@@ -1,6 +1,6 @@
 /**
- * The rows and samples that a workload declares, read from files or generated. They are held in
- * memory in time order, ready to be profiled and replayed.
+ * The rows and samples that a workload declares, read from files or generated. They are sorted by
+ * time into temporary files, ready to be profiled and replayed.
  */
 @API(status = API.Status.INTERNAL)
 @NullMarked

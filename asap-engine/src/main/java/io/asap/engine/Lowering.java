@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import io.asap.accuracy.Target;
+import io.asap.data.TextAsNumber;
 import io.asap.database.Databases;
 import io.asap.load.DeclaredQuery;
 import io.asap.promql.PromqlFrontend;
@@ -63,6 +64,7 @@ final class Lowering {
           declared.target(Optional.empty(), Optional.empty()));
     }
     LoweredSql lowered = sql.lower(declared.text());
+    TextAsNumber.check(lowered.rel());
     return query(
         declared,
         PromqlTable.expand(lowered.rel()),

@@ -3,8 +3,6 @@ package io.asap.engine;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
 import io.asap.data.Dataset;
-import io.asap.data.Series;
-import io.asap.data.StoredEventTable;
 import io.asap.database.Cursors;
 import io.asap.database.DatabaseFeed;
 import io.asap.function.EvaluationException;
@@ -15,48 +13,48 @@ import io.asap.runtime.PlanRuntime;
 import io.asap.series.MetricTable;
 import io.asap.workload.InputException;
 import io.asap.workload.Query;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.apiguardian.api.API;
 
 /** Feeds stored data through a plan in time order. Time only moves forward. */
 @API(status = API.Status.STABLE)
 public final class Replay {
-  /** A long stretch is fed in this many steps, so that what has expired is freed on the way. */
-  private static final int CATCH_UP_STEPS = 256;
-
   private final Plan plan;
   private final Dataset data;
   private final PlanRuntime runtime;
-  private final List<StoredEventTable> tables;
-  private final List<Series> series;
+  private final List<FileFeed> files = new ArrayList<>();
   private final List<DatabaseFeed> feeds;
   private final Recorders recorders;
-  private final int[] nextRow;
-  private final int[] nextSample;
   private long now = Long.MIN_VALUE;
 
   /** The first time that was asked for. Catching up to it fetches nothing from a database. */
   private long start = Long.MIN_VALUE;
 
   Replay(Plan plan, Dataset data, RecordedMetrics recorded) {
+    this(plan, data, recorded, () -> 0);
+  }
+
+  /** Creates a replay that times its reading of files with a clock. */
+  Replay(Plan plan, Dataset data, RecordedMetrics recorded, LongSupplier cpuClock) {
     Set<String> read = Engine.sources(Lists.transform(plan.queries(), PlannedQuery::query));
     this.plan = plan;
     this.data = data;
     this.runtime = new PlanRuntime(plan);
-    this.tables = data.eventTables().stream().filter(table -> read.contains(table.name())).toList();
-    this.series =
-        data.series().stream()
-            .filter(one -> read.contains(one.metric()) || read.contains(MetricTable.ALL.name()))
-            .toList();
+    data.eventTables().stream()
+        .filter(table -> read.contains(table.name()))
+        .forEach(table -> files.add(FileFeed.ofTable(table, cpuClock)));
+    boolean readsAll = read.contains(MetricTable.ALL.name());
+    files.add(
+        FileFeed.ofSamples(
+            data.samples().slices(metric -> readsAll || read.contains(metric)), cpuClock));
     this.feeds =
         data.databases().streams().stream().map(stream -> new DatabaseFeed(stream, plan)).toList();
     this.recorders = new Recorders(plan, recorded, data, runtime, this::answer);
-    this.nextRow = new int[tables.size()];
-    this.nextSample = new int[series.size()];
   }
 
   /**
@@ -111,15 +109,21 @@ public final class Replay {
     if (now == Long.MIN_VALUE) {
       start = time;
       long first = data.times().map(Range::lowerEndpoint).orElse(time);
-      for (long step = (time - first) / CATCH_UP_STEPS, at = first;
-          step > 0 && at < time;
-          at += step) {
-        feed(at);
+      feed(Math.min(first, time));
+    }
+    // A long stretch is fed slice by slice, so that what has expired is freed on the way.
+    while (time > now) {
+      long next = time;
+      for (FileFeed file : files) {
+        next = Math.min(next, file.horizon());
       }
+      feed(next);
     }
-    if (time > now) {
-      feed(time);
-    }
+  }
+
+  /** Returns how long the reading of files has taken so far, by this replay's clock. */
+  long readingNanos() {
+    return files.stream().mapToLong(FileFeed::readingNanos).sum();
   }
 
   /** Returns the memory that the plan holds now. */
@@ -134,22 +138,7 @@ public final class Replay {
   }
 
   private void ingest(long time) {
-    for (int i = 0; i < tables.size(); i++) {
-      StoredEventTable table = tables.get(i);
-      for (; nextRow[i] < table.rows().size() && table.timeOf(nextRow[i]) <= time; nextRow[i]++) {
-        runtime.addRow(table.name(), table.rows().get(nextRow[i]));
-      }
-    }
-    for (int i = 0; i < series.size(); i++) {
-      Series one = series.get(i);
-      long[] times = one.times();
-      int from = nextSample[i];
-      if (from < times.length && times[from] <= time) {
-        int found = Arrays.binarySearch(times, from, times.length, time);
-        nextSample[i] = found >= 0 ? found + 1 : -found - 1;
-        runtime.addSamples(one.labels(), times, one.values(), from, nextSample[i]);
-      }
-    }
+    files.forEach(file -> file.addTo(runtime, time));
     for (DatabaseFeed feed : feeds) {
       if (time >= start && !feed.pull(runtime, time, new Cursors())) {
         throw new InputException(

@@ -107,15 +107,15 @@ final class Verifier {
       long first = timetable.times().findFirst().orElseThrow();
       Replay rehearsal = new Replay(metered, data, recorded);
       timetable.dueAt(first).forEach(query -> rehearsal.evaluate(query, first));
-      replay = new Replay(metered, data, recorded);
+      replay = new Replay(metered, data, recorded, threads::getCurrentThreadCpuTime);
       replay.advanceTo(first);
     }
 
     List<Evaluation> evaluate(List<Query> queries, long time) {
-      long before = threads.getCurrentThreadCpuTime();
+      long before = threads.getCurrentThreadCpuTime() - replay.readingNanos();
       List<Evaluation> answers =
           queries.stream().map(query -> replay.evaluate(query, time)).toList();
-      cpuNanos += threads.getCurrentThreadCpuTime() - before;
+      cpuNanos += threads.getCurrentThreadCpuTime() - replay.readingNanos() - before;
       return answers;
     }
 

@@ -7,6 +7,7 @@ import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -23,7 +24,8 @@ public final class Times {
 
   /** A year, a month, a date, or a date and a time, written without separators. */
   private static final Pattern COMPACT =
-      Pattern.compile("(19|20)\\d\\d((0[1-9]|1[0-2])((0[1-9]|[12]\\d|3[01])(\\d{4}|\\d{6})?)?)?");
+      Pattern.compile(
+          "(19|20)\\d\\d((0[1-9]|1[0-2])((0[1-9]|[12]\\d|3[01])(([01]\\d|2[0-3])([0-5]\\d){0,2})?)?)?");
 
   /** A unit in which time is counted from the epoch. */
   public enum Unit {
@@ -72,7 +74,7 @@ public final class Times {
 
   /** Parses an ISO time, in UTC if it has no zone, or a count of seconds or finer units. */
   public static long parse(String text) {
-    if (COMPACT.matcher(text).matches()) {
+    if (isCompactDate(text)) {
       throw new InputException(
           "'"
               + text
@@ -80,16 +82,21 @@ public final class Times {
     } else if (Quantities.isNumber(text)) {
       return Unit.of(Double.parseDouble(text)).orElse(Unit.S).toMillis(text);
     }
-    Long time = iso(text, ZoneOffset.UTC);
+    ZonedDateTime time = iso(text, ZoneOffset.UTC);
     if (time == null) {
       throw new InputException(
           "'" + text + "' is not a time; write one like 2024-05-01T12:00:00Z, or epoch seconds");
     }
-    return time;
+    return time.toInstant().toEpochMilli();
+  }
+
+  /** Returns whether a number looks like a date, such as 2025 or 202503160915. */
+  public static boolean isCompactDate(String text) {
+    return COMPACT.matcher(text).matches();
   }
 
   /** Returns an ISO date or time, read in {@code zone} if it names none; null for other text. */
-  public static @Nullable Long iso(String text, ZoneId zone) {
+  public static @Nullable ZonedDateTime iso(String text, ZoneId zone) {
     Matcher parts = ISO.matcher(text);
     if (!parts.matches()) {
       return null;
@@ -106,8 +113,8 @@ public final class Times {
       String offset = parts.group(8);
       ZoneId stated = offset == null ? zone : ZoneId.of(offset.toUpperCase(Locale.ROOT));
       String fraction = parts.group(7);
-      return local.atZone(stated).toEpochSecond() * 1000
-          + (fraction == null ? 0 : Integer.parseInt((fraction + "00").substring(0, 3)));
+      int millis = fraction == null ? 0 : Integer.parseInt((fraction + "00").substring(0, 3));
+      return local.withNano(millis * 1_000_000).atZone(stated);
     } catch (DateTimeException e) {
       return null;
     }

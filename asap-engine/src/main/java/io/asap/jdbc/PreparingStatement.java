@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.primitives.Ints;
 import io.asap.accuracy.Target;
 import io.asap.data.StoredTable;
+import io.asap.data.TextAsNumber;
 import io.asap.database.Databases;
 import io.asap.database.PushedDown;
 import io.asap.function.CheckedArithmetic;
@@ -101,6 +102,7 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
 
   @Override
   protected RelRoot trimUnusedFields(RelRoot root) {
+    TextAsNumber.check(root.rel);
     Target target =
         hint.or(session::target)
             .or(() -> SqlInspection.impliedTarget(root.rel))

@@ -9,16 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A file's text, which is parsed as YAML at most once however many importers look at it. */
 public final class SourceFile {
-  /** Room for a day of a busy query log. */
-  private static final int MAX_MEBIBYTES = 256;
-
   private final Path path;
   private final String text;
   private @Nullable List<YamlValue> documents;
 
   SourceFile(Path path) {
     this.path = path;
-    this.text = TextFiles.read(path, MAX_MEBIBYTES);
+    this.text = TextFiles.read(path);
   }
 
   public Path path() {

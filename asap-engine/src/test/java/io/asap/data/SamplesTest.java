@@ -38,7 +38,7 @@ class SamplesTest {
     assertThat(warnings)
         .singleElement()
         .asString()
-        .contains("both 5.0 and 6.0")
+        .contains("m.txt:4: ", "both 5.0 and 6.0")
         .endsWith("of m: 1)");
   }
 
@@ -112,7 +112,7 @@ class SamplesTest {
   void profilesTheSeriesThatAreAliveAtOnce() {
     for (int pod = 0; pod < 6; pod++) {
       for (int second = 0; second < 100; second += 10) {
-        samples.add(M.with("pod", "p" + pod), (pod / 2 * 100 + second) * 1000L, 0);
+        samples.add(M.with("pod", "p" + pod), (pod / 2 * 100 + second) * 1000L, 0, 0);
       }
     }
     SourceStatistics profile =
@@ -122,11 +122,22 @@ class SamplesTest {
     assertThat(profile.distinct()).containsEntry("pod", 6.0);
   }
 
+  @Test
+  void leavesALongPauseOutOfTheRate() {
+    for (long day : List.of(0, 200)) {
+      for (int second = 0; second < 1000; second += 10) {
+        samples.add(M, day * 86_400_000 + second * 1000L, 0, 0);
+      }
+    }
+    assertThat(samples.finish(warnings::add).profile().get("m").rowsPerSecond()).isEqualTo(0.1);
+    assertThat(warnings).isEmpty();
+  }
+
   private Series counter(long seed) {
     SampleCollector generated = new SampleCollector();
     new GeneratedMetric(M, Map.of(), seed, 0, 3_600_000, 1000, new Distribution.Counter(10, 0))
         .generate(generated);
-    return generated.finish(warnings::add).get(0);
+    return generated.finish(warnings::add).series().get(0);
   }
 
   private void readCsv(String text) throws IOException {
@@ -148,7 +159,7 @@ class SamplesTest {
   }
 
   private List<String> finish() {
-    return samples.finish(warnings::add).stream()
+    return samples.finish(warnings::add).series().stream()
         .map(
             series ->
                 series.labels()

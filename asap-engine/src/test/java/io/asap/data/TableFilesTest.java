@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -66,7 +67,7 @@ class TableFilesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"UTF-16", "UTF-16LE", "x-UTF-16LE-BOM", "UTF-8"})
+  @ValueSource(strings = {"UTF-16", "x-UTF-16LE-BOM", "UTF-8"})
   void readsGzippedTextInEachEncoding(String charset) throws IOException {
     Path file = folder.resolve("t.csv");
     try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
@@ -80,6 +81,92 @@ class TableFilesTest {
     Path file = Files.write(folder.resolve("t.csv"), CLEAN.getBytes(StandardCharsets.ISO_8859_1));
     assertThatThrownBy(() -> read(List.of(file), "ts", INFERRED))
         .hasMessageContaining("t.csv:2: this is not valid UTF-8");
+  }
+
+  @Test
+  void namesTheEncodingOfUtf16WithoutItsMark() throws IOException {
+    Path file = Files.write(folder.resolve("t.csv"), CLEAN.getBytes(StandardCharsets.UTF_16LE));
+    assertThatThrownBy(() -> read(List.of(file), "ts", INFERRED))
+        .hasMessageContaining("t.csv:1: this is not valid UTF-8 text; save the file as UTF-8");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          +4712345678 +4798765432 | [+4712345678, +4798765432] | VARCHAR
+          +4712345678 22334455    | [+4712345678, 22334455]    | VARCHAR
+          1234 12E3 5678          | [1234, 12E3, 5678]         | VARCHAR
+          40e12 77777             | [40e12, 77777]             | VARCHAR
+          -007 12                 | [-007, 12]                 | VARCHAR
+          +5 3                    | [5, 3]                     | BIGINT
+          +12345678 -1            | [12345678, -1]             | BIGINT
+          1e3 5                   | [1000.0, 5.0]              | DOUBLE
+          1E+03 5                 | [1000.0, 5.0]              | DOUBLE
+          12E3 0.5                | [12000.0, 0.5]             | DOUBLE
+          """)
+  void keepsCodesAsText(String cells, String values, ColumnType type) throws IOException {
+    StoredTable table = read("x\n" + cells.replace(' ', '\n'), null);
+    assertThat(table.columns()).containsEntry("x", type);
+    assertThat(table.rows()).extracting(row -> row[0]).hasToString(values);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "yyyyMMddHH, 2025031609, 2025-03-16T09:00:00Z",
+    "yyyyMMddHHmm, 202503160915, 2025-03-16T09:15:00Z",
+    "yyMMddHHmm, 2503160915, 2025-03-16T09:15:00Z"
+  })
+  void readsACompactDateOnlyByItsFormat(String pattern, String cell, Instant time)
+      throws IOException {
+    assertThatThrownBy(() -> read("ts,x\n" + cell + ",1", "ts"))
+        .hasMessageContaining("t.csv:2: column 'ts': '" + cell + "' could be a date or a count");
+    Path file = folder.resolve("t.csv");
+    Notation declared =
+        new Notation(ZoneOffset.UTC, DateTimeFormatter.ofPattern(pattern), null, null);
+    assertThat(read(List.of(file), "ts", declared).rows().get(0)[0]).isEqualTo(time.toEpochMilli());
+
+    Files.writeString(file, "ts,x\n" + cell.replace("0316", "1316") + ",1");
+    assertThatThrownBy(() -> read(List.of(file), "ts", declared))
+        .hasMessageContaining("is not a time as 'time_format' describes it");
+  }
+
+  @Test
+  void readsCountsOfWhichOnlySomeLookLikeDates() throws IOException {
+    assertThat(read("ts,x\n2025031609,1\n2025031669,2", "ts").rows())
+        .extracting(row -> row[0])
+        .containsExactly(2025031609000L, 2025031669000L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "\uFEFF", "\r\n \r\n", "[]"})
+  void saysThatAFileIsEmpty(String text) {
+    assertThatThrownBy(() -> read(text, "ts")).hasMessageContaining("t.csv: the file is empty");
+  }
+
+  @Test
+  void passesOverAnEmptyFileAmongOthers() throws IOException {
+    Path empty = Files.writeString(folder.resolve("a.csv"), "");
+    Path full = Files.writeString(folder.resolve("b.csv"), CLEAN);
+    assertThat(rows(read(List.of(empty, full), "ts", INFERRED))).isEqualTo(ROWS);
+    assertThat(warnings).singleElement().asString().endsWith("a.csv: the file is empty");
+  }
+
+  @Test
+  void refusesTheTotalsOfATableWithoutTime() throws IOException {
+    assertThatThrownBy(() -> read("store,x\na,1\nb,2\nTotal,3\n", null))
+        .hasMessageContaining(
+            "t.csv:4: column 'store': 'Total' looks like a row of totals; remove");
+    assertThat(read("brand,x\nTotal,1\nShell,2\nTotal,3\n", null).rows()).hasSize(3);
+  }
+
+  @Test
+  void namesAQuoteThatStaysOpenInALargeFile() {
+    String text =
+        "ts,x\n2024-01-01,\"a\n" + ("2024-01-02," + "b".repeat(999) + "\n").repeat(20_000);
+    assertThatThrownBy(() -> read(text, "ts"))
+        .hasMessageContaining("t.csv:2: a quoted cell is not closed");
   }
 
   @Test
@@ -164,8 +251,13 @@ class TableFilesTest {
           ts,x~2024-01-01,1~,2                  | t.csv:3: column 'ts': the row has no time
           ts,x~2024-02-30,1                     | t.csv:2: column 'ts': '2024-02-30' is not a time
           ts,x~01/02/2024,1                     | describe it in 'time_format'
-          ts,x~45352.5,1                        | '45352.5' is no recent time
-          ts,x~20240301,1                       | '20240301' is no recent time
+          ts,x~45660.385,1                      | '45660.385' looks like a spreadsheet's serial date for 2025-01-03
+          ts;x~45660,385;1                      | serial date for 2025-01-03
+          ts,x~20240301,1                       | '20240301' could be a date or a count
+          ts,x~2024,1~2025,2                    | '2024' could be a date or a count
+          ts,x~12345678,1                       | '12345678' is no recent time
+          ts,x~2024-01-01,1~Total,1             | t.csv:3: column 'ts': 'Total' is not a time; correct it, or remove the row
+          ts,x~1709287200,1~Sum of 1 row,1      | remove the row
           ts,x~2024-01-01,"1,234"               | t.csv:2: column 'x': '1,234' may be a fraction or thousands
           ts;x~2024-01-01;1.234                 | '1.234' may be a fraction or thousands
           ts,x,X~2024-01-01,1,2                 | t.csv:1: two columns are named 'X'

@@ -78,6 +78,22 @@ class EnginesAgreeTest {
   }
 
   @Test
+  void onDataWithStrayTimes(@TempDir Path folder) throws IOException {
+    Files.writeString(
+        folder.resolve("m.csv"),
+        """
+        timestamp,value
+        2100-01-01,1
+        1970-01-01,2
+        2025-01-01 00:00,3
+        2025-01-01 00:01,4
+        2025-01-01 00:02,5
+        """);
+    String workload = "{data: [{metric: m, files: [m.csv]}], queries: [{promql: m}]}";
+    check(Files.writeString(folder.resolve("w.yaml"), workload), List.of(), choose("1"));
+  }
+
+  @Test
   void onTheFlights(@TempDir Path folder) throws IOException {
     String corpus = System.getProperty("asap.corpus", "");
     assumeTrue(!corpus.isEmpty(), "set -Dasap.corpus to run on the flights");

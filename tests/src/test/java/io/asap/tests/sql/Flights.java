@@ -131,7 +131,7 @@ final class Flights {
     int row = 0;
     for (int hour = 0; hour <= hours; hour++) {
       long time = NEW_YEAR + hour * HOUR;
-      for (; table.timeOf(row) <= time; row++) {
+      for (; table.timeOf(table.rows().get(row)) <= time; row++) {
         runtime.addRow(table.name(), table.rows().get(row));
       }
       runtime.advanceTo(time);
