@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The plan whose states a data folder holds, and the {@linkplain Succession retired} queries that
@@ -91,46 +92,61 @@ public final class StoredPlan {
    * @param retires false to give that history up
    */
   public Handover handOverTo(Plan plan, boolean retires) {
-    // The clock is never behind the samples, so it can only keep a query for longer.
-    long time;
-    try {
-      time = Bookmark.peek(dir).map(Bookmark.Position::time).orElseGet(System::currentTimeMillis);
-    } catch (IOException e) {
-      throw Database.unreadable(dir, e);
+    boolean goesOn = !plans.isEmpty() && plan.nodes().equals(plans.get(0).plan().nodes());
+    if (goesOn && plans.size() == 1 && !plans.get(0).notes().isEmpty()) {
+      return new Handover(dir, plan, false, null);
     }
-    Succession succession = new Succession(plan, time);
+    Succession succession = new Succession(plan, time());
     for (int i = 0; retires && i < plans.size(); i++) {
       succession.follow(plans.get(i), i > 0);
     }
-    return new Handover(plan, succession);
+    ObjectNode json = SavedPlan.of(plan).carried().write().put(ASKED, digest(queriesOf(plan)));
+    ArrayNode retired = json.putArray(RETIRED);
+    succession.retired().forEach(earlier -> retired.add(earlier.write()));
+    return new Handover(dir, succession.running(), !retired.isEmpty(), json.toString());
   }
 
-  /** A plan, together with the retired queries that it needs. */
-  public final class Handover {
-    private final Plan plan;
-    private final Succession succession;
+  /** Returns how far the samples have come, or else the clock, which is never behind them. */
+  private long time() {
+    try {
+      return Bookmark.peek(dir).map(Bookmark.Position::time).orElseGet(System::currentTimeMillis);
+    } catch (IOException e) {
+      throw Database.unreadable(dir, e);
+    }
+  }
 
-    private Handover(Plan plan, Succession succession) {
-      this.plan = plan;
-      this.succession = succession;
+  /** A plan, together with what it needs of earlier ones. */
+  public static final class Handover {
+    private final Path dir;
+    private final Plan running;
+    private final boolean retires;
+
+    /** What the plan file must say, or null if it does. */
+    private @Nullable String text;
+
+    private Handover(Path dir, Plan running, boolean retires, @Nullable String text) {
+      this.dir = dir;
+      this.running = running;
+      this.retires = retires;
+      this.text = text;
     }
 
     public Plan running() {
-      return succession.running();
+      return running;
     }
 
     /** Returns whether anything runs beside the plan. */
     public boolean retires() {
-      return !succession.retired().isEmpty();
+      return retires;
     }
 
     /** Notes it in the folder, which the caller must have open. */
     public void save() {
-      ObjectNode json = SavedPlan.of(plan).carried().write().put(ASKED, digest(queriesOf(plan)));
-      ArrayNode retired = json.putArray(RETIRED);
-      succession.retired().forEach(earlier -> retired.add(earlier.write()));
       try {
-        PrivateFiles.replace(dir, FILE, json.toString());
+        if (text != null) {
+          PrivateFiles.replace(dir, FILE, text);
+          text = null;
+        }
       } catch (IOException e) {
         throw Database.unreadable(dir, e);
       }
