@@ -128,18 +128,18 @@ class KilledServerTest {
 
   @Test
   void thereIsADataFolderByDefault() throws Exception {
-    try (Server server = new Server(folder, "--gap=90s")) {
+    try (Server server = new Server(folder, List.of(), List.of())) {
       writeNext(server.connect());
     }
     assertThat(folder.resolve("asap-data")).isDirectory();
-    try (Server server = new Server(folder, "--gap=90s")) {
+    try (Server server = new Server(folder, List.of(), List.of())) {
       assertThat(batchesHeld(server.connect())).isEqualTo(1);
     }
   }
 
   @Test
   void aWriteThatRunsOutOfMemoryHalfWayIsNeverServedSo() throws Exception {
-    try (Server server = new Server(folder, "--data-dir=data", Debugger.OPTION)) {
+    try (Server server = new Server(folder, List.of(Debugger.OPTION), List.of("--data-dir=data"))) {
       Api api = server.connect();
       writeNext(api);
       try (Debugger debugger = new Debugger(server)) {

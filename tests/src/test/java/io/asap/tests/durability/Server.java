@@ -10,6 +10,9 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -24,33 +27,29 @@ final class Server implements AutoCloseable {
 
   /** Starts it on the {@code workload.yaml}, {@code data} and {@code tmp} of a folder. */
   Server(Path folder) throws IOException {
-    this(folder, "--data-dir=data");
+    this(folder, List.of(), List.of("--data-dir=data"));
   }
 
-  Server(Path folder, String option) throws IOException {
-    this(folder, option, "-Xss1m");
-  }
-
-  Server(Path folder, String option, String javaOption) throws IOException {
+  Server(Path folder, List<String> javaOptions, List<String> options) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(javaOptions);
+    Collections.addAll(
+        command,
+        "-Xmx256m",
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        "-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")),
+        "-cp",
+        System.getProperty("java.class.path"),
+        Main.class.getName(),
+        "serve",
+        folder.resolve("workload.yaml").toString(),
+        "--no-warm-up",
+        "--listen=127.0.0.1:0");
+    command.addAll(options);
     process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx256m",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                javaOption,
-                "-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")),
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "serve",
-                folder.resolve("workload.yaml").toString(),
-                "--no-warm-up",
-                "--listen=127.0.0.1:0",
-                option)
-            .redirectErrorStream(true)
-            .directory(folder.toFile())
-            .start();
+        new ProcessBuilder(command).redirectErrorStream(true).directory(folder.toFile()).start();
     listener = new Thread(this::listen);
     listener.start();
   }
