@@ -1,7 +1,6 @@
 package io.asap.family;
 
 import io.asap.function.Statistic;
-import io.asap.time.Interval;
 import org.jspecify.annotations.Nullable;
 
 /** The two ends of a series and what its counter resets took away, for rate, increase and delta. */
@@ -18,9 +17,6 @@ final class Rate extends FlatFamily {
   private static final int DROPPED = 5;
   private static final int DROPPED_LOST = 6;
 
-  /** A gap of this many mean steps at an end of the span means that the series ends there. */
-  private static final double LONGEST_GAP = 1.1;
-
   private Rate() {
     super("rate", Merging.ORDERED, 7);
   }
@@ -28,12 +24,6 @@ final class Rate extends FlatFamily {
   @Override
   public States create(Parameters parameters) {
     return new Column();
-  }
-
-  /** Returns for how long a series is taken to go on into a gap at one end of the span. */
-  private static double reach(long gapMillis, double stepSeconds) {
-    double gap = gapMillis / 1000.0;
-    return gap >= stepSeconds * LONGEST_GAP ? stepSeconds / 2 : gap;
   }
 
   private final class Column extends Cells {
@@ -72,29 +62,18 @@ final class Rate extends FlatFamily {
     public @Nullable Object read(int slot, Statistic statistic, ReadContext context) {
       Statistic.Change change = expect(Statistic.Change.class, statistic);
       int at = start(slot);
-      double sampled = (cells[at + LAST_TIME] - cells[at + FIRST_TIME]) / 1000.0;
-      if (sampled == 0) {
+      long sampledMillis = cells[at + LAST_TIME] - cells[at + FIRST_TIME];
+      if (sampledMillis == 0) {
         return null;
       }
-      Interval span = change.span().resolve(context.evaluationTime());
-      double step = sampled / (cells[at + COUNT] - 1);
-      double before = reach(cells[at + FIRST_TIME] - span.start(), step);
-      double after = reach(span.end() - cells[at + LAST_TIME], step);
       double first = get(at + FIRST);
       double rise = get(at + LAST) - first;
       if (change.kind() != Statistic.Change.Kind.DELTA) {
         rise += getCompensated(at + DROPPED);
-        // A counter is not extrapolated back to below zero.
-        double sinceZero = sampled * (first / rise);
-        if (rise > 0 && first >= 0 && sinceZero < before) {
-          before = sinceZero;
-        }
       }
-      double factor = (sampled + before + after) / sampled;
-      if (change.kind() == Statistic.Change.Kind.RATE) {
-        factor /= change.span().rangeMillis() / 1000.0;
-      }
-      return rise * factor;
+      long start = change.span().resolve(context.evaluationTime()).start();
+      return change.extrapolate(
+          cells[at + FIRST_TIME] - start, sampledMillis, cells[at + COUNT], first, rise);
     }
   }
 }

@@ -1,6 +1,8 @@
 package io.asap.function;
 
 import java.util.List;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.DoubleUnaryOperator;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlKind;
@@ -18,6 +20,36 @@ public final class JavaFunction extends SqlFunction {
   @FunctionalInterface
   public interface Body {
     @Nullable Object apply(@Nullable Object[] arguments);
+  }
+
+  /** A body over one double, which can also run over a whole column. NULL gives NULL. */
+  public record OfDouble(DoubleUnaryOperator operator) implements Body {
+    @Override
+    public @Nullable Object apply(@Nullable Object[] arguments) {
+      return arguments[0] instanceof Number x ? operator.applyAsDouble(x.doubleValue()) : null;
+    }
+  }
+
+  /** A body over two doubles. NULL gives NULL. */
+  public record OfDoubles(DoubleBinaryOperator operator) implements Body {
+    @Override
+    public @Nullable Object apply(@Nullable Object[] arguments) {
+      return arguments[0] instanceof Number a && arguments[1] instanceof Number b
+          ? operator.applyAsDouble(a.doubleValue(), b.doubleValue())
+          : null;
+    }
+  }
+
+  /** A body that compares two doubles. NULL gives false. */
+  public interface Relation extends Body {
+    boolean holds(double a, double b);
+
+    @Override
+    default Object apply(@Nullable Object[] arguments) {
+      return arguments[0] instanceof Number a
+          && arguments[1] instanceof Number b
+          && holds(a.doubleValue(), b.doubleValue());
+    }
   }
 
   /** Prepares a call once, such as by compiling its regular expression. */

@@ -117,6 +117,37 @@ public sealed interface Statistic {
 
   /** The change of a series, extrapolated to the ends of a span as Prometheus 3 does. */
   record Change(Kind kind, Span span) implements Statistic {
+    /** A gap of this many mean steps at an end of the span means that the series ends there. */
+    private static final double LONGEST_GAP = 1.1;
+
+    /**
+     * Returns the statistic of at least two samples.
+     *
+     * @param firstMillis how long after the span's start the first sample lies
+     * @param sampledMillis the time from the first sample to the last
+     * @param rise the last value less the first, plus for a counter what its resets took away
+     */
+    public double extrapolate(
+        long firstMillis, long sampledMillis, long count, double first, double rise) {
+      double sampled = sampledMillis / 1000.0;
+      double step = sampled / (count - 1);
+      double before = reach(firstMillis, step);
+      double after = reach(span.rangeMillis() - firstMillis - sampledMillis, step);
+      if (kind != Kind.DELTA && rise > 0 && first >= 0) {
+        // A counter is not extrapolated back to below zero.
+        double sinceZero = sampled * (first / rise);
+        before = sinceZero < before ? sinceZero : before;
+      }
+      double factor = (sampled + before + after) / sampled;
+      return rise * (kind == Kind.RATE ? factor / (span.rangeMillis() / 1000.0) : factor);
+    }
+
+    /** Returns for how long a series is taken to go on into a gap at one end of the span. */
+    private static double reach(long gapMillis, double stepSeconds) {
+      double gap = gapMillis / 1000.0;
+      return gap >= stepSeconds * LONGEST_GAP ? stepSeconds / 2 : gap;
+    }
+
     /** The PromQL function. */
     public enum Kind {
       RATE,

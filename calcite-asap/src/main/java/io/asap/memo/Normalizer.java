@@ -17,6 +17,8 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -51,7 +53,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
  *
  * <p>Every stream ends in a time range, with what depends on the row alone beneath it.
  */
-final class Normalizer {
+public final class Normalizer {
   /** How much larger than its parts a merged projection may be; Calcite's own default. */
   private static final int BLOAT = 100;
 
@@ -63,6 +65,13 @@ final class Normalizer {
   Normalizer(RelOptCluster cluster) {
     this.cluster = cluster;
     this.rex = cluster.getRexBuilder();
+  }
+
+  /** Returns the canonical form of one query, in a cluster of its own and with no memo. */
+  public static RelNode canonical(RelNode query) {
+    RexBuilder rex = new RexBuilder(query.getCluster().getTypeFactory());
+    return new Normalizer(RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), rex))
+        .normalize(query);
   }
 
   /** Returns the canonical form of a query. What it uses twice stays one object. */

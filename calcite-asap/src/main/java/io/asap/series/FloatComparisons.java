@@ -12,18 +12,9 @@ public final class FloatComparisons {
   public static final JavaFunction GREATER = comparison("GT", (a, b) -> a > b);
   public static final JavaFunction GREATER_OR_EQUAL = comparison("GE", (a, b) -> a >= b);
 
-  private interface Relation {
-    boolean holds(double a, double b);
-  }
-
   private FloatComparisons() {}
 
-  private static JavaFunction comparison(String name, Relation relation) {
-    JavaFunction.Body body =
-        arguments ->
-            arguments[0] instanceof Number a
-                && arguments[1] instanceof Number b
-                && relation.holds(a.doubleValue(), b.doubleValue());
-    return new JavaFunction("FLOAT_" + name, ReturnTypes.BOOLEAN_NOT_NULL, literals -> body);
+  private static JavaFunction comparison(String name, JavaFunction.Relation relation) {
+    return new JavaFunction("FLOAT_" + name, ReturnTypes.BOOLEAN_NOT_NULL, literals -> relation);
   }
 }

@@ -66,19 +66,13 @@ public final class FloatFunctions {
 
   /** Returns a function of one value, keyed by its name in PromQL. */
   static Map.Entry<String, JavaFunction> unary(String name, DoubleUnaryOperator operator) {
-    JavaFunction.Body body =
-        arguments ->
-            arguments[0] instanceof Number x ? operator.applyAsDouble(x.doubleValue()) : null;
+    JavaFunction.Body body = new JavaFunction.OfDouble(operator);
     return Map.entry(
         name, new JavaFunction("FLOAT_" + name.toUpperCase(Locale.ROOT), DOUBLE, literals -> body));
   }
 
   private static JavaFunction binary(String name, DoubleBinaryOperator operator) {
-    JavaFunction.Body body =
-        arguments ->
-            arguments[0] instanceof Number a && arguments[1] instanceof Number b
-                ? operator.applyAsDouble(a.doubleValue(), b.doubleValue())
-                : null;
+    JavaFunction.Body body = new JavaFunction.OfDoubles(operator);
     return new JavaFunction("FLOAT_" + name, DOUBLE, literals -> body);
   }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.asap.function.JavaFunction;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.sql.type.ReturnTypes;
@@ -34,18 +33,8 @@ public final class LabelFunctions {
     String name = (String) requireNonNull(literals.get(1));
     String operator = (String) requireNonNull(literals.get(2));
     String text = (String) requireNonNull(literals.get(3));
-    Predicate<Labels> matcher = matcher(name, operator, text);
+    Predicate<Labels> matcher = new LabelMatcher(name, operator, text).compile();
     return arguments -> matcher.test(labels(arguments));
-  }
-
-  /** Returns the test that {@link #MATCHES} makes. */
-  public static Predicate<Labels> matcher(String name, String operator, String text) {
-    Predicate<String> matches =
-        operator.endsWith("~")
-            ? com.google.re2j.Pattern.compile(text, com.google.re2j.Pattern.DOTALL)::matches
-            : text::equals;
-    boolean negated = operator.startsWith("!");
-    return labels -> matches.test(Objects.requireNonNullElse(labels.get(name), "")) != negated;
   }
 
   private static JavaFunction.Body projection(List<@Nullable Object> literals, boolean keep) {

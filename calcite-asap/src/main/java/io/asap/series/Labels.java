@@ -29,14 +29,22 @@ public final class Labels extends AbstractMap<String, String> implements Compara
   private final String[] pairs;
 
   private final int hash;
+  private final int strongHash;
 
   private Labels(String[] pairs) {
     this.pairs = pairs;
     int sum = 0;
+    long mixed = 0;
     for (int i = 0; i < pairs.length; i += 2) {
-      sum += pairs[i].hashCode() ^ pairs[i + 1].hashCode();
+      int name = pairs[i].hashCode();
+      int value = pairs[i + 1].hashCode();
+      sum += name ^ value;
+      mixed =
+          (Long.rotateLeft(mixed, 29) + ((long) name << Integer.SIZE) + value)
+              * 0x9e3779b97f4a7c15L;
     }
     this.hash = sum;
+    this.strongHash = Long.hashCode(mixed);
   }
 
   public static Labels copyOf(Map<String, String> labels) {
@@ -81,9 +89,28 @@ public final class Labels extends AbstractMap<String, String> implements Compara
 
   /** Returns these labels with one set, or removed if the value is empty. */
   public Labels with(String name, String value) {
-    Map<String, String> labels = new HashMap<>(this);
-    labels.put(name, value);
-    return copyOf(labels);
+    int from = 0;
+    while (from < pairs.length && pairs[from].compareTo(name) < 0) {
+      from += 2;
+    }
+    int to = from < pairs.length && pairs[from].equals(name) ? from + 2 : from;
+    int added = value.isEmpty() ? 0 : 2;
+    String[] changed = Arrays.copyOf(pairs, pairs.length - (to - from) + added);
+    System.arraycopy(pairs, to, changed, from + added, pairs.length - to);
+    if (added > 0) {
+      changed[from] = name;
+      changed[from + 1] = value;
+    }
+    return new Labels(changed);
+  }
+
+  /**
+   * Returns a hash for tables of many series. {@link #hashCode} must be that of a {@code Map},
+   * which takes few values on regular labels such as {@code pod-1, /p/1}.
+   */
+  @API(status = API.Status.INTERNAL)
+  public int strongHash() {
+    return strongHash;
   }
 
   @Override
@@ -130,7 +157,7 @@ public final class Labels extends AbstractMap<String, String> implements Compara
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Labels labels
-        ? this == labels || (hash == labels.hash && Arrays.equals(pairs, labels.pairs))
+        ? this == labels || (strongHash == labels.strongHash && Arrays.equals(pairs, labels.pairs))
         : super.equals(other);
   }
 
