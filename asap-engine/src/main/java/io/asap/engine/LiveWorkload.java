@@ -1,32 +1,30 @@
 package io.asap.engine;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Multimaps;
-import io.asap.accuracy.Evidence;
+import io.asap.accuracy.Guarantee;
 import io.asap.accuracy.Target;
 import io.asap.cost.Statistics;
 import io.asap.cost.StatisticsCostModel;
-import io.asap.memo.Operators;
-import io.asap.milp.MilpSelector;
+import io.asap.memo.Normalizer;
 import io.asap.plan.CostModel;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
-import io.asap.plan.Planner;
-import io.asap.rules.AsapRules;
-import io.asap.runtime.AttachedQuery;
+import io.asap.rel.ResultKind;
+import io.asap.rel.TimeRange;
 import io.asap.runtime.PlanRuntime;
-import io.asap.time.Schedule;
-import io.asap.trait.Layout;
-import io.asap.workload.Deployment;
-import io.asap.workload.Query;
-import io.asap.workload.Workload;
-import java.time.Duration;
+import io.asap.runtime.dataflow.AttachedQuery;
+import io.asap.series.LabelMatcher;
+import io.asap.series.Labels;
+import io.asap.time.Interval;
+import io.asap.trait.Lifetime;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -38,19 +36,18 @@ import org.apiguardian.api.API;
 
 /**
  * A running plan that also answers queries it was not made for: from its states where they suffice,
- * and else from the raw rows that it holds. Thread-safe; one caller at a time is in the runtime.
+ * and else from the raw rows that it holds. Thread-safe: one caller at a time writes, and queries
+ * run beside it and beside each other.
  */
 @API(status = API.Status.STABLE)
 public final class LiveWorkload {
-  /** An unplanned query may be asked at any time. How often does not change its best plan. */
-  private static final Schedule ANY_TIME = Schedule.every(60_000).withAnyTime(true);
-
   private final Plan plan;
   private final PlanRuntime runtime;
-  private final Planner planner;
-  private final Deployment borrowing;
-  private final Supplier<ListMultimap<String, PlannedQuery>> plannedByForm =
-      Suppliers.memoize(this::index);
+  private final Supplier<Templates> templates;
+  private final KeptWindows windows;
+
+  /** The queries for which the plan keeps windows or results. */
+  private final Set<String> keeping = new HashSet<>();
 
   public LiveWorkload(Plan plan, Statistics statistics) {
     this(plan, new StatisticsCostModel(statistics));
@@ -60,61 +57,115 @@ public final class LiveWorkload {
   public LiveWorkload(Plan plan, CostModel costs) {
     this.plan = plan;
     this.runtime = new PlanRuntime(plan);
+    this.templates = Suppliers.memoize(() -> new Templates(plan));
+    this.windows = new KeptWindows(plan, costs);
     runtime.keepRawRows();
-    // With no time the selector is greedy, which suits one query and loads no solver.
-    this.planner =
-        new Planner(
-            AsapRules.reusing(plan), new BorrowingCosts(costs), new MilpSelector(Duration.ZERO));
-    this.borrowing = Deployment.DEFAULT.withLayouts(Set.of(Layout.TUMBLING, Layout.LEVELS));
+    plan.nodes().stream()
+        .filter(node -> node.traits().lifetime() == Lifetime.ACROSS_EVALUATIONS)
+        .forEach(node -> keeping.addAll(node.queries()));
   }
 
   public Plan plan() {
     return plan;
   }
 
-  /** Does something with the runtime, such as adding rows, while nothing else does. */
+  /**
+   * Does something with the runtime, such as adding rows, while no other writer does. Queries that
+   * begin after it has returned see all that it did.
+   */
   public synchronized <T> T write(Function<PlanRuntime, T> action) {
-    return action.apply(runtime);
+    try {
+      return action.apply(runtime);
+    } finally {
+      runtime.commit();
+    }
+  }
+
+  /** Returns the series held that pass some matchers and may have samples in an interval. */
+  @API(status = API.Status.INTERNAL)
+  public List<Labels> series(List<LabelMatcher> matchers, Interval interval) {
+    return runtime.series(matchers, interval);
+  }
+
+  /** Returns about how many bytes the finished steps of range queries take. */
+  @API(status = API.Status.INTERNAL)
+  public long cachedBytes() {
+    return runtime.dataflow().cachedBytes();
   }
 
   public PreparedQuery prepare(RelNode rel, Target target) {
     return prepare(rel, target, DataContexts.EMPTY);
   }
 
-  /** Finds the ways to answer a query. Keep the result: it plans nothing a second time. */
+  /** Finds the ways to answer a query. Keep the result: it remembers its work on labels. */
   public PreparedQuery prepare(RelNode rel, Target target, DataContext data) {
-    Workload alone = alone(rel, target);
-    Plan raw = planner.baseline(alone);
-    List<Supplier<Optional<PreparedQuery.Way>>> ways = new ArrayList<>();
-    for (PlannedQuery planned : plannedByForm.get().get(formOf(raw))) {
-      if (satisfies(planned, target)) {
-        ways.add(
-            () ->
-                Optional.of(
-                    new PreparedQuery.Way(
-                        LiveAnswer.Path.PLAN,
-                        plan,
-                        planned,
-                        time -> runtime.evaluate(planned.query().name(), time))));
-      }
-    }
-    ways.add(
-        () ->
-            Optional.of(planner.explore(alone).select())
-                .filter(reuse -> reuse.nodes().stream().anyMatch(node -> node.kind().isChain()))
-                .map(reuse -> attach(LiveAnswer.Path.STATES, reuse, data)));
-    ways.add(() -> Optional.of(attach(LiveAnswer.Path.RAW, raw, data)));
-    return new PreparedQuery(this, ways);
+    return prepare(rel, planned -> target, data);
   }
 
   /**
-   * Returns the target that the workload gives a query: the one answered best, if it has several.
+   * Finds the ways to answer a query within the target that the workload gives it, or else another.
    */
   @API(status = API.Status.INTERNAL)
-  public Optional<Target> targetOf(RelNode rel) {
-    return plannedByForm.get().get(formOf(planner.baseline(alone(rel, Target.EXACT)))).stream()
-        .min(Comparator.comparingDouble(planned -> planned.guarantee().error()))
-        .map(planned -> planned.query().target());
+  public PreparedQuery prepareAsPlanned(RelNode rel, Target otherwise) {
+    return prepare(
+        rel,
+        planned -> planned.map(query -> query.query().target()).orElse(otherwise),
+        DataContexts.EMPTY);
+  }
+
+  private PreparedQuery prepare(
+      RelNode rel, Function<Optional<PlannedQuery>, Target> targets, DataContext data) {
+    Map<RelNode, QueryForm> forms = QueryForm.ofAll(rel);
+    QueryForm form = requireNonNull(forms.get(rel));
+    Supplier<RelNode> canonical = Suppliers.memoize(() -> Normalizer.canonical(rel));
+    List<Templates.Match> matches = templates.get().matching(form);
+    Optional<PlannedQuery> panel = templates.get().panelOf(form);
+    if (matches.isEmpty() && panel.isEmpty()) {
+      matches = templates.get().matchingCanonical(QueryForm.of(canonical.get()));
+    }
+    Target target =
+        targets.apply(
+            matches.stream()
+                .map(Templates.Match::query)
+                .min(Comparator.comparingDouble(planned -> planned.guarantee().error()))
+                .or(() -> panel));
+
+    List<Supplier<Optional<PreparedQuery.Way>>> ways = new ArrayList<>();
+    for (Templates.Match match : matches) {
+      if (satisfies(match.query(), target)) {
+        ways.add(
+            () ->
+                runtime
+                    .attach(match.query(), match.binding())
+                    .map(
+                        query ->
+                            new PreparedQuery.Way(
+                                LiveAnswer.Path.PLAN,
+                                query,
+                                match.query().guarantee(),
+                                () -> plan,
+                                match::query)));
+      }
+    }
+    ways.add(() -> throughPlannedParts(rel, forms, target));
+    ways.add(
+        () ->
+            windows
+                .planFor(rel, target)
+                .map(
+                    own ->
+                        attach(
+                            panel.isPresent() ? LiveAnswer.Path.PLAN : LiveAnswer.Path.STATES,
+                            own)));
+    ways.add(
+        () ->
+            Optional.of(
+                exact(
+                    panel.isPresent() ? LiveAnswer.Path.PLAN : LiveAnswer.Path.RAW,
+                    runtime.attach(canonical.get(), part -> Optional.empty()),
+                    rel,
+                    target)));
+    return new PreparedQuery(ways, data);
   }
 
   private static boolean satisfies(PlannedQuery planned, Target target) {
@@ -124,31 +175,57 @@ public final class LiveWorkload {
             || planned.query().target().exactMembership());
   }
 
-  private PreparedQuery.Way attach(LiveAnswer.Path path, Plan own, DataContext data) {
-    AttachedQuery query = write(running -> running.attach(own, data));
-    return new PreparedQuery.Way(path, own, own.queries().get(0), query::evaluate);
+  /** Lets {@code Q > 0.001} read what the plan keeps for the exact query {@code Q}. */
+  private Optional<PreparedQuery.Way> throughPlannedParts(
+      RelNode rel, Map<RelNode, QueryForm> forms, Target target) {
+    Map<RelNode, PlannedQuery> parts = new HashMap<>();
+    forms.forEach(
+        (part, form) ->
+            templates.get().matching(form).stream()
+                .filter(
+                    match ->
+                        match.binding().isEmpty()
+                            && match.query().guarantee().isExact()
+                            && keeping.contains(match.query().query().name()))
+                .forEach(match -> parts.putIfAbsent(part, match.query())));
+    return parts.isEmpty()
+            || parts.containsKey(rel)
+            || !forms.keySet().stream().allMatch(LiveWorkload::runsAsWritten)
+        ? Optional.empty()
+        : Optional.of(
+            exact(
+                LiveAnswer.Path.STATES,
+                runtime.attach(rel, part -> Optional.ofNullable(parts.get(part))),
+                rel,
+                target));
   }
 
-  /** The runtime checks evidence only for planned queries, so no other may rest on it. */
-  private Workload alone(RelNode rel, Target target) {
-    return new Workload(
-        List.of(new Query("query", "", rel, ANY_TIME, target)), borrowing, Evidence.NONE);
+  /**
+   * Returns whether an operator reads streams only through time ranges, as all those of PromQL do.
+   */
+  private static boolean runsAsWritten(RelNode rel) {
+    return rel instanceof TimeRange
+        ? ResultKind.of(rel.getInput(0)) == ResultKind.STREAM
+        : ResultKind.of(rel) == ResultKind.STREAM
+            || rel.getInputs().stream()
+                .noneMatch(input -> ResultKind.of(input) == ResultKind.STREAM);
   }
 
-  private ListMultimap<String, PlannedQuery> index() {
-    return Multimaps.index(
-        plan.queries(),
-        planned -> formOf(planner.baseline(alone(planned.query().rel(), Target.EXACT))));
+  private PreparedQuery.Way attach(LiveAnswer.Path path, Plan own) {
+    PlannedQuery query = own.queries().get(0);
+    return new PreparedQuery.Way(
+        path,
+        runtime.attach(own.nodes().get(query.node()).rel(), part -> Optional.empty()),
+        query.guarantee(),
+        () -> own,
+        () -> query);
   }
 
-  /** Queries with equal baselines are equal, however they were written. */
-  private static String formOf(Plan baseline) {
-    return baseline.nodes().stream()
-        .map(
-            node ->
-                Operators.describe(node.rel())
-                    + node.inputs()
-                    + node.rel().getRowType().getFullTypeString())
-        .collect(joining("\n"));
+  /** Returns a way that needs no plan. One is made only for a caller that wants it described. */
+  private PreparedQuery.Way exact(
+      LiveAnswer.Path path, AttachedQuery query, RelNode rel, Target target) {
+    Supplier<Plan> described = Suppliers.memoize(() -> windows.baselineOf(rel, target));
+    return new PreparedQuery.Way(
+        path, query, Guarantee.EXACT, described, () -> described.get().queries().get(0));
   }
 }

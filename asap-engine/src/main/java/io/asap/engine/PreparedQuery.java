@@ -3,14 +3,23 @@ package io.asap.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Sets;
+import io.asap.accuracy.Guarantee;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
-import io.asap.runtime.Answer;
 import io.asap.runtime.UnavailableException;
+import io.asap.runtime.batch.Steps;
+import io.asap.runtime.dataflow.AttachedQuery;
+import io.asap.runtime.execution.QueryLimits;
+import io.asap.runtime.execution.RangeAnswer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.LongFunction;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
+import org.apache.calcite.DataContext;
 import org.apiguardian.api.API;
 
 /**
@@ -18,18 +27,40 @@ import org.apiguardian.api.API;
  */
 @API(status = API.Status.STABLE)
 public final class PreparedQuery {
-  private final LiveWorkload live;
+  /** Each is made when it is first needed. */
+  private final List<Supplier<Optional<Way>>> ways = new ArrayList<>();
 
-  /** Each is planned when it is first needed. */
-  private final List<Supplier<Optional<Way>>> ways;
+  private final List<Way> made = new CopyOnWriteArrayList<>();
+  private final DataContext data;
 
   record Way(
-      LiveAnswer.Path path, Plan plan, PlannedQuery query, LongFunction<Answer> evaluation) {}
+      LiveAnswer.Path path,
+      AttachedQuery operators,
+      Guarantee guarantee,
+      Supplier<Plan> plan,
+      Supplier<PlannedQuery> query) {}
 
-  PreparedQuery(LiveWorkload live, List<Supplier<Optional<Way>>> ways) {
-    this.live = live;
-    this.ways =
-        ways.stream().<Supplier<Optional<Way>>>map(way -> Suppliers.memoize(way::get)).toList();
+  /**
+   * The answer at some steps.
+   *
+   * @param path the dearest that any step took
+   */
+  @API(status = API.Status.INTERNAL)
+  public record Range(RangeAnswer answer, LiveAnswer.Path path, Set<Guarantee> guarantees) {}
+
+  private record Taken(Way way, RangeAnswer answer) {}
+
+  PreparedQuery(List<Supplier<Optional<Way>>> ways, DataContext data) {
+    this.data = data;
+    for (Supplier<Optional<Way>> way : ways) {
+      this.ways.add(
+          Suppliers.memoize(
+              () -> {
+                Optional<Way> found = way.get();
+                found.ifPresent(made::add);
+                return found;
+              }));
+    }
   }
 
   /**
@@ -38,18 +69,60 @@ public final class PreparedQuery {
    * @throws UnavailableException if none has
    */
   public LiveAnswer evaluate(long time) {
+    Taken taken = inOneWay(Steps.at(time), QueryLimits.NONE);
+    return new LiveAnswer(
+        taken.answer.first(), taken.way.path, taken.way.query.get(), taken.way.plan.get());
+  }
+
+  /**
+   * Answers the query at some steps. If no way has the data for all of them, each part of the range
+   * takes its own.
+   *
+   * @throws UnavailableException if none has the data for some step
+   * @throws java.util.concurrent.CancellationException at the deadline
+   */
+  @API(status = API.Status.INTERNAL)
+  public Range evaluate(Steps steps, QueryLimits limits) {
+    try {
+      Taken taken = inOneWay(steps, limits);
+      return new Range(taken.answer, taken.way.path, Set.of(taken.way.guarantee));
+    } catch (UnavailableException e) {
+      if (steps.count() == 1) {
+        throw e;
+      }
+      int half = steps.count() / 2;
+      Range older = evaluate(steps.slice(0, half), limits);
+      Range newer = evaluate(steps.slice(half, steps.count() - half), limits);
+      return new Range(
+          older.answer.then(newer.answer, limits),
+          Comparators.max(older.path, newer.path),
+          Sets.union(older.guarantees, newer.guarantees).immutableCopy());
+    }
+  }
+
+  private Taken inOneWay(Steps steps, QueryLimits limits) {
     UnavailableException refusal = null;
-    for (Supplier<Optional<Way>> planned : ways) {
-      Way way = planned.get().orElse(null);
+    for (Supplier<Optional<Way>> candidate : ways) {
+      limits.checkDeadline();
+      Way way = candidate.get().orElse(null);
       if (way != null) {
         try {
-          Answer answer = live.write(runtime -> way.evaluation.apply(time));
-          return new LiveAnswer(answer, way.path, way.query, way.plan);
+          return new Taken(way, way.operators.evaluate(steps, data, limits));
         } catch (UnavailableException e) {
           refusal = e;
         }
       }
     }
     throw requireNonNull(refusal, "raw rows are always a way");
+  }
+
+  /** Returns about how many bytes it holds beside the plan. */
+  @API(status = API.Status.INTERNAL)
+  public long bytes() {
+    long bytes = 0;
+    for (Way way : made) {
+      bytes += way.operators.bytes();
+    }
+    return bytes;
   }
 }

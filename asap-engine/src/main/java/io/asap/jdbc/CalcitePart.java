@@ -1,7 +1,7 @@
 package io.asap.jdbc;
 
-import io.asap.runtime.EnumerableInput;
 import io.asap.runtime.expression.Variables;
+import io.asap.runtime.operator.EnumerableInput;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;

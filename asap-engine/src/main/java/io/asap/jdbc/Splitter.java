@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.asap.accuracy.Target;
 import io.asap.data.StoredTable;
 import io.asap.engine.PromqlTable;
-import io.asap.runtime.EnumerableInput;
+import io.asap.runtime.operator.EnumerableInput;
 import io.asap.sql.SqlInspection;
 import io.asap.sql.SqlRewrites;
 import io.asap.workload.EventTable;

@@ -2,9 +2,9 @@ package io.asap.flink;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import io.asap.runtime.Finisher;
 import io.asap.runtime.Outcome;
 import io.asap.runtime.expression.Context;
+import io.asap.runtime.shard.Finisher;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;

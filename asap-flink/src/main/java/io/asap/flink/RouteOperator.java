@@ -1,7 +1,7 @@
 package io.asap.flink;
 
 import io.asap.runtime.Event;
-import io.asap.runtime.Router;
+import io.asap.runtime.shard.Router;
 import java.util.function.LongConsumer;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;

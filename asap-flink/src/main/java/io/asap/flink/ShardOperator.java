@@ -2,9 +2,9 @@ package io.asap.flink;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asap.runtime.Cut;
 import io.asap.runtime.Event;
-import io.asap.runtime.Shard;
+import io.asap.runtime.shard.Cut;
+import io.asap.runtime.shard.Shard;
 import java.io.IOException;
 import java.util.Map;
 import java.util.TreeMap;

@@ -2,6 +2,7 @@ package io.asap.runtime;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Interner;
@@ -9,16 +10,23 @@ import com.google.common.collect.Interners;
 import com.google.common.collect.ListMultimap;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
+import io.asap.runtime.batch.Times;
+import io.asap.runtime.dataflow.Dataflow;
+import io.asap.runtime.dataflow.Results;
+import io.asap.runtime.storage.MetricSource;
+import io.asap.runtime.storage.SeriesStore;
+import io.asap.runtime.storage.Source;
+import io.asap.runtime.window.Chain;
 import io.asap.series.MetricTable;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -45,17 +53,19 @@ public final class Checkpoint {
   }
 
   private static final String HEAD = "head";
+  private static final String FORGOTTEN = "forgotten metrics";
+  private static final String HOLDS = "holds of ";
 
   private final PlanRuntime runtime;
   private final Dataflow dataflow;
-  private final ListMultimap<String, Chain> chains = ArrayListMultimap.create();
+  private final ListMultimap<String, Integer> chains = ArrayListMultimap.create();
   private final ListMultimap<String, Results<?>> results = ArrayListMultimap.create();
 
   private Checkpoint(PlanRuntime runtime) {
     this.runtime = runtime;
     this.dataflow = runtime.dataflow();
     List<String> identities = runtime.identities();
-    dataflow.chains().forEach((node, chain) -> chains.put(identities.get(node), chain));
+    dataflow.chains().keySet().forEach(node -> chains.put(identities.get(node), node));
     dataflow.keptResults().forEach((node, kept) -> results.put(identities.get(node), kept));
   }
 
@@ -74,21 +84,27 @@ public final class Checkpoint {
   }
 
   private void write(Writer writer) {
-    dataflow.invalidate();
-    Collection<Source> sources = dataflow.sources().values();
+    dataflow.commit();
+    SeriesStore series = dataflow.series();
+    Set<Source> sources = new LinkedHashSet<>(dataflow.sources().values());
+    sources.addAll(series.metrics());
     write(
         writer,
         HEAD,
         out -> {
-          out.writeLong(runtime.eventTime());
+          out.writeLong(dataflow.eventTime());
           out.writeLong(
-              sources.stream().mapToLong(Source::lastTime).reduce(runtime.eventTime(), Math::max));
-          out.writeBoolean(runtime.keepsRawRows());
+              sources.stream().mapToLong(Source::lastTime).reduce(dataflow.eventTime(), Math::max));
+          out.writeBoolean(series.keepsEveryMetric());
           out.writeEach(
               sources.stream().filter(MetricSource.class::isInstance).toList(),
               metric -> out.writeString(metric.name));
         });
     sources.forEach(source -> write(writer, source.identity(), source::write));
+    series.metrics().stream()
+        .filter(MetricSource::hasHolds)
+        .forEach(metric -> write(writer, HOLDS + metric.identity(), metric::writeHolds));
+    write(writer, FORGOTTEN, series::writeForgotten);
     runtime
         .facts()
         .byIdentity()
@@ -100,12 +116,20 @@ public final class Checkpoint {
                 write(
                     writer,
                     identity,
-                    Collections.min(equal, Comparator.comparingLong(Chain::horizon))::write));
+                    equal.stream()
+                            .map(this::chain)
+                            .min(Comparator.comparingLong(Chain::horizon))
+                            .orElseThrow()
+                        ::write));
     results
         .asMap()
         .forEach(
             (identity, equal) ->
                 write(writer, identity, out -> out.writeEach(equal, kept -> kept.write(out))));
+  }
+
+  private Chain chain(int node) {
+    return requireNonNull(dataflow.chains().get(node));
   }
 
   private static void write(Writer writer, String part, Consumer<Encoder> content) {
@@ -116,7 +140,7 @@ public final class Checkpoint {
 
   private void restore(Function<String, Optional<Decoder>> parts) {
     checkState(
-        runtime.eventTime() == Times.NEVER
+        dataflow.eventTime() == Times.NEVER
             && dataflow.sources().values().stream().allMatch(s -> s.lastTime() == Times.NEVER),
         "a checkpoint is restored before the first row");
     Decoder head = parts.apply(HEAD).orElseThrow();
@@ -136,8 +160,12 @@ public final class Checkpoint {
         fillFrom = Math.min(fillFrom, kept.keptFrom());
       }
     }
-    for (Map.Entry<String, Chain> entry : chains.entries()) {
-      entry.getValue().restore(parts.apply(entry.getKey()).orElse(null), fillFrom);
+    for (Map.Entry<String, Integer> entry : chains.entries()) {
+      chain(entry.getValue())
+          .restore(
+              parts.apply(entry.getKey()).orElse(null),
+              fillFrom,
+              dataflow.matchers(entry.getValue()));
     }
     if (eventTime != Times.NEVER) {
       runtime.advanceTo(eventTime);
@@ -145,29 +173,39 @@ public final class Checkpoint {
   }
 
   private void restoreSources(Decoder head, Function<String, Optional<Decoder>> parts) {
+    SeriesStore series = dataflow.series();
     long lastTime = head.readLong();
     boolean hasEveryMetric = head.readBoolean();
     checkArgument(
-        hasEveryMetric || !runtime.keepsRawRows(), "the checkpoint lacks some metrics' samples");
-    List<String> metrics = new ArrayList<>();
+        hasEveryMetric || !series.keepsEveryMetric(), "the checkpoint lacks some metrics' samples");
+    Set<String> metrics = new LinkedHashSet<>();
     head.readEach(() -> metrics.add(head.readString()));
-    String all = MetricTable.ALL.name();
-    for (String metric : metrics) {
-      if (runtime.keepsRawRows()
-          && !metric.equals(all)
-          && !dataflow.sources().containsKey(metric)) {
-        dataflow.addMetric(metric);
-      }
-    }
-    for (Source source : dataflow.sources().values()) {
+    Set<Source> sources = new LinkedHashSet<>(dataflow.sources().values());
+    metrics.stream().map(series::metric).filter(Objects::nonNull).forEach(sources::add);
+    parts.apply(FORGOTTEN).ifPresent(series::restoreForgotten);
+    for (Source source : sources) {
       Optional<Decoder> saved = parts.apply(source.identity());
+      boolean isAll = source.name.equals(MetricTable.ALL.name());
       if (saved.isPresent()) {
         source.restore(saved.get());
       } else if (!hasEveryMetric || !(source instanceof MetricSource)) {
         source.missed(lastTime);
-      } else if (source.name.equals(all)) {
-        metrics.forEach(
-            metric -> source.restore(parts.apply(Identities.ofMetric(metric)).orElseThrow()));
+      } else {
+        series.recall(source);
+      }
+      // The series of each metric are in that metric's part alone.
+      for (String metric : isAll ? metrics : Set.<String>of()) {
+        Decoder own =
+            metric.equals(source.name)
+                ? null
+                : parts.apply(MetricSource.identityOf(metric)).orElseThrow();
+        if (own != null) {
+          ((MetricSource) source)
+              .restoreFromMetric(own, saved.isEmpty(), series.metric(metric) == null);
+        }
+      }
+      if (source instanceof MetricSource metric) {
+        metric.restoreHolds(parts.apply(HOLDS + source.identity()).orElse(null));
       }
     }
   }

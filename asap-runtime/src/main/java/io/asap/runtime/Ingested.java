@@ -13,11 +13,20 @@ import org.apiguardian.api.API;
  */
 @API(status = API.Status.STABLE)
 public record Ingested(int taken, int duplicates, int conflicts, int tooLate) {
-  static final Ingested IGNORED = new Ingested(0, 0, 0, 0);
-  static final Ingested TAKEN = new Ingested(1, 0, 0, 0);
-  static final Ingested DUPLICATE = new Ingested(0, 1, 0, 0);
-  static final Ingested CONFLICT = new Ingested(0, 0, 1, 0);
-  static final Ingested TOO_LATE = new Ingested(0, 0, 0, 1);
+  @API(status = API.Status.INTERNAL)
+  public static final Ingested IGNORED = new Ingested(0, 0, 0, 0);
+
+  @API(status = API.Status.INTERNAL)
+  public static final Ingested TAKEN = new Ingested(1, 0, 0, 0);
+
+  @API(status = API.Status.INTERNAL)
+  public static final Ingested DUPLICATE = new Ingested(0, 1, 0, 0);
+
+  @API(status = API.Status.INTERNAL)
+  public static final Ingested CONFLICT = new Ingested(0, 0, 1, 0);
+
+  @API(status = API.Status.INTERNAL)
+  public static final Ingested TOO_LATE = new Ingested(0, 0, 0, 1);
 
   /** Returns the counts of two calls together. */
   @API(status = API.Status.INTERNAL)

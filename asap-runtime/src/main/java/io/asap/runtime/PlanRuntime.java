@@ -3,28 +3,40 @@ package io.asap.runtime;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterables;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
+import io.asap.runtime.batch.SampleRun;
+import io.asap.runtime.batch.Times;
+import io.asap.runtime.dataflow.AttachedQuery;
+import io.asap.runtime.dataflow.Dataflow;
+import io.asap.runtime.dataflow.Identities;
+import io.asap.runtime.dataflow.Substitutes;
+import io.asap.runtime.evidence.FactChecks;
+import io.asap.runtime.execution.ExecutionContext;
+import io.asap.runtime.operator.RowOperator;
+import io.asap.runtime.storage.Pace;
+import io.asap.runtime.storage.Series;
+import io.asap.runtime.storage.Source;
+import io.asap.runtime.storage.TableSource;
+import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
 import io.asap.time.Interval;
 import io.asap.workload.InputException;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.DataContexts;
+import org.apache.calcite.rel.RelNode;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -40,18 +52,18 @@ import org.jspecify.annotations.Nullable;
 @API(status = API.Status.STABLE)
 public final class PlanRuntime {
   /** The value that marks a series as stale: the NaN that Prometheus uses. Queries see NULL. */
-  public static final double STALE = Double.longBitsToDouble(Run.STALE_BITS);
+  public static final double STALE = Double.longBitsToDouble(SampleRun.STALE_BITS);
 
-  private final Session session;
   private final Dataflow dataflow;
   private final FactChecks facts;
   private final Supplier<List<String>> identities;
   private final Map<String, RowOperator> queries = new LinkedHashMap<>();
-  private final @Nullable MetricSource allMetrics;
+
+  /** SQL names match in any case. */
+  private final Map<String, TableSource> tables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
   private final long[] oneTime = new long[1];
   private final double[] oneValue = new double[1];
-  private long eventTime = Times.NEVER;
-  private boolean keepsRawRows;
 
   public PlanRuntime(Plan plan) {
     this(plan, DataContexts.EMPTY);
@@ -65,29 +77,28 @@ public final class PlanRuntime {
     this(plan, data, Substitutes.NONE);
   }
 
-  PlanRuntime(Plan plan, DataContext data, Substitutes substitutes) {
-    session = new Session(data);
-    dataflow = new Dataflow(plan, session, null, substitutes);
+  @API(status = API.Status.INTERNAL)
+  public PlanRuntime(Plan plan, DataContext data, Substitutes substitutes) {
+    dataflow = new Dataflow(plan, data, substitutes);
     identities = Suppliers.memoize(() -> Identities.of(plan));
     facts = new FactChecks(plan, dataflow.sources());
     for (PlannedQuery query : plan.queries()) {
       queries.put(query.query().name(), dataflow.rows(query.node()));
     }
-    allMetrics = metric(MetricTable.ALL.name());
-  }
-
-  private @Nullable MetricSource metric(@Nullable String name) {
-    return dataflow.sources().get(name) instanceof MetricSource metric ? metric : null;
+    Iterables.filter(dataflow.sources().values(), TableSource.class)
+        .forEach(table -> tables.put(table.name, table));
   }
 
   /**
-   * Adds a row, in Calcite's internal form, to an event table or a metric. The array is not kept.
+   * Adds a row, in Calcite's internal form, to a metric or to an event table, whose name may be in
+   * any case. The array is not kept.
    *
    * @throws InputException if the row does not fit the table, in which case nothing changes
    */
   public Ingested addRow(String table, Object[] row) {
     Source source = dataflow.sources().get(table);
-    if (source instanceof TableSource rows) {
+    boolean isSample = row.length == 3 && row[MetricTable.LABELS] instanceof Labels;
+    if ((source == null && !isSample ? tables.get(table) : source) instanceof TableSource rows) {
       return rows.add(row);
     }
     if (row.length == 3
@@ -133,32 +144,22 @@ public final class PlanRuntime {
    * @throws InputException if a time is out of range, in which case nothing changes
    */
   public Ingested addSamples(Labels series, long[] times, double[] values, int from, int to) {
-    Objects.checkFromToIndex(from, to, Math.min(times.length, values.length));
-    for (int i = from; i < to; i++) {
-      Times.check(times[i]);
-    }
-    String name = series.get(Labels.NAME);
-    MetricSource named = metric(name);
-    if (keepsRawRows && name != null && !dataflow.sources().containsKey(name)) {
-      named = dataflow.addMetric(name);
-      if (eventTime != Times.NEVER) {
-        named.advanceTo(eventTime);
-      }
-    }
-    Ingested all =
-        allMetrics == null ? Ingested.IGNORED : allMetrics.add(series, times, values, from, to);
-    if (named == null || named.equals(allMetrics)) {
-      return all;
-    }
-    // The two tables may be held for different times; the one that is held longer knows more.
-    Ingested own = named.add(series, times, values, from, to);
-    return allMetrics != null && all.tooLate() < own.tooLate() ? all : own;
+    return add(dataflow.series().find(series), series, times, values, from, to);
   }
 
   /** Adds samples to a series that the caller writes often. */
   @API(status = API.Status.INTERNAL)
   public Ingested addSamples(SeriesHandle series, long[] times, double[] values, int from, int to) {
-    return addSamples(series.labels(), times, values, from, to);
+    return add(series.in(dataflow.series()), series.labels(), times, values, from, to);
+  }
+
+  private Ingested add(
+      @Nullable Series series, Labels labels, long[] times, double[] values, int from, int to) {
+    Objects.checkFromToIndex(from, to, Math.min(times.length, values.length));
+    for (int i = from; i < to; i++) {
+      Times.check(times[i]);
+    }
+    return dataflow.series().add(series, labels, times, values, from, to);
   }
 
   /**
@@ -167,26 +168,7 @@ public final class PlanRuntime {
    */
   public void advanceTo(long eventTime) {
     Times.check(eventTime);
-    long now = Math.max(this.eventTime, eventTime);
-    dataflow.invalidate();
-    NavigableMap<Long, List<Results<?>>> due = new TreeMap<>();
-    for (Results<?> results : dataflow.results()) {
-      results.takeDue(
-          now, time -> due.computeIfAbsent(time, key -> new ArrayList<>()).add(results));
-    }
-    due.forEach(
-        (time, nodes) -> {
-          Evaluation evaluation = session.begin(time);
-          nodes.forEach(results -> results.prepare(evaluation));
-          // Catching up over a long time must not pile up the results in between.
-          dataflow.results().forEach(results -> results.advanceTo(time));
-        });
-    if (now > this.eventTime) {
-      this.eventTime = now;
-      session.endUnlessAt(now);
-      dataflow.results().forEach(results -> results.advanceTo(now));
-      dataflow.sources().values().forEach(source -> source.advanceTo(now));
-    }
+    dataflow.advanceTo(eventTime);
   }
 
   /**
@@ -203,8 +185,11 @@ public final class PlanRuntime {
           "the plan has no query '%s'; ask for one of %s".formatted(query, queries.keySet()));
     }
     Times.check(time);
-    dataflow.invalidate();
-    return session.answer(operator, time, trace -> facts.warn(query, trace));
+    dataflow.commit();
+    ExecutionContext context = dataflow.begin(time);
+    List<Object[]> rows = operator.rows(context);
+    facts.warn(query, context.reads());
+    return context.reads().answer(rows);
   }
 
   /**
@@ -213,8 +198,16 @@ public final class PlanRuntime {
    */
   @API(status = API.Status.INTERNAL)
   public void keepRawRows() {
-    keepsRawRows = true;
-    dataflow.sources().values().forEach(dataflow::keepRawRows);
+    dataflow.keepRawRows();
+  }
+
+  /**
+   * Also holds every sample for a while, or less long once they take too much memory. It must come
+   * before the first row.
+   */
+  @API(status = API.Status.INTERNAL)
+  public void keepSpareSamples(long millis, long maxBytes) {
+    dataflow.keepSpare(millis, maxBytes);
   }
 
   /**
@@ -225,25 +218,36 @@ public final class PlanRuntime {
     Optional.ofNullable(dataflow.sources().get(table)).ifPresent(source -> source.retain(millis));
   }
 
-  /**
-   * Lets one more query read what this runtime holds, once it {@linkplain #keepRawRows keeps raw
-   * rows}. Its plan works at query time, and has no chain but those of the running plan.
-   */
+  /** Lets {@linkplain AttachedQuery attached queries} see the rows added so far. */
   @API(status = API.Status.INTERNAL)
-  public AttachedQuery attach(Plan plan, DataContext data) {
-    checkState(keepsRawRows, "an attached query needs the raw rows");
-    return new AttachedQuery(plan, dataflow, data);
+  public void commit() {
+    dataflow.commit();
   }
 
-  /** Returns the series held that may have samples in an interval. */
+  /** See {@link AttachedQuery#bind}. Any thread may call it. */
   @API(status = API.Status.INTERNAL)
-  public List<Labels> series(Interval interval) {
-    return dataflow.sources().values().stream()
-        .flatMap(
-            source ->
-                source instanceof MetricSource metric ? metric.series(interval) : Stream.empty())
-        .distinct()
-        .toList();
+  public Optional<AttachedQuery> attach(
+      PlannedQuery query, Map<LabelMatcher, LabelMatcher> binding) {
+    return AttachedQuery.bind(
+        dataflow, query, binding, reads -> facts.warn(query.query().name(), reads));
+  }
+
+  /**
+   * See {@link AttachedQuery#of}. Any thread may call it, once the runtime {@linkplain #keepRawRows
+   * keeps raw rows}.
+   */
+  @API(status = API.Status.INTERNAL)
+  public AttachedQuery attach(RelNode rel, Function<RelNode, Optional<PlannedQuery>> planned) {
+    checkState(dataflow.series().keepsEveryMetric(), "an attached query needs the raw rows");
+    return AttachedQuery.of(dataflow, rel, planned);
+  }
+
+  /**
+   * Returns, to any thread, the series that pass some matchers and may have samples in an interval.
+   */
+  @API(status = API.Status.INTERNAL)
+  public List<Labels> series(List<LabelMatcher> matchers, Interval interval) {
+    return dataflow.series().series(matchers, interval);
   }
 
   /**
@@ -253,22 +257,13 @@ public final class PlanRuntime {
    */
   @API(status = API.Status.INTERNAL)
   public void keepGapsOpen() {
-    dataflow.keepGapsOpen();
+    dataflow.series().keepGapsOpen();
   }
 
-  /** Returns the pace of each series held. */
+  /** Hands on the pace of each series held. */
   @API(status = API.Status.INTERNAL)
-  public Map<Labels, Pace> paces() {
-    Map<Labels, Pace> paces = new HashMap<>();
-    Comparator<Pace> informative =
-        Comparator.comparingLong(Pace::newest).thenComparingLong(Pace::intervalMillis);
-    for (Source source : dataflow.sources().values()) {
-      if (source instanceof MetricSource metric) {
-        metric.forEachPace(
-            (series, pace) -> paces.merge(series, pace, BinaryOperator.maxBy(informative)));
-      }
-    }
-    return paces;
+  public void forEachPace(BiConsumer<Labels, Pace> action) {
+    dataflow.series().forEachPace(action);
   }
 
   /** Returns about how many bytes are held: raw rows, states, results and caches. */
@@ -288,7 +283,8 @@ public final class PlanRuntime {
     return dataflow.merges();
   }
 
-  Dataflow dataflow() {
+  @API(status = API.Status.INTERNAL)
+  public Dataflow dataflow() {
     return dataflow;
   }
 
@@ -297,19 +293,8 @@ public final class PlanRuntime {
     return identities.get();
   }
 
-  Session session() {
-    return session;
-  }
-
-  FactChecks facts() {
+  @API(status = API.Status.INTERNAL)
+  public FactChecks facts() {
     return facts;
-  }
-
-  long eventTime() {
-    return eventTime;
-  }
-
-  boolean keepsRawRows() {
-    return keepsRawRows;
   }
 }

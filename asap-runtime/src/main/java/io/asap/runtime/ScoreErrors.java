@@ -27,7 +27,7 @@ public record ScoreErrors(Map<Double, Double> byScore) {
         .map(error -> Range.closed(Math.max(0, score - error), score));
   }
 
-  ScoreErrors and(ScoreErrors other) {
+  public ScoreErrors and(ScoreErrors other) {
     if (byScore.isEmpty() || other.byScore.isEmpty()) {
       return byScore.isEmpty() ? other : this;
     }
@@ -36,7 +36,7 @@ public record ScoreErrors(Map<Double, Double> byScore) {
     return new ScoreErrors(both);
   }
 
-  void write(Encoder out) {
+  public void write(Encoder out) {
     out.writeEach(
         byScore.entrySet(),
         entry -> {
@@ -45,7 +45,7 @@ public record ScoreErrors(Map<Double, Double> byScore) {
         });
   }
 
-  static ScoreErrors read(Decoder in) {
+  public static ScoreErrors read(Decoder in) {
     Map<Double, Double> byScore = new HashMap<>();
     in.readEach(() -> byScore.put(in.readDouble(), in.readDouble()));
     return new ScoreErrors(byScore);

@@ -7,7 +7,8 @@ import org.apiguardian.api.API;
 public final class UnavailableException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  UnavailableException(String message) {
+  @API(status = API.Status.INTERNAL)
+  public UnavailableException(String message) {
     super(message);
   }
 }

@@ -1,10 +1,8 @@
 package io.asap.promql;
 
-import io.asap.series.LabelFunctions;
-import io.asap.series.Labels;
+import io.asap.series.LabelMatcher;
 import io.asap.workload.InputException;
 import java.util.List;
-import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 import org.apiguardian.api.API;
 
@@ -36,20 +34,16 @@ public final class PromqlFrontend {
     return query.rel();
   }
 
-  /**
-   * Returns the test that a bare selector, such as <code>up{job="api"}</code>, makes of a series.
-   */
+  /** Returns the matchers of a bare selector, such as <code>up{job="api"}</code>. */
   @API(status = API.Status.INTERNAL)
-  public Predicate<Labels> selector(String text) {
+  public List<LabelMatcher> selector(String text) {
     if (!(Syntax.parse(text, options) instanceof Expr.Selector selector)
         || !selector.shift().equals(Expr.Shift.NONE)) {
       throw Position.START.error("this is more than a selector; give only a name and matchers");
     }
-    List<Predicate<Labels>> matchers =
-        selector.matchers().stream()
-            .map(it -> LabelFunctions.matcher(it.name(), it.operator(), it.text()))
-            .toList();
-    return series -> matchers.stream().allMatch(matcher -> matcher.test(series));
+    return selector.matchers().stream()
+        .map(it -> new LabelMatcher(it.name(), it.operator(), it.text()))
+        .toList();
   }
 
   /** Returns the type and the relation of any query, even of a string. */

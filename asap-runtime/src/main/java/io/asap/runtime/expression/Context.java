@@ -6,6 +6,6 @@ import org.apache.calcite.DataContext;
 public interface Context extends DataContext {
   long evaluationTime();
 
-  /** Returns a number that grows with each call into the runtime, by which caches age. */
-  long epoch();
+  /** Returns the context of one of the steps for which operators are read. */
+  Context atStep(int step);
 }

@@ -3,21 +3,17 @@ package io.asap.runtime.expression;
 import io.asap.function.JavaFunction;
 import java.math.RoundingMode;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.UnaryOperator;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -27,18 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** Turns Calcite's row expressions into {@link Expression}s. */
 public final class ExpressionCompiler {
   private final RexBuilder builder;
-  private final List<LabelMemo> memos = new ArrayList<>();
-
-  /** Whether an enclosing expression already remembers its values. */
-  private boolean remembered;
 
   public ExpressionCompiler(RexBuilder builder) {
     this.builder = builder;
-  }
-
-  /** Returns about how many bytes the compiled expressions hold in caches. */
-  public long bytes() {
-    return memos.stream().mapToLong(LabelMemo::bytes).sum();
   }
 
   public Expression[] compile(List<? extends RexNode> expressions) {
@@ -50,17 +37,8 @@ public final class ExpressionCompiler {
       return new Leaves.Column(reference.getIndex());
     } else if (expression instanceof RexLiteral literal) {
       return literal(literal);
-    } else if (!(expression instanceof RexCall call)) {
-      return generated(expression);
-    } else if (remembered || !readsOneLabelSet(call)) {
-      return call(call);
-    } else {
-      remembered = true;
-      LabelMemo memo = new LabelMemo(call(call), RelOptUtil.InputFinder.bits(call).nth(0));
-      remembered = false;
-      memos.add(memo);
-      return memo;
     }
+    return expression instanceof RexCall call ? call(call) : generated(expression);
   }
 
   /** Compiles an expression so that it yields a type which is at least as wide as its own. */
@@ -78,21 +56,6 @@ public final class ExpressionCompiler {
 
   static boolean isEvaluationTime(RexCall call) {
     return call.getOperator().equals(SqlStdOperatorTable.CURRENT_TIMESTAMP);
-  }
-
-  private static boolean readsOneLabelSet(RexCall call) {
-    Set<RexInputRef> columns = new HashSet<>();
-    call.accept(
-        new RexShuttle() {
-          @Override
-          public RexNode visitInputRef(RexInputRef column) {
-            columns.add(column);
-            return column;
-          }
-        });
-    return columns.size() == 1
-        && SqlTypeUtil.isMap(columns.iterator().next().getType())
-        && Dependence.of(call) == Dependence.ROW;
   }
 
   private Expression generated(RexNode expression) {
@@ -135,7 +98,10 @@ public final class ExpressionCompiler {
       case OR -> new Connective(compile(call.operands), true);
       case NOT -> strict(call, value -> !(Boolean) value);
       case IS_NULL -> test(call, null, true);
-      case IS_NOT_NULL -> test(call, null, false);
+      case IS_NOT_NULL ->
+          call.operands.get(0).getType().getSqlTypeName() == SqlTypeName.DOUBLE
+              ? new DoubleOperations.IsNotNull(compile(call.operands.get(0)))
+              : test(call, null, false);
       case IS_TRUE -> test(call, true, true);
       case IS_NOT_TRUE -> test(call, true, false);
       case IS_FALSE -> test(call, false, true);
@@ -148,7 +114,7 @@ public final class ExpressionCompiler {
       case DIVIDE -> arithmetic(call, (a, b) -> a / b);
       case MINUS_PREFIX ->
           isOnDoubles(call)
-              ? strict(call, value -> -((Number) value).doubleValue())
+              ? new DoubleOperations.Unary(x -> -x, compile(call.operands.get(0)))
               : generated(call);
       case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
           Comparison.of(call, this).orElseGet(() -> generated(call));
@@ -165,13 +131,14 @@ public final class ExpressionCompiler {
     }
     JavaFunction.Body body = function.bind(literals);
     Expression[] inputs = compile(operands);
-    Object[] arguments = new Object[inputs.length];
-    return (row, context) -> {
-      for (int i = 0; i < inputs.length; i++) {
-        arguments[i] = inputs[i].evaluate(row, context);
-      }
-      return body.apply(arguments);
-    };
+    if (body instanceof JavaFunction.OfDouble unary) {
+      return new DoubleOperations.Unary(unary.operator(), inputs[0]);
+    } else if (body instanceof JavaFunction.OfDoubles binary) {
+      return new DoubleOperations.Binary(binary.operator(), inputs[0], inputs[1]);
+    } else if (body instanceof JavaFunction.Relation relation) {
+      return new DoubleOperations.Related(relation, inputs[0], inputs[1]);
+    }
+    return (row, context) -> body.apply(Expression.evaluateAll(inputs, row, context));
   }
 
   private Expression strict(RexCall call, UnaryOperator<Object> function) {
@@ -226,13 +193,8 @@ public final class ExpressionCompiler {
     if (!isOnDoubles(call) || call.getOperator().equals(SqlStdOperatorTable.DIVIDE_INTEGER)) {
       return generated(call);
     }
-    Expression left = compile(call.operands.get(0));
-    Expression right = compile(call.operands.get(1));
-    return (row, context) ->
-        Leaves.valueOf(left, row, context) instanceof Number a
-                && Leaves.valueOf(right, row, context) instanceof Number b
-            ? operator.applyAsDouble(a.doubleValue(), b.doubleValue())
-            : null;
+    return new DoubleOperations.Binary(
+        operator, compile(call.operands.get(0)), compile(call.operands.get(1)));
   }
 
   private Expression item(RexCall call) {
@@ -279,7 +241,9 @@ public final class ExpressionCompiler {
         && type.getSqlTypeName() == SqlTypeName.DOUBLE) {
       return new Leaves.Constant(Numbers.convert(constant.value(), type, RoundingMode.DOWN));
     }
-    return (row, context) ->
-        Numbers.convert(operand.evaluate(row, context), type, RoundingMode.DOWN);
+    return type.getSqlTypeName() == SqlTypeName.DOUBLE
+        ? new DoubleOperations.Unary(x -> x, operand)
+        : (row, context) ->
+            Numbers.convert(operand.evaluate(row, context), type, RoundingMode.DOWN);
   }
 }

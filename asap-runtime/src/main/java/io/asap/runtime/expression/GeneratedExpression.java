@@ -30,7 +30,7 @@ final class GeneratedExpression implements Expression {
   private final RexBuilder builder;
   private final RexNode rest;
   private final RelDataType rowType;
-  private @Nullable Function1<DataContext, Object[]> code;
+  private volatile @Nullable Function1<DataContext, Object[]> code;
 
   GeneratedExpression(RexNode expression, RexBuilder builder, ExpressionCompiler compiler) {
     Lifter lifter = new Lifter();

@@ -1,5 +1,7 @@
 package io.asap.runtime.expression;
 
+import io.asap.runtime.batch.Batch;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Columns and constants. Most operands are one, and a call would cost more than they do. */
@@ -11,12 +13,24 @@ final class Leaves {
     public @Nullable Object evaluate(Object[] row, Context context) {
       return row[index];
     }
+
+    @Override
+    public double[] numbers(Batch batch, Context context) {
+      return batch.numbers(index);
+    }
   }
 
   record Constant(@Nullable Object value) implements Expression {
     @Override
     public @Nullable Object evaluate(Object[] row, Context context) {
       return value;
+    }
+
+    @Override
+    public double[] numbers(Batch batch, Context context) {
+      double[] numbers = new double[batch.size * batch.steps];
+      Arrays.fill(numbers, Batch.unbox(value));
+      return numbers;
     }
   }
 

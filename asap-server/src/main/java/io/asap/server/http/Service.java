@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** All that stands between the requests for one live workload and its runtime. */
 final class Service {
+  /** Without a stated retention, samples are held for as long as Grafana shows by default. */
+  private static final long SPARE_MILLIS = 6 * 3_600_000;
+
   final Meters meters = new Meters();
   final Ingestion ingestion;
   final Statements statements;
@@ -30,16 +33,27 @@ final class Service {
       @Nullable Upstream upstream,
       ExecutorService workers,
       Consumer<String> log) {
+    if (live.plan().deployment().rawRetentionMillis() == 0) {
+      long millis = Math.min(SPARE_MILLIS, live.plan().deployment().maxRawRetentionMillis());
+      live.write(
+          runtime -> {
+            runtime.keepSpareSamples(millis, options.limits().stateBytes() / 2);
+            return runtime;
+          });
+    }
     ingestion = new Ingestion(live, options, meters, log);
-    statements = new Statements(live, defaultTarget, options.limits());
+    statements = new Statements(live, defaultTarget);
+    meters.gauge(
+        "asap_cache_bytes",
+        "Memory held by recent queries and their finished steps.",
+        statements::bytes);
     QueryApi queries =
         new QueryApi(
             statements,
             options.limits(),
             ingestion.losses(),
             ingestion.completeness().orElse(null),
-            upstream,
-            workers);
+            upstream);
     Routes routes =
         new Routes(
             queries,

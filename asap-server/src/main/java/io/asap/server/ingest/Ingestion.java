@@ -98,8 +98,11 @@ public final class Ingestion implements AutoCloseable {
             log);
     try {
       newest = storage.newest();
-      live.write(PlanRuntime::paces)
-          .forEach((series, pace) -> admission.restore(series, pace, newest));
+      live.write(
+          runtime -> {
+            runtime.forEachPace((series, pace) -> admission.restore(series, pace, newest));
+            return runtime;
+          });
       activeSeries = admission.activeSeries();
       this.losses = new Losses(storage, options.gapMillis());
       this.completeness = followGaps(options);

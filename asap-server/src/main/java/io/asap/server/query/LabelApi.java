@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Suppliers;
 import io.asap.engine.LiveWorkload;
 import io.asap.promql.PromqlFrontend;
+import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Call;
@@ -25,7 +26,6 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -67,7 +67,7 @@ public final class LabelApi {
   }
 
   private Stream<Labels> held(Call call) {
-    List<Predicate<Labels>> selectors = new ArrayList<>();
+    List<List<LabelMatcher>> selectors = new ArrayList<>();
     for (String text : call.parameters().get("match[]")) {
       try {
         selectors.add(new PromqlFrontend().selector(text));
@@ -76,9 +76,9 @@ public final class LabelApi {
       }
     }
     Interval period = call.period();
-    return live.write(runtime -> runtime.series(period)).stream()
-        .filter(
-            series -> selectors.isEmpty() || selectors.stream().anyMatch(it -> it.test(series)));
+    return selectors.isEmpty()
+        ? live.series(List.of(), period).stream()
+        : selectors.stream().flatMap(matchers -> live.series(matchers, period).stream());
   }
 
   /** Replies with what is held and what the upstream has, in order. */

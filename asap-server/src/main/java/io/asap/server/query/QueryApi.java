@@ -2,17 +2,17 @@ package io.asap.server.query;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.ExecutionError;
-import com.google.common.util.concurrent.SimpleTimeLimiter;
-import com.google.common.util.concurrent.TimeLimiter;
-import com.google.common.util.concurrent.UncheckedExecutionException;
-import io.asap.engine.LiveAnswer;
+import io.asap.accuracy.Guarantee;
 import io.asap.engine.PreparedQuery;
 import io.asap.function.EvaluationException;
 import io.asap.promql.PromqlOptions;
 import io.asap.promql.ResultType;
+import io.asap.runtime.Membership;
 import io.asap.runtime.UnavailableException;
+import io.asap.runtime.batch.Batch;
+import io.asap.runtime.batch.Steps;
+import io.asap.runtime.execution.QueryLimits;
+import io.asap.runtime.execution.RangeAnswer;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Call;
 import io.asap.server.api.Reply;
@@ -22,11 +22,16 @@ import io.asap.server.ingest.Losses;
 import io.asap.server.upstream.Upstream;
 import io.asap.time.Durations;
 import io.asap.workload.InputException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import org.eclipse.jetty.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
 
 /** The routes {@code query} and {@code query_range}. */
@@ -34,8 +39,8 @@ public final class QueryApi {
   /** Prometheus's own limit. */
   private static final long MAX_STEPS = 11_000;
 
-  /** How many answers may be in the making at once, which bounds their memory. */
-  private static final int CONCURRENCY = 4;
+  /** How many answers may be in the making at once, as in Prometheus. */
+  private static final int CONCURRENCY = 20;
 
   private final Semaphore turns = new Semaphore(CONCURRENCY, true);
   private final Statements statements;
@@ -43,21 +48,18 @@ public final class QueryApi {
   private final Losses losses;
   private final @Nullable Completeness completeness;
   private final @Nullable Upstream upstream;
-  private final TimeLimiter limiter;
 
   public QueryApi(
       Statements statements,
       ServerOptions.Limits limits,
       Losses losses,
       @Nullable Completeness completeness,
-      @Nullable Upstream upstream,
-      ExecutorService threads) {
+      @Nullable Upstream upstream) {
     this.statements = statements;
     this.limits = limits;
     this.losses = losses;
     this.completeness = completeness;
     this.upstream = upstream;
-    this.limiter = SimpleTimeLimiter.create(threads);
   }
 
   public Reply instant(Call call) {
@@ -78,6 +80,7 @@ public final class QueryApi {
   }
 
   private Reply answer(Call call, PromqlOptions.Range times, boolean ranged) {
+    long startNanos = System.nanoTime();
     Statements.Statement statement;
     try {
       statement =
@@ -88,18 +91,24 @@ public final class QueryApi {
     } catch (InputException e) {
       return passOn(call, Call.invalid("query", requireNonNull(e.getMessage())));
     }
-    ResultType type = statement.type();
+    ResultType type = statement.type;
     if (ranged && (type == ResultType.MATRIX || type == ResultType.STRING)) {
       throw Call.invalid(
           "query", "a range query needs a scalar or an instant vector, not " + type.phrase());
     }
     if (completeness != null
-        && !completeness.covers(statement.footprint(), times.startMillis(), times.endMillis())) {
+        && !completeness.covers(statement.footprint, times.startMillis(), times.endMillis())) {
       return passOn(
           call, ApiException.unanswerable("the query reads times that have not all been ingested"));
     }
     try {
-      return evaluate(call, statement, times, ranged ? ResultType.MATRIX : type);
+      return evaluate(
+          call,
+          statement,
+          ranged
+              ? Steps.between(times.startMillis(), times.endMillis(), times.stepMillis())
+              : Steps.at(times.startMillis()),
+          startNanos);
     } catch (UnavailableException e) {
       return passOn(call, ApiException.unanswerable(requireNonNull(e.getMessage())));
     } catch (EvaluationException e) {
@@ -118,37 +127,23 @@ public final class QueryApi {
     }
   }
 
-  private Reply evaluate(
-      Call call, Statements.Statement statement, PromqlOptions.Range times, ResultType type) {
+  private Reply evaluate(Call call, Statements.Statement statement, Steps steps, long startNanos) {
     long millis = Math.min(limits.queryMillis(), call.millis("timeout", Long.MAX_VALUE));
-    long started = System.nanoTime();
-    long allowed = TimeUnit.MILLISECONDS.toNanos(millis);
+    long deadline = startNanos + TimeUnit.MILLISECONDS.toNanos(millis);
     try {
-      if (!turns.tryAcquire(allowed, TimeUnit.NANOSECONDS)) {
-        throw new TimeoutException();
+      if (!turns.tryAcquire(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+        throw new CancellationException();
       }
       try {
-        PreparedQuery query = statement.prepare();
-        QueryResult result = new QueryResult(type, limits.points());
-        for (long time = times.startMillis();
-            time <= times.endMillis();
-            time += times.stepMillis()) {
-          long left = allowed - (System.nanoTime() - started);
-          if (left <= 0) {
-            throw new TimeoutException();
-          }
-          result.add(
-              time,
-              statement.footprint().subquery() ? within(left, query, time) : query.evaluate(time));
-        }
-        if (losses.touch(statement.footprint(), times.startMillis(), times.endMillis())) {
-          result.warn(Losses.WARNING);
-        }
-        return result.reply(call);
+        // An operand may have a row for each series, however few points the answer has.
+        QueryLimits bounds =
+            new QueryLimits(Math.max(limits.points(), limits.series()), OptionalLong.of(deadline));
+        return reply(call, statement, statement.query.evaluate(steps, bounds));
       } finally {
         turns.release();
+        statement.weigh();
       }
-    } catch (TimeoutException e) {
+    } catch (CancellationException e) {
       throw ApiException.timeout(
           "the query took over "
               + Durations.format(millis)
@@ -159,15 +154,32 @@ public final class QueryApi {
     }
   }
 
-  /** Only a subquery's work is not bounded by the data held, so only it needs to be interrupted. */
-  private LiveAnswer within(long nanos, PreparedQuery query, long time)
-      throws TimeoutException, InterruptedException {
-    try {
-      return requireNonNull(
-          limiter.callWithTimeout(() -> query.evaluate(time), nanos, TimeUnit.NANOSECONDS));
-    } catch (ExecutionException | UncheckedExecutionException | ExecutionError e) {
-      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-      throw new IllegalStateException(e);
+  private Reply reply(Call call, Statements.Statement statement, PreparedQuery.Range result) {
+    RangeAnswer answer = result.answer();
+    Batch batch = answer.batch();
+    if ((long) batch.size * batch.steps > limits.points() && batch.count() > limits.points()) {
+      throw ApiException.unanswerable(
+          "the answer has over "
+              + limits.points()
+              + " points; ask for fewer, or raise --max-points");
     }
+    Set<String> warnings = new LinkedHashSet<>(answer.reads().warnings());
+    if (losses.touch(statement.footprint, answer.steps().first(), answer.steps().last())) {
+      warnings.add(Losses.WARNING);
+    }
+    int limit =
+        call.limited(Collections.nCopies(ResultWriter.seriesIn(statement.type, batch), 0), warnings)
+            .size();
+    List<String> infos = new ArrayList<>();
+    for (Guarantee guarantee : result.guarantees()) {
+      if (!guarantee.isExact()) {
+        infos.add("approximate answer: " + guarantee);
+      }
+    }
+    if (answer.reads().membership() == Membership.UNCERTIFIED) {
+      infos.add("a series that was left out of the top may weigh as much as one that is in it");
+    }
+    byte[] body = statement.writer.write(statement.type, answer, limit, warnings, infos);
+    return new Reply(HttpStatus.OK_200, Reply.JSON, body, result.path().toString());
   }
 }

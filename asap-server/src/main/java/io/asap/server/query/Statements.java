@@ -1,13 +1,8 @@
 package io.asap.server.query;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Suppliers;
-import com.google.common.base.Throwables;
-import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.CacheLoader;
-import com.google.common.cache.LoadingCache;
-import com.google.common.util.concurrent.UncheckedExecutionException;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.primitives.Ints;
 import io.asap.accuracy.Target;
 import io.asap.engine.LiveWorkload;
 import io.asap.engine.PreparedQuery;
@@ -16,56 +11,81 @@ import io.asap.promql.LoweredPromql;
 import io.asap.promql.PromqlFrontend;
 import io.asap.promql.PromqlOptions;
 import io.asap.promql.ResultType;
-import io.asap.runtime.AttachedQuery;
-import io.asap.server.api.ServerOptions;
 import io.asap.server.ingest.Footprint;
 import io.asap.workload.InputException;
-import java.util.Map;
-import java.util.function.Supplier;
+import java.time.Duration;
 import java.util.regex.Pattern;
-import org.apache.calcite.DataContext;
-import org.apache.calcite.DataContexts;
 import org.jspecify.annotations.Nullable;
 
-/** The queries that were asked lately, so that a repeated one is neither parsed nor planned. */
+/**
+ * The queries that were asked lately, so that a repeated one is not parsed again and keeps its work
+ * on labels. They have a share of the heap, and the least used goes when that is full.
+ */
 public final class Statements {
   /** Finds, among other things, each query that uses the bounds or the step of its range. */
   private static final Pattern RANGE_FUNCTION =
       Pattern.compile("(?i)\\b(?:start|end|step|range)\\s*[(#]");
 
-  private static final int UNPLANNED = 500;
+  private static final long MOST_BYTES = 512 << 20;
+  private static final Duration IDLE = Duration.ofMinutes(30);
 
-  /** A longer text counts as several, because its plan is larger. */
-  private static final int USUAL_LENGTH = 1000;
+  /** About what the algebra of a query takes, for each character of its text and besides. */
+  private static final int BYTES_PER_CHARACTER = 100;
+
+  private static final int BYTES_PER_QUERY = 10_000;
 
   private final LiveWorkload live;
   private final Target defaultTarget;
-  private final DataContext bounds;
-  private final LoadingCache<Key, Statement> cache;
-
-  /** A query that is ready to be evaluated. */
-  record Statement(ResultType type, Footprint footprint, Supplier<PreparedQuery> prepared) {
-    /** Plans the query, unless that has been done. */
-    PreparedQuery prepare() {
-      return prepared.get();
-    }
-  }
+  private final Cache<Key, Statement> cache =
+      Caffeine.newBuilder()
+          .maximumWeight(Math.min(MOST_BYTES, Runtime.getRuntime().maxMemory() / 8))
+          .<Key, Statement>weigher((key, statement) -> Ints.saturatedCast(statement.weighedBytes))
+          .expireAfterAccess(IDLE)
+          .executor(Runnable::run)
+          .build();
 
   private record Key(String text, PromqlOptions options) {}
 
-  public Statements(LiveWorkload live, Target defaultTarget, ServerOptions.Limits limits) {
+  /** A query that is ready to be evaluated. */
+  final class Statement {
+    final ResultType type;
+    final Footprint footprint;
+    final PreparedQuery query;
+    final ResultWriter writer = new ResultWriter();
+    private final Key key;
+    private final boolean readsRange;
+    private volatile long weighedBytes;
+
+    private Statement(Key key) {
+      LoweredPromql lowered = new PromqlFrontend(key.options).translate(key.text);
+      this.key = key;
+      this.type = lowered.type();
+      this.footprint = Footprint.of(lowered.rel());
+      this.query = live.prepareAsPlanned(lowered.rel(), defaultTarget);
+      this.readsRange = RANGE_FUNCTION.matcher(key.text).find();
+      this.weighedBytes = bytes();
+    }
+
+    private long bytes() {
+      return BYTES_PER_QUERY
+          + (long) BYTES_PER_CHARACTER * key.text.length()
+          + query.bytes()
+          + writer.bytes();
+    }
+
+    /** Counts what an evaluation has made it hold. */
+    void weigh() {
+      long bytes = bytes();
+      if (Math.abs(bytes - weighedBytes) > weighedBytes / 8) {
+        weighedBytes = bytes;
+        cache.asMap().replace(key, this, this);
+      }
+    }
+  }
+
+  public Statements(LiveWorkload live, Target defaultTarget) {
     this.live = live;
     this.defaultTarget = defaultTarget;
-    // An operand may have a row for each series, however few points the answer has.
-    this.bounds =
-        DataContexts.of(Map.of(AttachedQuery.MAX_ROWS, Math.max(limits.points(), limits.series())));
-    this.cache =
-        CacheBuilder.newBuilder()
-            .concurrencyLevel(1)
-            .maximumWeight(UNPLANNED + 2L * live.plan().queries().size())
-            .<Key, Statement>weigher((key, statement) -> 1 + key.text.length() / USUAL_LENGTH)
-            .softValues()
-            .build(CacheLoader.from(this::translate));
   }
 
   /**
@@ -74,23 +94,27 @@ public final class Statements {
    * @throws InputException if it is invalid or not supported
    */
   Statement get(String text, long lookbackMillis, PromqlOptions.@Nullable Range range) {
-    PromqlOptions options = PromqlOptions.DEFAULT.withLookbackMillis(lookbackMillis);
-    if (range != null && RANGE_FUNCTION.matcher(text).find()) {
-      options = options.withRange(range.startMillis(), range.endMillis(), range.stepMillis());
+    Key key = new Key(text, PromqlOptions.DEFAULT.withLookbackMillis(lookbackMillis));
+    Statement known = cache.getIfPresent(key);
+    if (range != null && (known == null ? RANGE_FUNCTION.matcher(text).find() : known.readsRange)) {
+      key =
+          new Key(
+              text,
+              key.options.withRange(range.startMillis(), range.endMillis(), range.stepMillis()));
+      known = cache.getIfPresent(key);
     }
-    try {
-      return cache.getUnchecked(new Key(text, options));
-    } catch (UncheckedExecutionException e) {
-      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-      throw e;
+    if (known == null) {
+      known = new Statement(key);
+      cache.put(key, known);
     }
+    return known;
   }
 
   /** Prepares the workload's own queries, so that their first askers need not wait. */
   public void preparePlanned() {
     for (PlannedQuery planned : live.plan().queries()) {
       try {
-        get(planned.query().text(), PromqlOptions.DEFAULT.lookbackMillis(), null).prepare();
+        get(planned.query().text(), PromqlOptions.DEFAULT.lookbackMillis(), null);
       } catch (InputException e) {
         // It is SQL, which this API does not serve.
       }
@@ -100,14 +124,9 @@ public final class Statements {
     }
   }
 
-  private Statement translate(Key key) {
-    LoweredPromql query = new PromqlFrontend(key.options).translate(key.text);
-    return new Statement(
-        query.type(),
-        Footprint.of(query.rel()),
-        Suppliers.memoize(
-            () ->
-                live.prepare(
-                    query.rel(), live.targetOf(query.rel()).orElse(defaultTarget), bounds)));
+  /** Returns about how many bytes the queries and their finished steps take. */
+  public long bytes() {
+    return cache.policy().eviction().orElseThrow().weightedSize().orElseThrow()
+        + live.cachedBytes();
   }
 }

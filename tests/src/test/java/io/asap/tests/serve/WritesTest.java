@@ -77,7 +77,8 @@ class WritesTest {
   @Test
   void historyThatCameTooLateIsNotReadAsEmpty() throws Exception {
     long end = T + 7_200_000;
-    try (Served asap = new Served(folder, WORKLOAD)) {
+    try (Served asap =
+        new Served(folder, WORKLOAD.replace("lateness", "raw_retention: 1m, lateness"))) {
       asap.write(new Samples().add(end, 1, "ahead"));
       assertThat(asap.offer(every15s(T + 15_000, 480)).status()).isEqualTo(400);
       assertThat(asap.query(COUNT, end).value()).isEqualTo(240);

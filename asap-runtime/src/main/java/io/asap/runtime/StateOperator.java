@@ -1,7 +1,0 @@
-package io.asap.runtime;
-
-/** A scheduled operator that yields states. */
-@FunctionalInterface
-interface StateOperator {
-  StateTable read(Evaluation evaluation);
-}

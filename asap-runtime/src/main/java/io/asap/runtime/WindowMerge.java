@@ -1,8 +1,0 @@
-package io.asap.runtime;
-
-/** A layout's way to merge a range of a chain's windows. */
-@FunctionalInterface
-interface WindowMerge {
-  /** Merges the windows from one through another, which are all held, oldest first. */
-  void mergeInto(long first, long last, Column result);
-}

@@ -1,0 +1,172 @@
+package io.asap.runtime.dataflow;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import io.asap.coverage.ChainIdentity;
+import io.asap.plan.PlanNode;
+import io.asap.plan.PlannedQuery;
+import io.asap.rel.ResultKind;
+import io.asap.rel.SummaryTumblingWindowChain;
+import io.asap.runtime.batch.Batch;
+import io.asap.runtime.batch.Steps;
+import io.asap.runtime.batch.Times;
+import io.asap.runtime.execution.ExecutionContext;
+import io.asap.runtime.execution.QueryLimits;
+import io.asap.runtime.execution.RangeAnswer;
+import io.asap.runtime.execution.ReadSet;
+import io.asap.runtime.operator.RowOperator;
+import io.asap.series.LabelMatcher;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
+
+/**
+ * A query that reads what a running plan holds. It adds no work to ingestion, so it needs no
+ * closing, and threads may evaluate it side by side with each other and with the writer.
+ */
+public final class AttachedQuery {
+  /** About what an operator takes, with its expressions and its part of the algebra. */
+  private static final int NODE_BYTES = 1500;
+
+  private final Dataflow host;
+  private final OperatorFactory operators;
+  private final RowOperator root;
+  private final Consumer<ReadSet> checks;
+  private int ownNodes;
+
+  private AttachedQuery(
+      Dataflow host, Function<AttachedQuery, FlowNode> compile, Consumer<ReadSet> checks) {
+    this.host = host;
+    this.operators = host.newFactory();
+    this.checks = checks;
+    this.root = host.stepCache().of(compile.apply(this), 0);
+  }
+
+  /**
+   * Returns a query of the plan with other matchers. The nodes that have none of them are the
+   * plan's own, so every binding reads what those keep.
+   *
+   * @param binding for each parameter, the matcher that takes its place
+   * @param checks may add warnings, knowing which times were read
+   * @return nothing if the plan keeps windows of only the rows that pass a parameter
+   */
+  public static Optional<AttachedQuery> bind(
+      Dataflow host,
+      PlannedQuery query,
+      Map<LabelMatcher, LabelMatcher> binding,
+      Consumer<ReadSet> checks) {
+    Binder binder = new Binder(host, binding);
+    return binder.isBound(query.node()) && binder.bindsChain
+        ? Optional.empty()
+        : Optional.of(
+            new AttachedQuery(
+                host, attached -> attached.bind(query.node(), binder, new HashMap<>()), checks));
+  }
+
+  /**
+   * Returns any query, given as operators at query time. Its chains must be the plan's.
+   *
+   * @param planned finds the query of the plan whose answer an operator yields, if there is one
+   */
+  public static AttachedQuery of(
+      Dataflow host, RelNode rel, Function<RelNode, Optional<PlannedQuery>> planned) {
+    Multiset<RelNode> readers = HashMultiset.create();
+    countReaders(rel, readers);
+    return new AttachedQuery(
+        host, attached -> attached.compile(rel, planned, readers, new HashMap<>()), reads -> {});
+  }
+
+  private static void countReaders(RelNode rel, Multiset<RelNode> readers) {
+    if (readers.add(rel, 1) == 0) {
+      rel.getInputs().forEach(input -> countReaders(input, readers));
+    }
+  }
+
+  private FlowNode bind(int id, Binder binder, Map<Integer, FlowNode> done) {
+    FlowNode flow = binder.isBound(id) ? done.get(id) : host.node(id);
+    if (flow == null) {
+      PlanNode node = host.plan().nodes().get(id);
+      ownNodes++;
+      flow =
+          OperatorFactory.describe(
+              binder.relOf(id),
+              node.inputs().stream().map(input -> bind(input, binder, done)).toList());
+      flow =
+          node.kind() == ResultKind.ROWS
+              ? host.rows(node, flow, operators)
+              : node.kind() == ResultKind.STATE ? operators.states(flow) : flow;
+      flow = Dataflow.isMaterialized(node) ? Sharing.of(flow) : flow;
+      done.put(id, flow);
+    }
+    return flow;
+  }
+
+  private FlowNode compile(
+      RelNode rel,
+      Function<RelNode, Optional<PlannedQuery>> planned,
+      Multiset<RelNode> readers,
+      Map<RelNode, FlowNode> done) {
+    FlowNode flow = done.get(rel);
+    if (flow != null) {
+      return flow;
+    }
+    ResultKind kind = ResultKind.of(rel);
+    Optional<PlannedQuery> same = planned.apply(rel);
+    if (same.isPresent()) {
+      flow = host.node(same.get().node());
+    } else if (rel instanceof SummaryTumblingWindowChain chain) {
+      flow =
+          host.node(
+              requireNonNull(
+                      host.plan().chains().get(ChainIdentity.of(chain)),
+                      "the running plan keeps no such chain")
+                  .id());
+    } else {
+      ownNodes++;
+      flow =
+          OperatorFactory.describe(
+              rel,
+              rel.getInputs().stream()
+                  .map(input -> compile(input, planned, readers, done))
+                  .toList());
+      flow =
+          switch (kind) {
+            case ROWS -> operators.rows(flow, UnaryOperator.identity());
+            case STATE -> operators.states(flow);
+            default -> rel instanceof TableScan ? flow.with(SourceDependencies.NONE) : flow;
+          };
+      flow = readers.count(rel) > 1 ? Sharing.of(flow) : flow;
+    }
+    done.put(rel, flow);
+    return flow;
+  }
+
+  /**
+   * Answers the query at some steps, from the writes that are done.
+   *
+   * @throws UnavailableException if it needs rows that the runtime does not hold
+   * @throws CancellationException at the deadline, or when the data context's cancel flag is up
+   */
+  public RangeAnswer evaluate(Steps steps, DataContext data, QueryLimits limits) {
+    Times.check(steps.first());
+    Times.check(steps.last());
+    ExecutionContext context = new ExecutionContext(data, steps, limits);
+    Batch batch = root.collect(context).compact();
+    checks.accept(context.reads());
+    return new RangeAnswer(steps, batch, context.reads());
+  }
+
+  /** Returns about how many bytes its own operators hold now. */
+  public long bytes() {
+    return (long) NODE_BYTES * ownNodes + operators.bytes();
+  }
+}

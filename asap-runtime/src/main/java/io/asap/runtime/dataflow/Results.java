@@ -1,0 +1,271 @@
+package io.asap.runtime.dataflow;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asap.binary.Decoder;
+import io.asap.binary.Encoder;
+import io.asap.function.EvaluationException;
+import io.asap.runtime.UnavailableException;
+import io.asap.runtime.batch.Sizes;
+import io.asap.runtime.execution.ExecutionContext;
+import io.asap.runtime.execution.ReadSet;
+import io.asap.runtime.storage.Changes;
+import io.asap.runtime.storage.Timeline;
+import io.asap.time.Schedule;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The results of a materialized node at single steps, by time. Those on its schedule are kept if
+ * its lifetime is AcrossEvaluations; any other is shared until event time moves on. A result is
+ * dropped when a row arrives at a time that it read.
+ *
+ * <p>Its monitor guards the results, and is not held while one is computed.
+ */
+public final class Results<T> {
+  /** A value, or the error that took its place, and the execution that computed it. */
+  private record Result<T>(
+      @Nullable T value,
+      @Nullable EvaluationException error,
+      ReadSet reads,
+      @Nullable Object execution,
+      long bytes) {}
+
+  private final Function<ExecutionContext, T> operator;
+  private final ResultFormat<T> format;
+  private final SourceDependencies dependencies;
+  private final Timeline timeline;
+  private final @Nullable MaterializationPolicy policy;
+  private final NavigableMap<Long, Result<T>> kept = new TreeMap<>();
+  private final Map<Long, Result<T>> shared = new LinkedHashMap<>();
+
+  /** How many times one evaluation asks for: every step of a graph or of a subquery. */
+  private final long steps;
+
+  /** No result has read a later time. */
+  private long newestRead = Long.MIN_VALUE;
+
+  private long bytes;
+
+  Results(
+      Function<ExecutionContext, T> operator,
+      ResultFormat<T> format,
+      SourceDependencies dependencies,
+      Timeline timeline,
+      Schedule schedule,
+      @Nullable MaterializationPolicy policy) {
+    this.steps = schedule.isOnce() ? 1 : schedule.historyMillis() / schedule.intervalMillis() + 1;
+    this.operator = operator;
+    this.format = format;
+    this.dependencies = dependencies;
+    this.timeline = timeline;
+    this.policy = policy;
+  }
+
+  T read(ExecutionContext context) {
+    Result<T> result = resultOf(context);
+    context.reads().include(result.reads);
+    if (result.error != null) {
+      throw result.error;
+    }
+    return requireNonNull(result.value);
+  }
+
+  private Result<T> resultOf(ExecutionContext context) {
+    Result<T> result = find(context);
+    if (result == null) {
+      long version = timeline.version();
+      ExecutionContext apart = context.apart();
+      try {
+        result = valueOf(operator.apply(apart), apart.reads(), context.identity());
+      } catch (EvaluationException e) {
+        result = new Result<>(null, e, apart.reads(), context.identity(), Sizes.MAP_ENTRY);
+      }
+      store(context.steps().first(), result, version);
+    }
+    return result;
+  }
+
+  private Result<T> valueOf(T value, ReadSet reads, @Nullable Object execution) {
+    return new Result<>(
+        value, null, reads, execution, 3 * Sizes.MAP_ENTRY + format.size().applyAsLong(value));
+  }
+
+  /** A result that may change with no new row is computed anew for as long as that is possible. */
+  private synchronized @Nullable Result<T> find(ExecutionContext context) {
+    long time = context.steps().first();
+    Result<T> result = kept.get(time);
+    boolean isFinal = result != null && !requireNonNull(policy).isComputable(time);
+    result = result == null ? shared.get(time) : result;
+    return result != null
+            && (isFinal || !dependencies.unsteady() || context.identity().equals(result.execution))
+        ? result
+        : null;
+  }
+
+  /** A result is not stored if a write that it may have missed was committed meanwhile. */
+  private synchronized void store(long time, Result<T> result, long version) {
+    if (timeline.oldestChangeSince(version) <= result.reads.end()) {
+      return;
+    }
+    boolean keeps = policy != null && policy.keeps(time);
+    forget(shared.remove(time));
+    forget((keeps ? kept : shared).put(time, result));
+    bytes += result.bytes;
+    newestRead = Math.max(newestRead, result.reads.end());
+    if (shared.size() > steps) {
+      forget(shared.remove(shared.keySet().iterator().next()));
+    }
+  }
+
+  private void forget(@Nullable Result<T> result) {
+    bytes -= result == null ? 0 : result.bytes;
+  }
+
+  private void drop(Map<Long, Result<T>> results, BiPredicate<Long, Result<T>> test) {
+    Iterator<Map.Entry<Long, Result<T>>> entries = results.entrySet().iterator();
+    while (entries.hasNext()) {
+      Map.Entry<Long, Result<T>> entry = entries.next();
+      if (test.test(entry.getKey(), entry.getValue())) {
+        forget(entry.getValue());
+        entries.remove();
+      }
+    }
+  }
+
+  /** Hands out the times that must be {@linkplain #prepare prepared} before event time moves on. */
+  synchronized void takeDue(long eventTime, LongConsumer due) {
+    if (policy != null) {
+      policy.takeDue(eventTime, due);
+    }
+  }
+
+  /** Computes a result ahead of its readers, if it can still be computed. */
+  void prepare(ExecutionContext context) {
+    try {
+      if (!isKept(context.steps().first())) {
+        resultOf(context);
+      }
+    } catch (UnavailableException e) {
+      // A reader that asks for this time is refused in the same way.
+    }
+  }
+
+  private synchronized boolean isKept(long time) {
+    return kept.containsKey(time);
+  }
+
+  synchronized void invalidate(Changes changes) {
+    if (changes.oldest() > newestRead) {
+      return;
+    }
+    drop(shared, (time, result) -> changes.touch(result.reads.start(), result.reads.end()));
+    drop(
+        kept.tailMap(changes.oldest() - dependencies.aheadMillis(), true),
+        (time, result) -> {
+          boolean touched = changes.touch(result.reads.start(), result.reads.end());
+          if (touched) {
+            requireNonNull(policy).lose(time);
+          }
+          return touched;
+        });
+  }
+
+  /** Returns whether a row at a time would change a result that cannot be computed again. */
+  synchronized boolean wouldLoseResult(long rowTime) {
+    for (Map.Entry<Long, Result<T>> entry :
+        kept.tailMap(rowTime - dependencies.aheadMillis(), true).entrySet()) {
+      ReadSet reads = entry.getValue().reads;
+      if (requireNonNull(policy).isComputable(entry.getKey()) || reads.start() >= rowTime) {
+        break;
+      } else if (rowTime <= reads.end()) {
+        return !dependencies.sources().stream()
+            .allMatch(source -> !source.hasChains() && source.holdsRawAfter(reads.start()));
+      }
+    }
+    return false;
+  }
+
+  public synchronized void advanceTo(long eventTime) {
+    if (policy != null) {
+      policy.advanceTo(eventTime);
+      drop(kept.headMap(policy.keptFrom(), false), (time, result) -> true);
+    }
+    if (!shared.isEmpty()) {
+      drop(shared, (time, result) -> time != eventTime);
+    }
+  }
+
+  /** Frees the results that are not kept. */
+  synchronized void endSharing() {
+    drop(shared, (time, result) -> true);
+  }
+
+  /** Returns the oldest time that is kept. */
+  public synchronized long keptFrom() {
+    return requireNonNull(policy).keptFrom();
+  }
+
+  public synchronized void write(Encoder out) {
+    out.writeString(requireNonNull(policy).identity());
+    out.writeEach(
+        kept.entrySet(),
+        entry -> {
+          Result<T> result = entry.getValue();
+          out.writeLong(entry.getKey());
+          result.reads.write(out);
+          out.writeBoolean(result.error != null);
+          if (result.error != null) {
+            out.writeString(String.valueOf(result.error.getMessage()));
+          } else {
+            format.writer().accept(requireNonNull(result.value), out);
+          }
+        });
+  }
+
+  /**
+   * Takes the times that it keeps from what some nodes of its identity wrote, and returns whether
+   * one of them kept the same times.
+   */
+  public synchronized boolean restore(Decoder in) {
+    MaterializationPolicy times = requireNonNull(policy);
+    Set<String> policies = new HashSet<>();
+    in.readEach(
+        () -> {
+          policies.add(in.readString());
+          in.readEach(
+              () -> {
+                long time = in.readLong();
+                ReadSet reads = ReadSet.read(in);
+                Result<T> result =
+                    in.readBoolean()
+                        ? new Result<>(
+                            null,
+                            new EvaluationException(in.readString()),
+                            reads,
+                            null,
+                            Sizes.MAP_ENTRY)
+                        : valueOf(format.reader().apply(in), reads, null);
+                if (times.keeps(time)) {
+                  forget(kept.put(time, result));
+                  bytes += result.bytes;
+                  newestRead = Math.max(newestRead, reads.end());
+                }
+              });
+        });
+    return policies.contains(times.identity());
+  }
+
+  synchronized long bytes() {
+    return bytes;
+  }
+}

@@ -1,0 +1,170 @@
+package io.asap.runtime.storage;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import io.asap.runtime.batch.SampleRun;
+import io.asap.runtime.batch.Sizes;
+
+/**
+ * The newest samples of a series, and its sealed chunks. One thread appends while any read.
+ *
+ * <p>A sample is two fields of a fixed number of bits: how far its time is off a regular scrape,
+ * and how far its {@linkplain Chunks number} is from the first. So any one is read without the
+ * others, and a constant series takes no bits. A sample that does not fit makes its series build a
+ * new head.
+ */
+final class Head {
+  /** So many samples stay in the head when the rest are sealed, for a slight disorder. */
+  static final int UNSEALED = 8;
+
+  static final int MOST_SAMPLES = Chunks.SAMPLES + UNSEALED;
+  private static final long[] NO_WORDS = {};
+
+  static final Head EMPTY = new Head(new long[0][], 0, new SampleRun(), 0);
+
+  /** Oldest first, and all before the head's own samples. */
+  final long[][] chunks;
+
+  final int chunkBytes;
+
+  private final long firstTime;
+  private final long stepMillis;
+  private final long firstNumber;
+  private final byte decimals;
+  private final byte timeBits;
+  private final byte valueBits;
+  private final byte capacity;
+  private final long[] words;
+
+  /** It is raised after a sample's bits are written, which makes them visible to readers. */
+  private volatile int size;
+
+  /** Creates a head of the samples of a run from a position on, with room for more like them. */
+  Head(long[][] chunks, int chunkBytes, SampleRun run, int from) {
+    int count = run.to - from;
+    this.chunks = chunks;
+    this.chunkBytes = chunkBytes;
+    this.capacity =
+        (byte)
+            (count == 0
+                ? 0
+                : chunks.length > 0 ? MOST_SAMPLES : Math.min(MOST_SAMPLES, 32 + count));
+    this.decimals = (byte) Chunks.decimalsOf(run.values, from, run.to);
+    this.firstTime = count == 0 ? 0 : run.times[from];
+    this.stepMillis = count < 2 ? 0 : (run.times[run.to - 1] - firstTime) / (count - 1);
+    this.firstNumber = count == 0 ? 0 : Chunks.toNumber(run.values[from], decimals);
+    long timeErrors = 0;
+    long valueErrors = 0;
+    for (int i = 0; i < count; i++) {
+      timeErrors |= zigzag(run.times[from + i] - firstTime - i * stepMillis);
+      valueErrors |= zigzag(Chunks.toNumber(run.values[from + i], decimals) - firstNumber);
+    }
+    // A counter goes on rising until the head is full.
+    int spareBits = Integer.SIZE - Integer.numberOfLeadingZeros(capacity / Math.max(1, count - 1));
+    this.timeBits = bitsOf(timeErrors, spareBits);
+    this.valueBits = bitsOf(valueErrors, spareBits);
+    int bits = capacity * (timeBits + valueBits);
+    this.words = bits == 0 ? NO_WORDS : new long[(bits + Long.SIZE - 1) / Long.SIZE];
+    for (int i = from; i < run.to; i++) {
+      checkState(append(run.times[i], run.values[i]));
+    }
+  }
+
+  private static byte bitsOf(long fields, int spare) {
+    return (byte)
+        (fields == 0
+            ? 0
+            : Math.min(Long.SIZE, Long.SIZE - Long.numberOfLeadingZeros(fields) + spare));
+  }
+
+  private static long zigzag(long number) {
+    return (number << 1) ^ (number >> 63);
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** Adds a sample that is newer than the others, and returns false if it does not fit. */
+  boolean append(long time, double value) {
+    int position = size;
+    long number = Chunks.toNumber(value, decimals);
+    long timeField = zigzag(time - firstTime - position * stepMillis);
+    long valueField = zigzag(number - firstNumber);
+    if (position == capacity
+        || Long.SIZE - Long.numberOfLeadingZeros(timeField) > timeBits
+        || Long.SIZE - Long.numberOfLeadingZeros(valueField) > valueBits
+        || !Chunks.standsFor(number, decimals, value)) {
+      return false;
+    }
+    int bit = position * (timeBits + valueBits);
+    put(bit, timeBits, timeField);
+    put(bit + timeBits, valueBits, valueField);
+    size = position + 1;
+    return true;
+  }
+
+  private void put(int bit, int bits, long field) {
+    if (bits > 0) {
+      int shift = bit & (Long.SIZE - 1);
+      words[bit >>> 6] |= field << shift;
+      if (shift + bits > Long.SIZE) {
+        words[(bit >>> 6) + 1] |= field >>> (Long.SIZE - shift);
+      }
+    }
+  }
+
+  private long get(int bit, int bits) {
+    if (bits == 0) {
+      return 0;
+    }
+    int shift = bit & (Long.SIZE - 1);
+    long field = words[bit >>> 6] >>> shift;
+    if (shift + bits > Long.SIZE) {
+      field |= words[(bit >>> 6) + 1] << (Long.SIZE - shift);
+    }
+    field &= -1L >>> (Long.SIZE - bits);
+    return (field >>> 1) ^ -(field & 1);
+  }
+
+  long time(int position) {
+    return firstTime + position * stepMillis + get(position * (timeBits + valueBits), timeBits);
+  }
+
+  /** Returns the position, among the first so many samples, of the first that is after a time. */
+  int after(long time, int count) {
+    long ahead = time - firstTime;
+    // It is where regular scrapes would put it. A difference that overflows is past the end.
+    int position =
+        time < firstTime
+            ? 0
+            : stepMillis == 0 || ahead < 0
+                ? count
+                : (int) Math.min(count - 1, ahead / stepMillis) + 1;
+    while (position < count && time(position) <= time) {
+      position++;
+    }
+    while (position > 0 && time(position - 1) > time) {
+      position--;
+    }
+    return position;
+  }
+
+  /** Adds the samples at some positions to the end of a run that has arrays of its own. */
+  void unpack(int from, int to, SampleRun run) {
+    run.reserve(run.to + to - from);
+    long[] times = run.times;
+    double[] values = run.values;
+    int at = run.to;
+    for (int i = from; i < to; i++, at++) {
+      times[at] = time(i);
+      long number = firstNumber + get(i * (timeBits + valueBits) + timeBits, valueBits);
+      values[at] = Chunks.toValue(number, decimals);
+    }
+    run.to = at;
+  }
+
+  long bytes() {
+    return 6L * Sizes.OBJECT + (long) Long.BYTES * words.length + chunkBytes;
+  }
+}

@@ -1,0 +1,365 @@
+package io.asap.runtime.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asap.binary.Decoder;
+import io.asap.binary.Encoder;
+import io.asap.runtime.batch.SampleRun;
+import io.asap.runtime.batch.Times;
+import io.asap.series.LabelMatcher;
+import io.asap.series.Labels;
+import io.asap.series.MetricTable;
+import io.asap.time.Interval;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A metric, or all metrics together: what the plan builds from its samples, and for how long they
+ * are held. The samples themselves lie in the {@link SeriesStore}.
+ *
+ * <p>Lateness is judged per series, so each keeps its newest samples even where no scan pulls them:
+ * to tell a duplicate, and to rebuild a window that must be fed in time order.
+ */
+public final class MetricSource extends Source {
+  /** Windows whose rows must be fed in time order. */
+  @FunctionalInterface
+  public interface OrderedWindows {
+    /**
+     * Builds one series' state in the window of a time again, from the samples that it has there.
+     */
+    void rebuild(long time, BiConsumer<Interval, StreamSink> samples);
+  }
+
+  /** The series that pass some matchers, which a reader needs for longer than the others. */
+  private static final class Hold {
+    final Set<LabelMatcher> matchers;
+    final Predicate<Labels> test;
+    final Retention retention = new Retention();
+    long droppedThrough = Times.NEVER;
+
+    Hold(Set<LabelMatcher> matchers) {
+      this.matchers = matchers;
+      this.test = LabelMatcher.compile(matchers);
+    }
+  }
+
+  private final SeriesStore store;
+  private final boolean isAll;
+  private final List<Hold> holds = new ArrayList<>(0);
+  private final List<OrderedWindows> orderedChains = new ArrayList<>(0);
+  private long widestOrderedMillis;
+
+  /** Its series by their ids in it, unless it stands for all metrics. */
+  private final List<@Nullable Series> members = new ArrayList<>(0);
+
+  private final IntArrayList freeIds = new IntArrayList(0);
+  private volatile long membership;
+
+  /** Up to this time a plan of less lateness may have freed what a sample out of order needs. */
+  private long closedThrough = Times.NEVER;
+
+  private boolean reordering;
+
+  MetricSource(String name, long latenessMillis, SeriesStore store, Timeline timeline) {
+    super(name, latenessMillis, timeline);
+    this.store = store;
+    this.isAll = name.equals(MetricTable.ALL.name());
+  }
+
+  /** Has a chain rebuild the window of each sample that comes out of order. */
+  public void registerOrdered(OrderedWindows chain, long widthMillis) {
+    orderedChains.add(chain);
+    widestOrderedMillis = Math.max(widestOrderedMillis, widthMillis);
+  }
+
+  /** Returns whether the sample being pushed is older than the newest of its series. */
+  public boolean isReordering() {
+    return reordering;
+  }
+
+  /** Holds the samples of the series that pass some matchers, for a query-time scan. */
+  public void retain(Set<LabelMatcher> matchers, long millis) {
+    retain(matchers.isEmpty() ? millis : 0);
+    if (!matchers.isEmpty()) {
+      if (holds.stream().noneMatch(hold -> hold.matchers.equals(matchers))) {
+        holds.add(new Hold(matchers));
+      }
+      holds.stream()
+          .filter(hold -> hold.matchers.equals(matchers))
+          .forEach(hold -> hold.retention.extendTo(Times.plus(millis, latenessMillis)));
+    }
+  }
+
+  @Override
+  long rawHorizon() {
+    return Math.min(super.rawHorizon(), Math.max(raw.lostThrough(), store.spareHorizon()));
+  }
+
+  @Override
+  long oldestRawHorizon() {
+    return holds.isEmpty() ? rawHorizon() : rawHorizon(hold -> true);
+  }
+
+  private long rawHorizon(Predicate<Hold> applies) {
+    long horizon = rawHorizon();
+    for (Hold hold : holds) {
+      long own = hold.retention.horizonAt(timeline.eventTime());
+      horizon = own < horizon && applies.test(hold) ? own : horizon;
+    }
+    return horizon;
+  }
+
+  /** Refuses a read of the series that pass some matchers, if it may miss samples. */
+  void checkRawHeld(Interval interval, List<LabelMatcher> matchers) {
+    checkHeld(interval, rawHorizon(hold -> matchers.containsAll(hold.matchers)));
+  }
+
+  @Override
+  public long droppedThrough(List<LabelMatcher> matchers) {
+    return holds.stream()
+        .filter(hold -> matchers.containsAll(hold.matchers))
+        .mapToLong(hold -> hold.droppedThrough)
+        .reduce(super.droppedThrough(matchers), Math::min);
+  }
+
+  /** Notes that a series' samples up to a time were freed. */
+  void dropped(Series series, long time) {
+    dropped(time);
+    for (Hold hold : holds) {
+      if (time > hold.droppedThrough && hold.test.test(series.labels())) {
+        hold.droppedThrough = time;
+      }
+    }
+  }
+
+  @Override
+  void turnedAway(long time) {
+    super.turnedAway(time);
+    holds.forEach(hold -> hold.droppedThrough = Math.max(hold.droppedThrough, time));
+  }
+
+  /** Returns the time up to which this source has no use for the samples of a series. */
+  long latestUnneeded(Series series) {
+    long rawHorizon =
+        isPulled() ? rawHorizon(hold -> hold.test.test(series.labels())) : Long.MAX_VALUE;
+    return series.newest() <= Math.min(rawHorizon, chainsHorizon())
+        ? series.newest()
+        : Math.min(openFrom(series) - widestOrderedMillis - 1, rawHorizon);
+  }
+
+  /** Returns the oldest time at which a series may still get a sample out of order. */
+  private long openFrom(Series series) {
+    return (store.keepsGapsOpen()
+            ? Math.min(series.newest(), timeline.eventTime())
+            : series.newest())
+        - latenessMillis;
+  }
+
+  boolean takesOutOfOrder(Series series, long time) {
+    return time > closedThrough && time >= openFrom(series);
+  }
+
+  /** Hands samples that a series has just taken to the plan. */
+  void push(Series series, SampleRun samples, boolean inOrder) {
+    long first = samples.times[samples.from];
+    taken(first, samples.times[samples.to - 1]);
+    if (scans().isEmpty()) {
+      return;
+    }
+    reordering = !inOrder;
+    try {
+      scans().run(shape(series, samples));
+    } finally {
+      reordering = false;
+    }
+    for (int i = 0; !inOrder && i < orderedChains.size(); i++) {
+      orderedChains
+          .get(i)
+          .rebuild(first, (window, sink) -> read(series, window, new SampleRun(), sink));
+    }
+  }
+
+  private SampleRun shape(Series series, SampleRun run) {
+    run.id = isAll ? series.id : series.idInMetric;
+    run.template = series.template;
+    run.timeColumn = MetricTable.TIME;
+    run.valueColumn = MetricTable.VALUE;
+    return run;
+  }
+
+  /** Adds a series. A query that builds windows meanwhile sees it whole or not at all. */
+  synchronized void add(Series series) {
+    if (freeIds.isEmpty()) {
+      freeIds.add(members.size());
+      members.add(null);
+    }
+    series.metric = this;
+    series.idInMetric = freeIds.popInt();
+    members.set(series.idInMetric, series);
+  }
+
+  synchronized void remove(Series series) {
+    members.set(series.idInMetric, null);
+    freeIds.add(series.idInMetric);
+  }
+
+  boolean isEmpty() {
+    return freeIds.size() == members.size();
+  }
+
+  long membership() {
+    return membership;
+  }
+
+  void membership(long version) {
+    membership = version;
+  }
+
+  private List<Series> series() {
+    return isAll
+        ? store.candidates(name, List.of())
+        : members.stream().filter(Objects::nonNull).toList();
+  }
+
+  @Override
+  public void read(Interval interval, StreamSink sink) {
+    SampleRun buffer = new SampleRun();
+    for (Series series : series()) {
+      if (series.overlaps(interval.start(), interval.end())
+          && sink.mayTake(shape(series, buffer))) {
+        read(series, interval, buffer, sink);
+      }
+    }
+  }
+
+  private void read(Series series, Interval interval, SampleRun buffer, StreamSink sink) {
+    series.read(interval.start(), interval.end(), buffer);
+    if (buffer.size() > 0) {
+      sink.run(shape(series, buffer));
+    }
+  }
+
+  @Override
+  public void sweep() {
+    series().forEach(store::sweep);
+  }
+
+  public Labels labelsOf(int id) {
+    return (isAll ? store.get(id) : requireNonNull(members.get(id))).labels();
+  }
+
+  /** Returns a run of a series that is held, with no samples. */
+  public SampleRun emptyRun(Labels labels) {
+    return shape(requireNonNull(store.find(labels)), new SampleRun());
+  }
+
+  public static String identityOf(String metric) {
+    return "metric " + metric;
+  }
+
+  @Override
+  public String identity() {
+    return identityOf(name);
+  }
+
+  /** A series is written once: with its own metric if that is held, and else with all metrics. */
+  @Override
+  public void write(Encoder out) {
+    super.write(out);
+    out.writeLong(closedThrough);
+    out.writeLong(latenessMillis);
+    out.writeEach(
+        series().stream().filter(series -> !isAll || series.metric == null).toList(),
+        series -> {
+          out.writeValue(series.labels());
+          series.write(Times.NEVER, out);
+        });
+  }
+
+  @Override
+  public void restore(Decoder in) {
+    restorePast(in);
+    restoreSeries(in);
+  }
+
+  /**
+   * Adds, to the source of all metrics, some of what one metric wrote.
+   *
+   * @param past whether to take on how far back that metric is whole
+   * @param series whether to take its series, since the metric has no source of its own
+   */
+  public void restoreFromMetric(Decoder in, boolean past, boolean series) {
+    (past ? this : new MetricSource(name, latenessMillis, store, timeline)).restorePast(in);
+    if (series) {
+      restoreSeries(in);
+    }
+  }
+
+  private void restorePast(Decoder in) {
+    super.restore(in);
+    closedThrough = Math.max(closedThrough, in.readLong());
+    long earlierLateness = in.readLong();
+    if (earlierLateness < latenessMillis) {
+      closedThrough =
+          Math.max(
+              closedThrough,
+              Math.min(
+                  super.droppedThrough(List.of()) + widestOrderedMillis,
+                  lastTime() - earlierLateness - 1));
+    }
+  }
+
+  private void restoreSeries(Decoder in) {
+    in.readEach(
+        () -> store.restore(in.readValue(Labels.class), Chunks.readInto(new SampleRun(), in)));
+  }
+
+  /** Returns whether some series are held for longer than the rest. */
+  public boolean hasHolds() {
+    return !holds.isEmpty();
+  }
+
+  /** Writes how far back the series that are held for longer are whole. */
+  public void writeHolds(Encoder out) {
+    out.writeEach(
+        holds,
+        hold -> {
+          out.writeLong(hold.droppedThrough);
+          out.writeEach(
+              hold.matchers,
+              matcher ->
+                  List.of(matcher.name(), matcher.operator(), matcher.text())
+                      .forEach(out::writeString));
+        });
+  }
+
+  /**
+   * Settles, after {@link #restore}, how far back each hold is whole: as far as any earlier one
+   * that took in all its series.
+   */
+  public void restoreHolds(@Nullable Decoder in) {
+    holds.forEach(hold -> hold.droppedThrough = super.droppedThrough(List.of()));
+    if (in != null) {
+      in.readEach(
+          () -> {
+            long droppedThrough = in.readLong();
+            List<LabelMatcher> matchers = new ArrayList<>();
+            in.readEach(
+                () ->
+                    matchers.add(
+                        new LabelMatcher(in.readString(), in.readString(), in.readString())));
+            holds.stream()
+                .filter(hold -> hold.matchers.containsAll(matchers))
+                .forEach(
+                    hold -> hold.droppedThrough = Math.min(hold.droppedThrough, droppedThrough));
+          });
+    }
+    holds.forEach(hold -> hold.retention.lose(hold.droppedThrough));
+  }
+}

@@ -1,0 +1,48 @@
+package io.asap.runtime.storage;
+
+import io.asap.runtime.batch.Times;
+
+/** How far behind event time something is held. */
+public final class Retention {
+  /** Raw rows are freed in batches, of this share of what is held. */
+  private static final int SWEEPS_PER_SPAN = 8;
+
+  private long heldMillis;
+  private long horizon = Times.NEVER;
+  private long lostThrough = Times.NEVER;
+  private long sweptAt = Times.NEVER;
+
+  public void extendTo(long millis) {
+    heldMillis = Math.max(heldMillis, millis);
+  }
+
+  /** Keeps the horizon at or after a time, up to which an earlier plan held nothing. */
+  public void lose(long time) {
+    lostThrough = Math.max(lostThrough, time);
+    horizon = Math.max(horizon, time);
+  }
+
+  long lostThrough() {
+    return lostThrough;
+  }
+
+  /** Returns the latest time that is no longer held. */
+  public long horizon() {
+    return horizon;
+  }
+
+  /** Returns what the horizon becomes at an event time. */
+  public long horizonAt(long eventTime) {
+    return Math.max(lostThrough, eventTime - heldMillis);
+  }
+
+  /** Moves the horizon, and returns whether enough lies behind it to be worth freeing. */
+  public boolean advanceTo(long eventTime) {
+    horizon = horizonAt(eventTime);
+    if (eventTime - sweptAt <= heldMillis / SWEEPS_PER_SPAN) {
+      return false;
+    }
+    sweptAt = eventTime;
+    return true;
+  }
+}

@@ -1,0 +1,220 @@
+package io.asap.runtime.window;
+
+import io.asap.binary.Decoder;
+import io.asap.binary.Encoder;
+import io.asap.function.EvaluationException;
+import io.asap.runtime.UnavailableException;
+import io.asap.runtime.batch.Counter;
+import io.asap.runtime.batch.SampleRun;
+import io.asap.runtime.batch.Times;
+import io.asap.runtime.execution.ExecutionContext;
+import io.asap.runtime.storage.Retention;
+import io.asap.runtime.storage.Source;
+import io.asap.runtime.storage.StreamSink;
+import io.asap.series.LabelMatcher;
+import io.asap.time.Grid;
+import io.asap.time.Interval;
+import io.asap.time.Slice;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream kept in the windows of a grid. It takes an arriving row if the row's window is held and
+ * built. At ingestion time every window counts as built; at query time windows are built from the
+ * raw store when they are first read, or before the store drops their rows. The monitor of its
+ * source guards it.
+ */
+public abstract sealed class Chain implements StreamSink, Source.Windows
+    permits StateChain, RawChain {
+  final EventStream input;
+  final Grid grid;
+  final Counter rowsIn;
+  private final Retention retention = new Retention();
+  private final NavigableMap<Long, EvaluationException> failuresByWindow = new TreeMap<>();
+  private final SampleRun part = new SampleRun();
+
+  /** The end of the newest window that is gone. */
+  private volatile long horizon = Times.NEVER;
+
+  /** The end of the newest window that is built. */
+  private long built = Times.NEVER;
+
+  Chain(EventStream input, Grid grid, long retainedMillis, Counter rowsIn) {
+    this.input = input;
+    this.grid = grid;
+    this.rowsIn = rowsIn;
+    retain(retainedMillis);
+  }
+
+  abstract void take(long time, Object[] row);
+
+  abstract void take(SampleRun run);
+
+  /**
+   * Drops the windows behind the horizon.
+   *
+   * @param sweep whether enough has expired to be worth a pass over every series
+   */
+  abstract void evict(long eventTime, boolean sweep);
+
+  abstract long heldBytes();
+
+  public final long bytes() {
+    synchronized (input.source()) {
+      return heldBytes();
+    }
+  }
+
+  /** Holds its windows for longer. It must come before the first row. */
+  public final void retain(long millis) {
+    retention.extendTo(Times.plus(millis, input.source().latenessMillis));
+  }
+
+  abstract void writeWindows(Encoder out);
+
+  abstract void restoreWindows(Decoder in);
+
+  /** Starts to take rows. */
+  public final void connect(boolean atIngestion) {
+    input.source().register(this);
+    input.subscribe(this);
+    if (atIngestion) {
+      built = Long.MAX_VALUE;
+      input.want(built);
+    }
+  }
+
+  @Override
+  public final long horizon() {
+    return horizon;
+  }
+
+  /** Returns whether a row at a time belongs in a window now. */
+  final boolean isOpen(long time) {
+    return horizon < time && time <= built;
+  }
+
+  /** Returns whether it has a use for rows at a time. */
+  boolean wants(long time) {
+    return true;
+  }
+
+  @Override
+  public final void row(long time, Object[] row) {
+    if (isOpen(time) && wants(time)) {
+      take(time, row);
+    }
+  }
+
+  @Override
+  public final void run(SampleRun run) {
+    int from = run.times[run.from] > horizon ? run.from : run.after(horizon);
+    int to = run.after(built);
+    if (to - from == run.size()) {
+      take(run);
+    } else if (from < to) {
+      take(part.view(run, from, to));
+    }
+  }
+
+  @Override
+  public final void fail(long time, EvaluationException error) {
+    if (isOpen(time) && wants(time)) {
+      failuresByWindow.putIfAbsent(grid.windowOf(time), error);
+    }
+  }
+
+  /** Returns whether an interval is made of what the windows hold. */
+  boolean fits(Interval interval) {
+    return grid.isBoundary(interval.start()) && grid.isBoundary(interval.end());
+  }
+
+  /** Makes the windows of a slice ready to be read, and returns its times. */
+  final Interval open(Slice slice, ExecutionContext context) {
+    Interval interval = slice.resolve(context.evaluationTime());
+    if (!fits(interval)) {
+      throw new UnavailableException(
+          "%s is not made of the plan's windows of %s; ask on the query's schedule, or set any_time"
+              .formatted(Times.format(interval), grid));
+    }
+    input.source().checkHeld(interval, horizon);
+    context.reads().read(interval.start(), interval.end());
+    buildThrough(interval.end());
+    if (!failuresByWindow.isEmpty()) {
+      Map.Entry<Long, EvaluationException> failure =
+          failuresByWindow.ceilingEntry(grid.windowOf(interval.start() + 1));
+      if (failure != null && failure.getKey() <= grid.windowOf(interval.end())) {
+        throw failure.getValue();
+      }
+    }
+    return interval;
+  }
+
+  private void buildThrough(long end) {
+    long start = Math.max(built, horizon);
+    if (start < end) {
+      built = end;
+      input.want(end);
+      input.source().read(new Interval(start, end), input.view(this));
+    }
+  }
+
+  /** Moves on to an event time, at which the raw store drops the rows up to {@code rawHorizon}. */
+  @Override
+  public final void advanceTo(long eventTime, long rawHorizon) {
+    boolean sweep = retention.advanceTo(eventTime);
+    horizon = grid.floor(retention.horizon());
+    buildThrough(grid.ceiling(rawHorizon));
+    failuresByWindow.headMap(grid.windowOf(horizon), true).clear();
+    evict(eventTime, sweep);
+  }
+
+  public final void write(Encoder out) {
+    synchronized (input.source()) {
+      writeAll(out);
+    }
+  }
+
+  private void writeAll(Encoder out) {
+    out.writeLong(horizon);
+    // Later windows have no rows, so a chain of either timing may take them as not built.
+    out.writeLong(Math.max(horizon, Math.min(built, grid.ceiling(input.source().lastTime()))));
+    out.writeEach(
+        failuresByWindow.entrySet(),
+        failure -> {
+          out.writeLong(failure.getKey());
+          out.writeString(String.valueOf(failure.getValue().getMessage()));
+        });
+    writeWindows(out);
+  }
+
+  /**
+   * Takes the windows that a chain of its identity wrote, if one did, and builds from the restored
+   * raw rows the others that it would hold at an event time. Windows that neither has whole are
+   * gone.
+   *
+   * @param matchers those that all its rows pass
+   */
+  public final void restore(@Nullable Decoder in, long eventTime, List<LabelMatcher> matchers) {
+    boolean atIngestion = built == Long.MAX_VALUE;
+    long rawAfter = grid.ceiling(input.source().droppedThrough(matchers));
+    long savedAfter = in == null ? rawAfter : in.readLong();
+    retention.lose(Math.min(rawAfter, savedAfter));
+    horizon = grid.floor(retention.horizonAt(eventTime));
+    built = Times.NEVER;
+    if (in != null) {
+      buildThrough(savedAfter);
+      built = in.readLong();
+      input.want(built);
+      in.readEach(
+          () -> failuresByWindow.put(in.readLong(), new EvaluationException(in.readString())));
+      restoreWindows(in);
+    }
+    if (atIngestion) {
+      buildThrough(Long.MAX_VALUE);
+    }
+  }
+}
