@@ -75,7 +75,7 @@ public final class PrometheusServer implements AutoCloseable {
       jetty.addBean(client);
       upstream = new Upstream(options.upstream(), client, options.limits());
     }
-    service = new Service(live, engine.defaultTarget(), plan, options, upstream, workers, log);
+    service = new Service(live, engine, plan, options, upstream, workers, log);
     service.ingestion.onDamage(ended::countDown);
     dispatcher = new Dispatcher(service.front);
     jetty.setHandler(dispatcher);
@@ -127,9 +127,7 @@ public final class PrometheusServer implements AutoCloseable {
       LiveWorkload scratch =
           new LiveWorkload(engine.planner().explore(workload).select(), engine.costs());
       secret =
-          dispatcher.add(
-              new Service(scratch, engine.defaultTarget(), () -> "", options, null, workers, log)
-                  .front);
+          dispatcher.add(new Service(scratch, engine, () -> "", options, null, workers, log).front);
       warmUp.run(connection, secret, service.meters.warmUpAnswers::increment);
     } catch (IOException | InputException | InfeasibleException e) {
       // The server is stopping or cannot reach itself, or the copy has no plan. It stays cold.

@@ -1,7 +1,7 @@
 package io.asap.server.http;
 
 import com.google.common.base.Suppliers;
-import io.asap.accuracy.Target;
+import io.asap.engine.Engine;
 import io.asap.engine.LiveWorkload;
 import io.asap.server.api.Meters;
 import io.asap.server.api.ServerOptions;
@@ -27,13 +27,14 @@ final class Service {
 
   Service(
       LiveWorkload live,
-      Target defaultTarget,
+      Engine engine,
       Supplier<String> page,
       ServerOptions options,
       @Nullable Upstream upstream,
       ExecutorService workers,
       Consumer<String> log) {
-    if (live.plan().deployment().rawRetentionMillis() == 0) {
+    // The running plan may still have the retention of an earlier workload.
+    if (engine.workload().deployment().rawRetentionMillis() == 0) {
       long millis = Math.min(SPARE_MILLIS, live.plan().deployment().maxRawRetentionMillis());
       live.write(
           runtime -> {
@@ -42,7 +43,7 @@ final class Service {
           });
     }
     ingestion = new Ingestion(live, options, meters, log);
-    statements = new Statements(live, defaultTarget);
+    statements = new Statements(live, engine.defaultTarget());
     meters.gauge(
         "asap_cache_bytes",
         "Memory held by recent queries and their finished steps.",

@@ -154,6 +154,14 @@ class RestartTest {
   }
 
   @Test
+  void anEarlierRawRetentionDoesNotShortenTheDefault() throws Exception {
+    String workload = DENSE.replace(", raw_retention: 1m", "");
+    try (Served asap = new Served(folder, workload, "--data-dir", data)) {
+      assertThat(asap.query("max_over_time(x[90m])", writeMinutes(asap, 1, 100)).value()).isOne();
+    }
+  }
+
+  @Test
   void oneMorePanelLosesNoMonth() throws Exception {
     String ratio = "sum(sum_over_time(bad[30d])) / sum(sum_over_time(all[30d]))";
     String rule = "{promql: '" + ratio + "', name: rule, every: 1m, any_time: false}";

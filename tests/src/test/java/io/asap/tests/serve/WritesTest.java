@@ -88,6 +88,29 @@ class WritesTest {
   }
 
   @Test
+  void aSendersBacklogIsTakenAndMendsTheGraph() throws Exception {
+    String graph = "sum(count_over_time(x[1m]))";
+    long end = T + 3_600_000;
+    try (Served asap = new Served(folder, "queries: [{promql: '" + graph + "', history: 2h}]")) {
+      for (int minute = 0; minute < 60; minute++) {
+        asap.write(every15s(T + 60_000L * minute + 15_000, 4, "s", "steady"));
+        if (minute < 30) {
+          asap.write(every15s(T + 60_000L * minute + 15_000, 4, "s", "cut off"));
+        }
+      }
+      assertThat(asap.range(graph, T + 60_000, end, 60_000).body()).contains("\"4\"");
+      for (int minute = 30; minute < 60; minute++) {
+        asap.write(every15s(T + 60_000L * minute + 15_000, 4, "s", "cut off"));
+      }
+      Api.Result whole = asap.range(graph, T + 60_000, end, 60_000);
+      assertThat(whole.data().at("/result/0/values"))
+          .hasSize(60)
+          .allMatch(point -> point.get(1).asText().equals("8"));
+      assertThat(whole.json().has("warnings")).isFalse();
+    }
+  }
+
+  @Test
   void aStaleMarkerEndsASeriesAndAnOrdinaryNanDoesNot() throws Exception {
     try (Served asap = new Served(folder, WORKLOAD)) {
       asap.write(every15s(T, 2, "s", "a").add(T + 30_000, Samples.STALE, "x", "s", "a"));
