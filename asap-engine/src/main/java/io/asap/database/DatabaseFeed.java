@@ -16,6 +16,8 @@ import java.util.Optional;
  * changed since the last, and those that both return are added once.
  */
 public final class DatabaseFeed {
+  private static final int ROWS_PER_ADVANCE = 10_000;
+
   private final DatabaseStream stream;
   private final Plan plan;
 
@@ -28,6 +30,7 @@ public final class DatabaseFeed {
   /** The rows that the next fetch returns again. */
   private Multiset<List<Object>> recent = HashMultiset.create();
 
+  private long fetched;
   private long newest = Long.MIN_VALUE;
 
   public DatabaseFeed(DatabaseStream stream, Plan plan) {
@@ -87,6 +90,10 @@ public final class DatabaseFeed {
             recent.add(values);
           }
           newest = Math.max(newest, at);
+          // Until event time moves, the runtime holds every raw row.
+          if (++fetched % ROWS_PER_ADVANCE == 0) {
+            runtime.advanceTo(Math.min(newest, time));
+          }
         });
     return expected.isEmpty();
   }

@@ -63,7 +63,7 @@ public final class DatabaseStream extends AbstractTable implements EventTable {
   }
 
   /** Fetches the rows of an interval. Digits finer than a millisecond are cut. */
-  public void read(Interval interval, Cursors cursors, Consumer<Object[]> rows) {
+  void read(Interval interval, Cursors cursors, Consumer<Object[]> rows) {
     List<Long> times = new ArrayList<>();
     table.read(where(interval, times), times, cursors, rows);
   }

@@ -214,6 +214,12 @@ public final class Engine {
     return recorded.metrics();
   }
 
+  /** Returns whether one of the rules records a metric. */
+  @API(status = API.Status.INTERNAL)
+  public boolean hasRuleFor(String metric) {
+    return recorded.hasRuleFor(metric);
+  }
+
   /** Returns a planner with all the rules, this workload's statistics and the MILP selector. */
   public Planner planner() {
     return new Planner(AsapRules.ALL, costs, new MilpSelector());

@@ -26,6 +26,7 @@ import java.util.function.Consumer;
 /** The metrics that a workload's rules record, its queries read, and its data does not hold. */
 final class RecordedMetrics {
   private final Map<String, Recording> byRule = new LinkedHashMap<>();
+  private final Set<String> all = new HashSet<>();
   private final Set<String> rules = new HashSet<>();
 
   RecordedMetrics(List<DeclaredQuery> declared, List<Query> planned, Set<String> stored) {
@@ -35,6 +36,9 @@ final class RecordedMetrics {
       Recording recording = query.provenance().recording();
       if (!query.provenance().group().isEmpty()) {
         rules.add(query.name());
+      }
+      if (recording != null) {
+        all.add(recording.metric());
       }
       if (recording != null
           && names.contains(query.name())
@@ -52,6 +56,11 @@ final class RecordedMetrics {
 
   List<String> metrics() {
     return byRule.values().stream().map(Recording::metric).distinct().toList();
+  }
+
+  /** Returns whether a rule records a metric, even one that no query reads. */
+  boolean hasRuleFor(String metric) {
+    return all.contains(metric);
   }
 
   boolean contains(String metric) {

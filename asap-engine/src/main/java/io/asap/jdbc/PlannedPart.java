@@ -1,6 +1,7 @@
 package io.asap.jdbc;
 
 import io.asap.accuracy.Target;
+import io.asap.database.DatabaseStream;
 import io.asap.engine.LiveAnswer;
 import io.asap.engine.PreparedQuery;
 import io.asap.plan.Plan;
@@ -91,7 +92,9 @@ final class PlannedPart implements Part {
     underWay = new Variables(data, variables);
     RelNode bound = Substitution.ofParameters(rel, data);
     long now = DataContext.Variable.CURRENT_TIMESTAMP.get(data);
-    return requests.get(bound, () -> Request.of(bound)).apply(now);
+    Request request = requests.get(bound, () -> Request.of(bound)).apply(now);
+    workload.checkHeld(request.open().reads(), execution);
+    return request;
   }
 
   private Optional<LiveAnswer> fromKept(Request request, Execution execution) {
@@ -110,6 +113,9 @@ final class PlannedPart implements Part {
   }
 
   private Plan planAlone(Request.Form form) {
+    if (form.reads().stream().anyMatch(read -> read.table() instanceof DatabaseStream)) {
+      throw new StatesOrDatabase.NotKept();
+    }
     return alone.get(form.digest(), () -> workload.planAlone(form, target));
   }
 

@@ -2,6 +2,7 @@ package io.asap.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.common.primitives.Ints;
 import io.asap.accuracy.Target;
 import io.asap.data.StoredTable;
@@ -128,7 +129,12 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
               ? rel
               : databases.bindStatement(rel, session.workload().engine().workload().evidence());
       if (changesStream || has(bound, node -> Splitter.needsPlan(node, target))) {
-        planned = splitter().split(bound, target);
+        Part part = splitter().split(bound, target);
+        planned =
+            bound.equals(rel)
+                ? part
+                : new StatesOrDatabase(
+                    part, Suppliers.memoize(() -> splitter().split(rel, target)));
         return root;
       }
     }

@@ -83,6 +83,19 @@ final class SharedWorkload {
     return engine;
   }
 
+  /** Refuses to read a metric that would look empty only because the driver runs no rules. */
+  void checkHeld(Set<Read> reads, Execution execution) {
+    for (Read read : reads) {
+      if (read.table() instanceof MetricTable metric
+          && engine.hasRuleFor(metric.name())
+          && !locked(execution, () -> rows.hasRowsAfter(metric, Long.MIN_VALUE))) {
+        throw new InputException(
+            "%s is recorded by a rule, and rules do not run in the JDBC driver; ask for the rule's expression, or add the metric to 'data'"
+                .formatted(metric.name()));
+      }
+    }
+  }
+
   /** Answers from what the workload's plan keeps, if that holds all that the request reads. */
   Optional<LiveAnswer> fromKept(
       Request request, Function<LiveWorkload, PreparedQuery> prepare, Execution execution) {
@@ -144,12 +157,6 @@ final class SharedWorkload {
   void load(Set<Read> reads, PlanRuntime runtime, Execution execution) {
     Map<String, Interval> wanted = new HashMap<>();
     reads.forEach(read -> wanted.merge(read.table().name(), read.times(), Interval::hull));
-    for (DatabaseStream stream : engine.data().databases().streams()) {
-      Interval times = wanted.remove(stream.name());
-      if (times != null) {
-        stream.read(times, execution.cursors(), row -> runtime.addRow(stream.name(), row));
-      }
-    }
     locked(
         execution,
         () -> {

@@ -119,4 +119,16 @@ class ChangingDatabaseTest extends PostgresFixture {
     assertThatThrownBy(() -> connect("01:30:00"))
         .hasMessageContainingAll("shop.yaml:2", "SCHEMA.TABLE");
   }
+
+  @Test
+  void aLargeWindowMayComeInAnyOrder() throws SQLException {
+    update(
+        database,
+        "INSERT INTO orders SELECT TIMESTAMP '2024-01-01 01:30' - i * INTERVAL '100 ms', 1, 2 FROM generate_series(0, 29999) i");
+    try (Connection connection = connect("01:30:00")) {
+      assertThat(answer(connection, SALES)).isEqualTo("PLAN [[33600, 63600.00]]");
+      assertThat(answer(connection, CITIES)).isEqualTo("STATES [[Oslo, 2.00]]");
+      assertThat(answer(connection, CITIES.replace("MAX", "MEDIAN"))).endsWith("[[Oslo, 2.0]]");
+    }
+  }
 }

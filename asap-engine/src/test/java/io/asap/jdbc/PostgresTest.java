@@ -72,9 +72,9 @@ class PostgresTest extends PostgresFixture {
       assertThat(answer(connection, "SELECT COUNT(*) FROM shop.orders"))
           .isEqualTo("CALCITE [[7201]]");
       assertThat(answer(connection, SALES.replace("'1' HOUR", "'2' HOUR")))
-          .isEqualTo("TABLES [[5400, 5400.00]]");
+          .isEqualTo("CALCITE [[5400, 5400.00]]");
       assertThat(answer(connection, SALES.replace(" AND placed <= CURRENT_TIMESTAMP", "")))
-          .isEqualTo("TABLES [[5400, 5400.00]]");
+          .isEqualTo("CALCITE [[5400, 5400.00]]");
       fetched();
       assertThat(
               query(

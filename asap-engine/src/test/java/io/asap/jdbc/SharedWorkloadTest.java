@@ -1,9 +1,11 @@
 package io.asap.jdbc;
 
 import static io.asap.jdbc.Jdbc.answer;
+import static io.asap.jdbc.Jdbc.query;
 import static io.asap.jdbc.Jdbc.rows;
 import static io.asap.jdbc.Jdbc.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
@@ -168,6 +170,19 @@ class SharedWorkloadTest extends ShopFixture {
                   connection,
                   "SELECT CAST(CAST(MAX(ts) AS TIMESTAMP WITH LOCAL TIME ZONE) AS VARCHAR) FROM orders"))
           .isEqualTo("2024-01-01 02:00:00 GMT+01:00");
+    }
+  }
+
+  @Test
+  void aMetricThatOnlyARuleRecordsIsNotTakenToBeEmpty() throws IOException, SQLException {
+    Files.writeString(
+        file.resolveSibling("rules.yaml"),
+        "groups: [{name: g, rules: [{record: total, expr: sum(load)}, {record: load, expr: up}]}]");
+    Files.writeString(file, Files.readString(file) + "include: [rules.yaml]\n");
+    try (Connection connection = connect(120)) {
+      assertThatThrownBy(() -> query(connection, "SELECT val FROM TABLE(promql('absent(total)'))"))
+          .hasMessageContaining("total is recorded by a rule");
+      assertThat(value(connection, "SELECT val FROM TABLE(promql('sum(load)'))")).isEqualTo(3.0);
     }
   }
 }
