@@ -1,27 +1,23 @@
 package io.asap.flink;
 
 import io.asap.runtime.Event;
+import io.asap.time.Span;
 import io.asap.workload.InputException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.PriorityQueue;
-import java.util.Queue;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.serialization.SimpleStringEncoder;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.connector.file.sink.FileSink;
-import org.apache.flink.connector.file.src.FileSource;
-import org.apache.flink.connector.file.src.FileSourceSplit;
-import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
-import org.apache.flink.connector.file.src.reader.TextLineInputFormat;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -35,6 +31,8 @@ import picocli.CommandLine.Option;
 @Command(name = "asap-flink-job.jar", sortOptions = false)
 @SuppressWarnings("NullAway.Init") // The parser sets the required options.
 public final class FileJob {
+  private static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(10);
+
   @Option(
       names = "--plan",
       required = true,
@@ -46,7 +44,7 @@ public final class FileJob {
       names = "--input",
       required = true,
       paramLabel = "PATH",
-      description = "Events, read in the order of the files' names.")
+      description = "A file or a folder of events, in any order.")
   private String input;
 
   @Option(
@@ -56,14 +54,15 @@ public final class FileJob {
       description = "Gets the folders answers and late.")
   private String output;
 
-  @Option(names = "--watch", description = "Go on, and read the files that are added.")
+  @Option(names = "--watch", description = "Go on, and read the files and lines that are added.")
   private boolean watch;
 
   @Option(
       names = "--disorder",
       paramLabel = "SECONDS",
-      description = "How far an event may be behind an earlier one (default: 0).")
-  private int disorderSeconds;
+      description =
+          "With --watch, how long to wait for late events (default: the workload's lateness).")
+  private @Nullable Integer disorderSeconds;
 
   @Option(
       names = "--shards",
@@ -80,6 +79,13 @@ public final class FileJob {
   private FileJob() {}
 
   public static void main(String[] args) throws Exception {
+    StreamExecutionEnvironment environment = StreamExecutionEnvironment.getExecutionEnvironment();
+    FileJob job = parse(args);
+    job.addTo(environment);
+    environment.execute("asap " + job.planFile.getName());
+  }
+
+  static FileJob parse(String... args) {
     FileJob job = new FileJob();
     CommandLine command = new CommandLine(job);
     try {
@@ -87,7 +93,7 @@ public final class FileJob {
     } catch (CommandLine.ParameterException e) {
       throw new InputException(e.getMessage() + "\n" + command.getUsageMessage(), e);
     }
-    job.run();
+    return job;
   }
 
   private FlinkPlan plan() throws IOException {
@@ -101,39 +107,53 @@ public final class FileJob {
     return plan;
   }
 
-  private void run() throws Exception {
-    if (disorderSeconds < 0) {
+  void addTo(StreamExecutionEnvironment environment) throws IOException {
+    if (disorderSeconds != null && disorderSeconds < 0) {
       throw new InputException("--disorder cannot be negative");
     }
     FlinkPlan plan = plan();
     plan.cut().warnings().forEach(warning -> System.err.println("asap: warning: " + warning));
-    StreamExecutionEnvironment environment = StreamExecutionEnvironment.getExecutionEnvironment();
     // Flink would otherwise derive a limit from the first parallelism, and hold a savepoint to it.
     environment.setMaxParallelism(shards);
-    FileSource.FileSourceBuilder<String> files =
-        FileSource.forRecordStreamFormat(new TextLineInputFormat(), new Path(input))
-            .setSplitAssigner(FilesByName::new);
-    if (watch) {
-      files.monitorContinuously(Duration.ofSeconds(1));
+    if (watch && !environment.getCheckpointConfig().isCheckpointingEnabled()) {
+      enableCheckpoints(environment);
     }
+    long disorderMillis =
+        disorderSeconds == null
+            ? Math.min(plan.plan().deployment().latenessMillis(), Span.FOREVER)
+            : TimeUnit.SECONDS.toMillis(disorderSeconds);
     JsonLines json = new JsonLines(plan);
-    // A file that no reader has begun holds no watermark back, so one reader takes them in turn.
     DataStream<Event> events =
         environment
-            .fromSource(files.build(), WatermarkStrategy.noWatermarks(), "files")
+            .fromSource(
+                new EventFiles(new Path(input), json, watch ? disorderMillis : null),
+                WatermarkStrategy.noWatermarks(),
+                "files",
+                Types.STRING)
             .setParallelism(1)
             .uid("files")
-            .filter(line -> !line.isBlank())
-            .setParallelism(1)
-            .map(json::event, FlinkPlan.EVENTS)
-            .assignTimestampsAndWatermarks(
-                WatermarkStrategy.<Event>forBoundedOutOfOrderness(
-                        Duration.ofSeconds(disorderSeconds))
-                    .withTimestampAssigner((event, none) -> event.time()));
-    FlinkPlan.Streams streams = plan.apply(events);
+            .map(json::event, FlinkPlan.EVENTS);
+    FlinkPlan.Streams streams = plan.apply(events, "asap", true);
     write(streams.outcomes().map(json::answerLine, Types.STRING), "answers");
     write(streams.late().map(json::eventLine, Types.STRING), "late");
-    environment.execute("asap " + planFile.getName());
+  }
+
+  /** Output files are finished at checkpoints, so a job that does not end must have them. */
+  private void enableCheckpoints(StreamExecutionEnvironment environment) throws IOException {
+    ReadableConfig given = environment.getConfiguration();
+    Path folder = new Path(output, "_checkpoints");
+    String own = folder.makeQualified(folder.getFileSystem()).toString();
+    environment.configure(
+        new Configuration()
+            .set(
+                CheckpointingOptions.CHECKPOINTS_DIRECTORY,
+                given.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY).orElse(own))
+            // With checkpoints, Flink would try a line that is no event again for ever.
+            .set(
+                RestartStrategyOptions.RESTART_STRATEGY,
+                given.getOptional(RestartStrategyOptions.RESTART_STRATEGY).orElse("none")));
+    environment.getCheckpointConfig().setMinPauseBetweenCheckpoints(CHECKPOINT_INTERVAL.toMillis());
+    environment.enableCheckpointing(CHECKPOINT_INTERVAL.toMillis());
   }
 
   private void write(DataStream<String> lines, String folder) {
@@ -143,30 +163,5 @@ public final class FileJob {
                 .withRollingPolicy(OnCheckpointRollingPolicy.build())
                 .build())
         .uid(folder);
-  }
-
-  private static final class FilesByName implements FileSplitAssigner {
-    private final Queue<FileSourceSplit> splits =
-        new PriorityQueue<>(
-            Comparator.comparing((FileSourceSplit split) -> split.path().toString()));
-
-    FilesByName(Collection<FileSourceSplit> first) {
-      splits.addAll(first);
-    }
-
-    @Override
-    public Optional<FileSourceSplit> getNext(@Nullable String host) {
-      return Optional.ofNullable(splits.poll());
-    }
-
-    @Override
-    public void addSplits(Collection<FileSourceSplit> more) {
-      splits.addAll(more);
-    }
-
-    @Override
-    public Collection<FileSourceSplit> remainingSplits() {
-      return List.copyOf(splits);
-    }
   }
 }

@@ -4,15 +4,21 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import io.asap.format.PlanFormat;
 import io.asap.plan.Plan;
 import io.asap.runtime.Event;
 import io.asap.runtime.Outcome;
 import io.asap.runtime.shard.Cut;
+import io.asap.series.MetricTable;
+import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -107,6 +113,16 @@ public final class FlinkPlan implements Serializable {
 
   /** Adds the operators under a name, which tells their state from that of a job's other plans. */
   public Streams apply(DataStream<Event> events, String name) {
+    return apply(events, name, false);
+  }
+
+  /**
+   * Adds the operators.
+   *
+   * @param byTimestamps whether the records' timestamps, where they have any, say from when to when
+   *     to evaluate, in place of the events' times
+   */
+  Streams apply(DataStream<Event> events, String name, boolean byTimestamps) {
     check(events);
     ShardKeys shardKeys = new ShardKeys(shards);
     DataStream<Tuple2<Integer, byte[]>> batches =
@@ -114,7 +130,7 @@ public final class FlinkPlan implements Serializable {
             .transform(
                 name + " route",
                 Types.TUPLE(Types.INT, Types.PRIMITIVE_ARRAY(Types.BYTE)),
-                new RouteOperator(this))
+                new RouteOperator(this, byTimestamps))
             .setParallelism(events.getParallelism())
             .uid(name + "-route");
     SingleOutputStreamOperator<Tuple4<Integer, Long, Integer, byte[]>> parts =
@@ -157,7 +173,27 @@ public final class FlinkPlan implements Serializable {
   }
 
   Cut cut() {
-    return new Cut(plan(), shards, keys);
+    Plan plan = plan();
+    Map<String, TableScan> tables = tables(plan);
+    Map<String, String> spelled = new HashMap<>();
+    keys.forEach((table, column) -> spelled.put(spelling(table, tables), column));
+    return new Cut(plan, shards, spelled);
+  }
+
+  /** Returns the scans of the event tables that are no metrics, by their names in any case. */
+  static Map<String, TableScan> tables(Plan plan) {
+    Map<String, TableScan> tables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    tables.putAll(
+        Maps.filterValues(
+            plan.eventScans(),
+            scan -> !(EventTable.of(scan).orElseThrow() instanceof MetricTable)));
+    return tables;
+  }
+
+  /** Returns a table's name as the plan spells it, or an unknown name as it is. */
+  static String spelling(String table, Map<String, TableScan> tables) {
+    TableScan scan = tables.get(table);
+    return scan == null ? table : EventTable.of(scan).orElseThrow().name();
   }
 
   int shards() {

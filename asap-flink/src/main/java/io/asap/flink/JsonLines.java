@@ -30,15 +30,15 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.flink.util.function.FunctionWithException;
 import org.jspecify.annotations.Nullable;
 
 /** Events and answers as lines of JSON. Each task has a copy of its own. */
@@ -62,6 +62,9 @@ final class JsonLines implements Serializable {
   /** The columns of the plan's event tables and queries, by name. */
   private record Columns(Map<String, TableScan> tables, Map<String, RelDataType> queries) {}
 
+  /** The time of an event, and its table. A sample has the empty one. */
+  record Stamp(String table, long time) {}
+
   private final FlinkPlan plan;
   private transient @Nullable Columns columns;
 
@@ -72,7 +75,7 @@ final class JsonLines implements Serializable {
   private Columns columns() {
     if (columns == null) {
       Plan read = plan.plan();
-      columns = new Columns(read.eventScans(), new HashMap<>());
+      columns = new Columns(FlinkPlan.tables(read), new HashMap<>());
       for (PlannedQuery planned : read.queries()) {
         columns.queries.put(planned.query().name(), planned.query().rel().getRowType());
       }
@@ -80,12 +83,40 @@ final class JsonLines implements Serializable {
     return columns;
   }
 
-  Event event(String line) {
+  static boolean isWhole(String line) {
     try {
-      JsonNode json = MAPPER.readTree(line);
-      return json.has("table")
-          ? row(json.get("table").asText(), DECIMALS.readTree(line).required("row"))
-          : sample(json);
+      return MAPPER.readTree(line).isObject();
+    } catch (JsonProcessingException e) {
+      return false;
+    }
+  }
+
+  Event event(String line) {
+    return read(
+        line,
+        json ->
+            json.has("table")
+                ? row(json.get("table").asText(), DECIMALS.readTree(line).required("row"))
+                : sample(json));
+  }
+
+  /** Reads only an event's time. */
+  Stamp stamp(String line) {
+    return read(
+        line,
+        json -> {
+          if (!json.has("table")) {
+            return new Stamp("", time(json.required("time")));
+          }
+          TableScan scan = scan(json.get("table").asText());
+          return new Stamp(events(scan).name(), time(json.required("row"), scan));
+        });
+  }
+
+  private static <T> T read(
+      String line, FunctionWithException<JsonNode, T, JsonProcessingException> reader) {
+    try {
+      return reader.apply(MAPPER.readTree(line));
     } catch (JsonProcessingException
         | IllegalArgumentException
         | ArithmeticException
@@ -112,22 +143,36 @@ final class JsonLines implements Serializable {
         value.equals(STALE) ? PlanRuntime.STALE : number(value));
   }
 
-  private Event row(String table, JsonNode json) {
+  private TableScan scan(String table) {
     TableScan scan = columns().tables.get(table);
     checkArgument(scan != null, "the plan reads no table %s", table);
-    int timeColumn = EventTable.of(scan).orElseThrow().timeColumn();
-    List<String> names = scan.getRowType().getFieldNames();
-    json.fieldNames()
-        .forEachRemaining(
-            name -> checkArgument(names.contains(name), "%s has no column %s", table, name));
-    List<@Nullable Object> values = new ArrayList<>();
-    for (RelDataTypeField field : scan.getRowType().getFieldList()) {
-      values.add(
-          json.hasNonNull(field.getName())
-              ? value(json.get(field.getName()), field.getType())
-              : null);
+    return scan;
+  }
+
+  private static EventTable events(TableScan scan) {
+    return EventTable.of(scan).orElseThrow();
+  }
+
+  private Event row(String table, JsonNode json) {
+    TableScan scan = scan(table);
+    @Nullable Object[] values = new Object[scan.getRowType().getFieldCount()];
+    for (Map.Entry<String, JsonNode> cell : json.properties()) {
+      RelDataTypeField column = scan.getRowType().getField(cell.getKey(), false, false);
+      checkArgument(column != null, "%s has no column %s", table, cell.getKey());
+      values[column.getIndex()] =
+          cell.getValue().isNull() ? null : value(cell.getValue(), column.getType());
     }
-    return new Event.Row(table, time(json.required(names.get(timeColumn))), values);
+    return new Event.Row(events(scan).name(), time(json, scan), Arrays.asList(values));
+  }
+
+  private static long time(JsonNode row, TableScan scan) {
+    String column = scan.getRowType().getFieldNames().get(events(scan).timeColumn());
+    for (Map.Entry<String, JsonNode> cell : row.properties()) {
+      if (cell.getKey().equalsIgnoreCase(column)) {
+        return time(cell.getValue());
+      }
+    }
+    throw new IllegalArgumentException("it has no " + column);
   }
 
   private static Object value(JsonNode json, RelDataType type) {

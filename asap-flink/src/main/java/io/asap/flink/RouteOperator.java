@@ -2,7 +2,10 @@ package io.asap.flink;
 
 import io.asap.runtime.Event;
 import io.asap.runtime.shard.Router;
+import java.util.Map;
 import java.util.function.LongConsumer;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -18,25 +21,39 @@ final class RouteOperator extends AbstractStreamOperator<Tuple2<Integer, byte[]>
   private static final int EVENTS_PER_FLUSH = 16_384;
 
   private final FlinkPlan plan;
+  private final boolean byTimestamps;
+  private transient Map<String, TableScan> tables;
   private transient Router router;
   private transient LongConsumer bytes;
 
-  RouteOperator(FlinkPlan plan) {
+  RouteOperator(FlinkPlan plan, boolean byTimestamps) {
+    this.byTimestamps = byTimestamps;
     this.plan = plan;
   }
 
   @Override
   public void open() {
     router = new Router(plan.cut());
+    tables = FlinkPlan.tables(plan.plan());
     bytes = Tally.BYTES_TO_SHARDS.open(getRuntimeContext());
   }
 
   @Override
-  public void processElement(StreamRecord<Event> event) {
-    router.add(event.getValue());
+  public void processElement(StreamRecord<Event> element) {
+    Event event = spelled(element.getValue());
+    boolean stamped = byTimestamps && element.getTimestamp() != TimestampAssigner.NO_TIMESTAMP;
+    router.add(event, stamped ? element.getTimestamp() : event.time());
     if (router.size() >= EVENTS_PER_FLUSH) {
       router.flush(this::send);
     }
+  }
+
+  private Event spelled(Event event) {
+    if (event instanceof Event.Row row) {
+      String table = FlinkPlan.spelling(row.table(), tables);
+      return table.equals(row.table()) ? row : new Event.Row(table, row.time(), row.values());
+    }
+    return event;
   }
 
   @Override

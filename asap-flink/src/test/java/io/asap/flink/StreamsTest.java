@@ -107,7 +107,7 @@ class StreamsTest {
         + Iterables.getOnlyElement(outcome.answer().rows())[1];
   }
 
-  private static StreamExecutionEnvironment environment(int parallelism, Configuration settings) {
+  static StreamExecutionEnvironment environment(int parallelism, Configuration settings) {
     settings
         .set(PipelineOptions.GENERIC_TYPES, false)
         .set(RestOptions.BIND_ADDRESS, "localhost")

@@ -61,6 +61,11 @@ public final class Router {
    * @throws InputException if it does not fit its table
    */
   public void add(Event event) {
+    add(event, event.time());
+  }
+
+  /** Adds an event that counts as being at another time for when to start and to stop. */
+  public void add(Event event, long countsAt) {
     Times.check(event.time());
     if (event instanceof Event.Row row) {
       addRow(row);
@@ -69,8 +74,8 @@ public final class Router {
             || metrics.contains(MetricTable.ALL.name()))) {
       backlogs[partitioning.shardOf(sample.series())].add(sample);
     }
-    first = Math.min(first, event.time());
-    last = Math.max(last, event.time());
+    first = Math.min(first, countsAt);
+    last = Math.max(last, countsAt);
     size++;
   }
 
