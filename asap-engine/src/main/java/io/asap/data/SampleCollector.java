@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Range;
 import io.asap.series.Labels;
+import io.asap.time.Timeline;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -64,7 +65,8 @@ public final class SampleCollector {
                     .formatted(first, metric, conflicts.count(metric))));
     Map<String, Range<Long>> usual =
         ImmutableMap.copyOf(
-            Maps.transformValues(timelines, timeline -> timeline.withoutStrays(places, warnings)));
+            Maps.transformValues(
+                timelines, timeline -> timeline.withoutStrays(places::name, warnings)));
     boolean hasStrays = !usual.equals(Maps.transformValues(timelines, Timeline::all));
     return new StoredSamples(series, sorted, usual, hasStrays);
   }

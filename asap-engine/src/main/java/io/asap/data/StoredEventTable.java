@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Range;
 import io.asap.cost.SourceStatistics;
+import io.asap.time.Timeline;
 import io.asap.workload.EventTable;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +55,8 @@ public final class StoredEventTable extends StoredTable implements EventTable {
       count++;
     }
     size = count;
-    times = count == 0 ? Optional.empty() : Optional.of(timeline.withoutStrays(places, warnings));
+    times =
+        count == 0 ? Optional.empty() : Optional.of(timeline.withoutStrays(places::name, warnings));
     hasStrays = times.isPresent() && !times.get().equals(timeline.all());
     profile = times.map(usual -> (hasStrays ? profileWithin(usual) : all).statistics());
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Range;
+import io.asap.time.Timeline;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,7 +39,7 @@ class TimelineTest {
       }
     }
     List<String> warnings = new ArrayList<>();
-    Range<Long> usual = timeline.withoutStrays(places, warnings::add);
+    Range<Long> usual = timeline.withoutStrays(places::name, warnings::add);
     assertThat(usual.lowerEndpoint() / DAY).isEqualTo(firstDay);
     assertThat(usual.upperEndpoint() / DAY).isEqualTo(lastDay);
     assertThat(warnings).hasSize(warned);

@@ -62,8 +62,8 @@ final class JsonLines implements Serializable {
   /** The columns of the plan's event tables and queries, by name. */
   private record Columns(Map<String, TableScan> tables, Map<String, RelDataType> queries) {}
 
-  /** The time of an event, and its table. A sample has the empty one. */
-  record Stamp(String table, long time) {}
+  /** The time of an event, and its table or metric. */
+  record Stamp(String source, long time) {}
 
   private final FlinkPlan plan;
   private transient @Nullable Columns columns;
@@ -106,7 +106,8 @@ final class JsonLines implements Serializable {
         line,
         json -> {
           if (!json.has("table")) {
-            return new Stamp("", time(json.required("time")));
+            return new Stamp(
+                json.path("labels").path(Labels.NAME).asText(), time(json.required("time")));
           }
           TableScan scan = scan(json.get("table").asText());
           return new Stamp(events(scan).name(), time(json.required("row"), scan));

@@ -172,6 +172,8 @@ class FileJobTest {
     }
     job(new Configuration()).execute();
     assertLocalAnswers(60);
+    assertThat(Asap.answers(output("answers")))
+        .isEqualTo(Asap.answers(Asap.run(true, "run", workload, "--format", "json")));
   }
 
   @Test

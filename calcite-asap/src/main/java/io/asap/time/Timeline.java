@@ -1,16 +1,17 @@
-package io.asap.data;
+package io.asap.time;
 
 import com.google.common.collect.Range;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 
 /**
  * Finds a source's stray rows: the few at either end that lie further from the rest than the rest
  * spans, such as a mistyped year or a zero for an unknown time. Rows must come in time order.
  */
-final class Timeline {
+public final class Timeline {
   private static final long DAY = 86_400_000;
 
   /** At most one in so many of the distinct times is stray, at each end. */
@@ -32,7 +33,7 @@ final class Timeline {
   private long times;
   private long rows;
 
-  void add(long time, long place) {
+  public void add(long time, long place) {
     if (rows == 0 || time - lastTime > DAY) {
       if (rows > 0) {
         ended.add(current());
@@ -54,12 +55,12 @@ final class Timeline {
   }
 
   /** Returns the times of all rows, of which there must be one. */
-  Range<Long> all() {
+  public Range<Long> all() {
     return Range.closed(stretch(0).first.time, lastTime);
   }
 
   /** Returns the times of the rows that are not stray, and warns of the others. */
-  Range<Long> withoutStrays(Places places, Consumer<String> warnings) {
+  public Range<Long> withoutStrays(LongFunction<String> places, Consumer<String> warnings) {
     long mostStrays = Math.max(times / TIMES_PER_STRAY, Math.min(FEW_STRAYS, times / 3));
     int low = 0;
     while (stretch(low).last.timesBefore < mostStrays) {
@@ -100,11 +101,12 @@ final class Timeline {
     return stretch(index).first.time - stretch(index - 1).last.time;
   }
 
-  private static String warning(Places places, Mark stray, long count, Range<Long> usual) {
+  private static String warning(
+      LongFunction<String> places, Mark stray, long count, Range<Long> usual) {
     return ("%s: the time %s is far from the other rows, which span %s to %s (such rows: %d); check"
             + " it. Statistics leave it out, and only --from and --to evaluate there")
         .formatted(
-            places.name(stray.place),
+            places.apply(stray.place),
             Instant.ofEpochMilli(stray.time),
             Instant.ofEpochMilli(usual.lowerEndpoint()),
             Instant.ofEpochMilli(usual.upperEndpoint()),
