@@ -1,8 +1,5 @@
 package io.asap.data;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Multiset;
 import io.asap.input.Names;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,20 +18,17 @@ import org.apache.commons.csv.CSVParser;
  * @param names empty where a column has no name
  */
 record CsvHeader(int line, char delimiter, List<String> names) {
-  /**
-   * Finds the first line that names the expected columns, or else the first as wide as the rows.
-   */
+  /** Finds the first line that names the expected columns, or else the first that is no title. */
   static Optional<CsvHeader> find(List<String> firstLines, List<String> expected) {
     List<CsvHeader> lines =
-        Stream.of(',', ';', '\t', '|')
-            .map(delimiter -> split(firstLines, delimiter))
-            .max(Comparator.comparingInt(CsvHeader::regularity))
-            .orElseThrow();
-    int width = usualWidth(lines);
+        IntStream.range(0, firstLines.size())
+            .mapToObj(i -> split(i + 1, firstLines.get(i), expected))
+            .filter(line -> !line.names.stream().allMatch(String::isEmpty))
+            .toList();
+    boolean oneColumn = 2 * lines.stream().filter(CsvHeader::isOneCell).count() > lines.size();
     return Stream.concat(
-            lines.stream()
-                .filter(line -> !expected.isEmpty() && expected.stream().allMatch(line::has)),
-            lines.stream().filter(line -> 2 * line.filled() > width))
+            lines.stream().filter(line -> line.hasAll(expected)),
+            lines.stream().filter(line -> oneColumn || !line.isTitle()))
         .findFirst();
   }
 
@@ -42,30 +36,28 @@ record CsvHeader(int line, char delimiter, List<String> names) {
     return Names.find(name, names).isPresent();
   }
 
-  private long filled() {
-    return names.stream().filter(name -> !name.isEmpty()).count();
+  private boolean hasAll(List<String> expected) {
+    return !expected.isEmpty() && expected.stream().allMatch(this::has);
   }
 
-  /** Scores a delimiter by how many lines it cuts into the same number of cells, then by that. */
-  private static int regularity(List<CsvHeader> lines) {
-    int width = usualWidth(lines);
-    int alike = (int) lines.stream().filter(line -> line.names.size() == width).count();
-    return width < 2 ? 0 : alike * 1000 + width;
+  private boolean isOneCell() {
+    return names.size() == 1;
   }
 
-  private static int usualWidth(List<CsvHeader> lines) {
-    Multiset<Integer> widths = HashMultiset.create(Lists.transform(lines, l -> l.names.size()));
-    return widths.elementSet().stream()
-        .max(Comparator.<Integer>comparingInt(widths::count).thenComparingInt(width -> width))
-        .orElse(0);
+  /** A spreadsheet pads a title with empty cells. */
+  private boolean isTitle() {
+    return names.stream().skip(1).allMatch(String::isEmpty);
   }
 
-  /** Splits each line on its own, because a title need not be valid CSV. */
-  private static List<CsvHeader> split(List<String> lines, char delimiter) {
-    return IntStream.range(0, lines.size())
-        .mapToObj(i -> new CsvHeader(i + 1, delimiter, cells(lines.get(i), delimiter)))
-        .filter(line -> line.filled() > 0)
-        .toList();
+  /** Splits a line on its own, because a title need not be valid CSV, and into the most cells. */
+  private static CsvHeader split(int line, String text, List<String> expected) {
+    return Stream.of(';', '\t', '|', ',')
+        .map(delimiter -> new CsvHeader(line, delimiter, cells(text, delimiter)))
+        .filter(cut -> cut.delimiter == ',' || cut.names.size() > 1)
+        .max(
+            Comparator.comparing((CsvHeader cut) -> cut.hasAll(expected))
+                .thenComparingInt(cut -> cut.names.size()))
+        .orElseThrow();
   }
 
   private static List<String> cells(String line, char delimiter) {

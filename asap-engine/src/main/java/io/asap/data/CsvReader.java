@@ -145,7 +145,8 @@ final class CsvReader {
                   columns.length,
                   cells.length < columns.length
                       ? "complete or remove it"
-                      : "quote cells that hold '" + header.delimiter() + "'"));
+                      : "quote cells that hold '%s', or remove a title above the header"
+                          .formatted(header.delimiter())));
     }
     if (columns[0] < 0 && !cells[0].isEmpty()) {
       columns[0] = column(INDEX);
@@ -156,7 +157,11 @@ final class CsvReader {
       if (columns[i] >= 0) {
         row[columns[i]] = cells[i];
       } else if (!cells[i].isEmpty()) {
-        throw fault(line, "column " + (i + 1) + " has a value but no name; name it in the header");
+        throw fault(
+            line,
+            "column "
+                + (i + 1)
+                + " has a value but no name; name it in the header, or remove a title above that");
       }
     }
     table.addRow(line, Arrays.asList(row));
