@@ -38,7 +38,7 @@ record DatabaseUrl(String address, Map<String, String> parameters) {
     String address = parts.get(0);
     if (!ADDRESS.matcher(address).matches()) {
       throw new InputException(
-          "the url is malformed; write it as jdbc:postgresql://HOST:PORT/DATABASE?KEY=VALUE, and give the password by 'password_env'");
+          "the url is malformed; write it as jdbc:postgresql://HOST:PORT/DATABASE?KEY=VALUE, with no password before the '?'");
     }
     Map<String, String> parameters = new HashMap<>();
     for (String pair :

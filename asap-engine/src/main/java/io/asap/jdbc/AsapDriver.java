@@ -1,5 +1,6 @@
 package io.asap.jdbc;
 
+import io.asap.database.ModelUrls;
 import io.asap.workload.InputException;
 import java.sql.Connection;
 import java.sql.DriverPropertyInfo;
@@ -64,7 +65,13 @@ public final class AsapDriver extends Driver {
   }
 
   private CalciteConnection open(String url, Properties properties) throws SQLException {
-    return (CalciteConnection) super.connect(url, properties);
+    ModelUrls urls = new ModelUrls(properties);
+    try {
+      return (CalciteConnection) super.connect(url, properties);
+    } catch (SQLException | RuntimeException e) {
+      urls.hideIn(e);
+      throw e;
+    }
   }
 
   @Override

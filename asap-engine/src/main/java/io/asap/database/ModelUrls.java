@@ -1,0 +1,130 @@
+package io.asap.database;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.google.common.base.Throwables;
+import io.asap.workload.InputException;
+import java.io.IOException;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Properties;
+import org.apache.calcite.config.CalciteConnectionConfigImpl;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.model.JsonCustomSchema;
+import org.apache.calcite.model.JsonJdbcSchema;
+import org.apache.calcite.model.JsonRoot;
+import org.apache.calcite.model.JsonSchema;
+import org.apache.calcite.model.ModelHandler;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks the JDBC URLs of a Calcite model before Calcite opens them. Its pool and the drivers print
+ * a URL that they cannot use, password and all.
+ */
+public final class ModelUrls {
+  private static final String URL = "jdbcUrl";
+  private static final String DRIVER = "jdbcDriver";
+
+  private final List<String> urls = new ArrayList<>();
+
+  /** Checks the model that a connection's properties name, or spell out as one schema. */
+  public ModelUrls(Properties properties) {
+    String model = new CalciteConnectionConfigImpl(properties).model();
+    if (model == null) {
+      check("model", properties.get("schema." + URL), properties.get("schema." + DRIVER));
+    } else {
+      schemas(model).forEach(this::check);
+    }
+  }
+
+  private static List<JsonSchema> schemas(String model) {
+    List<JsonSchema> schemas = new ArrayList<>();
+    try {
+      // Calcite parses the model, but opens nothing.
+      var unused =
+          new ModelHandler(CalciteSchema.createRootSchema(false).plus(), model) {
+            @Override
+            public void visit(JsonRoot root) {
+              schemas.addAll(root.schemas);
+            }
+          };
+    } catch (JsonProcessingException e) {
+      // The parser's message quotes the text.
+      JsonLocation at = Objects.requireNonNullElse(e.getLocation(), JsonLocation.NA);
+      throw new InputException(
+          "model: line %d, column %d: %s"
+              .formatted(
+                  at.getLineNr(),
+                  at.getColumnNr(),
+                  e instanceof UnrecognizedPropertyException unknown
+                      ? "unknown key '%s'; check its spelling".formatted(unknown.getPropertyName())
+                      : "this is no Calcite model; check the syntax there, and the keys that it needs"));
+    } catch (IOException e) {
+      throw new InputException("model: cannot read %s; check the path".formatted(e.getMessage()));
+    }
+    return schemas;
+  }
+
+  private void check(JsonSchema schema) {
+    String place = "model: schema '" + schema.name + "'";
+    if (schema instanceof JsonJdbcSchema jdbc) {
+      check(place, jdbc.jdbcUrl, jdbc.jdbcDriver);
+    } else if (schema instanceof JsonCustomSchema custom && custom.operand != null) {
+      check(place, custom.operand.get(URL), custom.operand.get(DRIVER));
+    }
+  }
+
+  private void check(String place, @Nullable Object url, @Nullable Object driver) {
+    if (url == null) {
+      return;
+    }
+    urls.add(url.toString());
+    try {
+      if (!hasDriver(DatabaseUrl.parse(url.toString()).address(), driver)) {
+        throw new InputException(
+            "no driver takes the url; check it, and that the driver is on the class path");
+      }
+    } catch (InputException e) {
+      throw e.at(place);
+    }
+  }
+
+  private static boolean hasDriver(String address, @Nullable Object name) {
+    try {
+      Driver driver =
+          name == null
+              ? DriverManager.getDriver(address)
+              : Class.forName(
+                      name.toString(), false, Thread.currentThread().getContextClassLoader())
+                  .asSubclass(Driver.class)
+                  .getConstructor()
+                  .newInstance();
+      return driver.acceptsURL(address);
+    } catch (SQLException | ReflectiveOperationException | ClassCastException e) {
+      return false;
+    }
+  }
+
+  /** Refuses with the gist of a failure to connect, if its stack trace would show a password. */
+  public void hideIn(Exception failure) {
+    String trace = Throwables.getStackTraceAsString(failure);
+    if (!hide(trace).equals(trace)) {
+      throw new InputException(
+          "model: cannot connect: %s; check the url, the user and the password"
+              .formatted(hide(String.valueOf(Throwables.getRootCause(failure).getMessage()))));
+    }
+  }
+
+  private String hide(String text) {
+    String hidden = text;
+    for (String url : urls) {
+      hidden = DatabaseUrl.hide(url, hidden);
+    }
+    return hidden;
+  }
+}
