@@ -14,6 +14,7 @@ final class ColumnParser {
   private final TextColumn column;
   private final Consumer<String> warnings;
   private @Nullable String oddCell;
+  private @Nullable String textCell;
 
   ColumnParser(TextTable table, TextColumn column, Consumer<String> warnings) {
     this.table = table;
@@ -53,9 +54,9 @@ final class ColumnParser {
     return ColumnType.VARCHAR;
   }
 
-  /** Names the cell that made a column of numbers text, if {@link #infer} found one. */
-  Optional<String> oddCell() {
-    return Optional.ofNullable(oddCell);
+  /** Returns the cells that stand in the way of reading text as numbers, once all are read. */
+  NonNumbers nonNumbers() {
+    return new NonNumbers(textCell, oddCell);
   }
 
   /** Returns a reader of this column, which must be given the rows in the files' order. */
@@ -65,8 +66,16 @@ final class ColumnParser {
       case DOUBLE -> doubles();
       case BOOLEAN -> parse("true or false", TextColumn::truth);
       case TIMESTAMP -> times();
-      case VARCHAR -> row -> Strings.emptyToNull(row.text(column));
+      case VARCHAR -> this::text;
     };
+  }
+
+  private @Nullable String text(TextRow row) {
+    String text = row.text(column);
+    if (textCell == null && !text.isEmpty() && !Quantities.isNumber(text)) {
+      textCell = "%s: '%s' is not a number".formatted(column.place(row.place()), text);
+    }
+    return Strings.emptyToNull(text);
   }
 
   Function<TextRow, @Nullable Double> doubles() {

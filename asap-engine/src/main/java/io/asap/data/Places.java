@@ -1,5 +1,6 @@
 package io.asap.data;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,7 +12,9 @@ final class Places {
 
   /** Returns the place of a file as a whole. That of its line n is n more. */
   long add(String file) {
-    files.add(file);
+    if (!file.equals(Iterables.getLast(files, null))) {
+      files.add(file);
+    }
     return (files.size() - 1) * LINES_PER_FILE;
   }
 

@@ -7,7 +7,9 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Range;
+import io.asap.runtime.PlanRuntime;
 import io.asap.series.Labels;
+import io.asap.series.MetricTable;
 import io.asap.time.Timeline;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,7 +17,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Gathers samples in any order. Of two samples of a series at one time, the first is kept. */
 public final class SampleCollector {
@@ -34,6 +38,22 @@ public final class SampleCollector {
       series.add(labels);
     }
     sorter.add(new Sample(position, time, value, place));
+  }
+
+  /** Returns the metrics that have samples so far. */
+  public Set<String> metrics() {
+    return series.stream().map(SampleCollector::metricOf).collect(Collectors.toSet());
+  }
+
+  /** Adds inserted samples to a metric. A NULL value is a stale marker. */
+  public void add(String metric, Insertion insertion, Consumer<String> warnings) {
+    for (Object[] row : insertion.rows(new MetricTable(metric)::getRowType, warnings)) {
+      add(
+          ((Labels) row[MetricTable.LABELS]).with(Labels.NAME, metric),
+          (Long) row[MetricTable.TIME],
+          row[MetricTable.VALUE] instanceof Double value ? value : PlanRuntime.STALE,
+          insertion.place(places));
+    }
   }
 
   /** Returns the samples, and warns for each metric of conflicting samples and of stray ones. */

@@ -17,6 +17,8 @@ import java.util.function.Supplier;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Linq4j;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.schema.Statistic;
 import org.apache.calcite.schema.Statistics;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +40,12 @@ public final class StoredEventTable extends StoredTable implements EventTable {
   StoredEventTable(
       String name,
       Map<String, ColumnType> columns,
-      Map<String, String> oddCells,
+      Map<String, NonNumbers> nonNumbers,
       int timeColumn,
       Spool<EventRow> spool,
       Places places,
       Consumer<String> warnings) {
-    super(name, columns, oddCells, List.of());
+    super(name, columns, nonNumbers, List.of());
     this.timeColumn = timeColumn;
     this.spool = spool;
     Timeline timeline = new Timeline();
@@ -105,8 +107,8 @@ public final class StoredEventTable extends StoredTable implements EventTable {
   }
 
   @Override
-  boolean isNullable(int column) {
-    return column != timeColumn;
+  public RelDataType getRowType(RelDataTypeFactory types) {
+    return rowType(columns(), timeColumn).apply(types);
   }
 
   @Override

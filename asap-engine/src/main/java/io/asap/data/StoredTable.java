@@ -14,6 +14,7 @@ import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Linq4j;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rel.type.RelProtoDataType;
 import org.apache.calcite.schema.ScannableTable;
 import org.apache.calcite.schema.Statistic;
 import org.apache.calcite.schema.Statistics;
@@ -25,15 +26,15 @@ public sealed class StoredTable extends AbstractTable implements ScannableTable
     permits StoredEventTable {
   private final String name;
   private final Map<String, ColumnType> columns;
-  private final Map<String, String> oddCells;
+  private final Map<String, NonNumbers> nonNumbers;
   private volatile List<@Nullable Object[]> rows;
 
   StoredTable(
       String name,
       Map<String, ColumnType> columns,
-      Map<String, String> oddCells,
+      Map<String, NonNumbers> nonNumbers,
       List<@Nullable Object[]> rows) {
-    this.oddCells = ImmutableMap.copyOf(oddCells);
+    this.nonNumbers = ImmutableMap.copyOf(nonNumbers);
     this.name = name;
     this.columns = ImmutableMap.copyOf(columns);
     this.rows = Collections.unmodifiableList(rows);
@@ -60,9 +61,8 @@ public sealed class StoredTable extends AbstractTable implements ScannableTable
     rows = Collections.unmodifiableList(all);
   }
 
-  /** Names the cell that made a column of numbers text, if there is one. */
-  Optional<String> oddCell(String column) {
-    return Optional.ofNullable(oddCells.get(column));
+  Optional<NonNumbers> nonNumbers(String column) {
+    return Optional.ofNullable(nonNumbers.get(column));
   }
 
   /** Measures the table, if it has rows. */
@@ -72,17 +72,22 @@ public sealed class StoredTable extends AbstractTable implements ScannableTable
     return rows.isEmpty() ? Optional.empty() : Optional.of(profiler.statistics());
   }
 
-  boolean isNullable(int column) {
-    return true;
+  /** Returns the type of rows in which all but the time, if there is one, may be NULL. */
+  static RelProtoDataType rowType(Map<String, ColumnType> columns, int timeColumn) {
+    return types -> {
+      RelDataTypeFactory.Builder fields = types.builder();
+      columns.forEach(
+          (column, type) ->
+              fields
+                  .add(column, type.toSql(types))
+                  .nullable(fields.getFieldCount() - 1 != timeColumn));
+      return fields.build();
+    };
   }
 
   @Override
   public RelDataType getRowType(RelDataTypeFactory types) {
-    RelDataTypeFactory.Builder fields = types.builder();
-    columns.forEach(
-        (column, type) ->
-            fields.add(column, type.toSql(types)).nullable(isNullable(fields.getFieldCount() - 1)));
-    return fields.build();
+    return rowType(columns, -1).apply(types);
   }
 
   @Override

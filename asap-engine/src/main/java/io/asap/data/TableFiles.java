@@ -3,6 +3,7 @@ package io.asap.data;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import io.asap.workload.InputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.apache.calcite.rel.type.RelProtoDataType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +32,8 @@ public record TableFiles(
     Notation notation) {
   private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?");
 
-  public StoredTable read(Consumer<String> warnings) {
+  /** Reads the files, and adds the rows that were inserted into the table. */
+  public StoredTable read(List<Insertion> inserted, Consumer<String> warnings) {
     Places places = new Places();
     try (TextTable text =
         new TextTable(places, time == null ? List.of() : List.of(time), notation)) {
@@ -40,11 +43,12 @@ public record TableFiles(
             "%s: the file is empty, so the table '%s' has no columns; add a header, or declare 'columns'"
                 .formatted(files.get(0), name));
       }
-      return convert(text, places, warnings);
+      return convert(text, inserted, places, warnings);
     }
   }
 
-  private StoredTable convert(TextTable text, Places places, Consumer<String> warnings) {
+  private StoredTable convert(
+      TextTable text, List<Insertion> inserted, Places places, Consumer<String> warnings) {
     Map<TextColumn, ColumnType> declared = new HashMap<>();
     types.forEach((column, type) -> declared.put(text.declared(column), type));
     TextColumn timeColumn = time == null ? null : text.declared(time);
@@ -53,7 +57,7 @@ public record TableFiles(
     }
 
     Map<String, ColumnType> rowType = new LinkedHashMap<>();
-    Map<String, String> oddCells = new HashMap<>();
+    Map<String, ColumnParser> parsers = new HashMap<>();
     List<Function<TextRow, ? extends @Nullable Object>> readers = new ArrayList<>();
     for (TextColumn column : text.columns()) {
       if (column.equals(timeColumn)) {
@@ -66,14 +70,19 @@ public record TableFiles(
         ColumnType type = Objects.requireNonNullElseGet(declared.get(column), parser::infer);
         readers.add(parser.values(type));
         rowType.put(column.name(), type);
-        parser.oddCell().ifPresent(cell -> oddCells.put(column.name(), cell));
+        parsers.put(column.name(), parser);
       }
     }
 
+    // A view, which is read after the rows.
+    Map<String, NonNumbers> nonNumbers = Maps.transformValues(parsers, ColumnParser::nonNumbers);
+    RelProtoDataType type =
+        StoredTable.rowType(rowType, timeColumn == null ? -1 : timeColumn.index());
     if (timeColumn == null) {
       List<@Nullable Object[]> rows = new ArrayList<>();
       text.rows().forEach(row -> rows.add(values(row, readers)));
-      return new StoredTable(name, rowType, oddCells, rows);
+      inserted.forEach(insertion -> rows.addAll(insertion.rows(type, warnings)));
+      return new StoredTable(name, rowType, nonNumbers, rows);
     }
     TimeSorter<EventRow> sorter = new TimeSorter<>(EventRow.CODEC);
     for (TextRow row : text.rows()) {
@@ -81,10 +90,16 @@ public record TableFiles(
       sorter.add(
           new EventRow((Long) requireNonNull(values[timeColumn.index()]), row.place(), values));
     }
+    for (Insertion insertion : inserted) {
+      for (Object[] values : insertion.rows(type, warnings)) {
+        sorter.add(
+            new EventRow((Long) values[timeColumn.index()], insertion.place(places), values));
+      }
+    }
     // The merge needs the room.
     text.close();
     return new StoredEventTable(
-        name, rowType, oddCells, timeColumn.index(), sorter.finish(), places, warnings);
+        name, rowType, nonNumbers, timeColumn.index(), sorter.finish(), places, warnings);
   }
 
   /** With no time to give it away, a spreadsheet's row of totals would double every sum. */

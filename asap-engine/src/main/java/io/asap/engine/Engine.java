@@ -9,6 +9,7 @@ import io.asap.cost.SourceStatistics;
 import io.asap.cost.Statistics;
 import io.asap.cost.StatisticsCostModel;
 import io.asap.data.Dataset;
+import io.asap.data.InsertLog;
 import io.asap.importer.Importers;
 import io.asap.importer.ServerStatistics;
 import io.asap.load.Declarations;
@@ -27,6 +28,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,7 +51,8 @@ import org.apiguardian.api.API;
  */
 @API(status = API.Status.STABLE)
 public final class Engine {
-  private final List<String> warnings;
+  private final Set<String> warnings;
+  private final Map<Path, InsertLog> insertLogs;
   private final List<QueryStatus> statuses = new ArrayList<>();
   private final SchemaPlus schema = CalciteSchema.createRootSchema(false, false).plus();
   private final Dataset data;
@@ -59,9 +62,10 @@ public final class Engine {
   private final Target defaultTarget;
   private final RecordedMetrics recorded;
 
-  private Engine(Declarations declared, Dataset data, Defaults defaults, List<String> warnings) {
+  private Engine(Declarations declared, Dataset data, Defaults defaults, Set<String> warnings) {
     this.data = data;
     this.warnings = warnings;
+    insertLogs = declared.insertLogs();
     List<DeclaredQuery> declaredQueries = declared.queries();
     Deployment deployment = declared.deployment();
     defaultTarget = declared.defaultTarget();
@@ -132,7 +136,7 @@ public final class Engine {
    * @throws InputException if one is faulty, other than in a query of an imported file
    */
   public static Engine load(List<Path> files, Defaults defaults) {
-    List<String> warnings = new ArrayList<>();
+    Set<String> warnings = new LinkedHashSet<>();
     Declarations declared =
         Declarations.read(
             files, Importers.all(defaults.variables()), defaults.settings(), warnings::add);
@@ -190,6 +194,12 @@ public final class Engine {
   @API(status = API.Status.INTERNAL)
   public Dataset data() {
     return data;
+  }
+
+  /** Returns each workload file's log by its real path. The data has what they held when loaded. */
+  @API(status = API.Status.INTERNAL)
+  public Map<Path, InsertLog> insertLogs() {
+    return insertLogs;
   }
 
   /** Returns the names of the event tables and metrics that the queries read. */

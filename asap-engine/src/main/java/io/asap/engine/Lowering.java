@@ -64,7 +64,7 @@ final class Lowering {
           declared.target(Optional.empty(), Optional.empty()));
     }
     LoweredSql lowered = sql.lower(declared.text());
-    TextAsNumber.check(lowered.rel());
+    new TextAsNumber(lowered.rel()).check();
     return query(
         declared,
         PromqlTable.expand(lowered.rel()),

@@ -3,6 +3,7 @@ package io.asap.engine;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
 import io.asap.data.Dataset;
+import io.asap.data.TextAsNumber;
 import io.asap.database.Cursors;
 import io.asap.database.DatabaseFeed;
 import io.asap.function.EvaluationException;
@@ -100,7 +101,10 @@ public final class Replay {
           answer.scoreErrors(),
           Optional.empty());
     } catch (EvaluationException e) {
-      return Evaluation.failure(query, time, String.valueOf(e.getMessage()));
+      return Evaluation.failure(
+          query,
+          time,
+          new TextAsNumber(query.rel()).explain(e).orElse(String.valueOf(e.getMessage())));
     }
   }
 

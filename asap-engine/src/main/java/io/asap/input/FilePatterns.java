@@ -75,4 +75,14 @@ public final class FilePatterns {
   private static boolean isHidden(Path relative) {
     return Streams.stream(relative).anyMatch(name -> name.toString().startsWith("."));
   }
+
+  /** Returns the path that all names of a file share. */
+  public static Path identity(Path file) {
+    try {
+      return file.toRealPath();
+    } catch (IOException e) {
+      // A pipe has no real path, and reading a missing file says so better than this could.
+      return file;
+    }
+  }
 }

@@ -1,5 +1,6 @@
 package io.asap.jdbc;
 
+import io.asap.data.TextAsNumber;
 import io.asap.database.Cursors;
 import io.asap.runtime.expression.Variables;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
@@ -8,6 +9,7 @@ import java.sql.SQLTimeoutException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -23,11 +25,13 @@ final class Execution implements AutoCloseable {
   private final Cursors cursors = new Cursors();
   private final LongArrayList updateCounts = new LongArrayList();
   private final boolean isBatch;
+  private volatile Optional<TextAsNumber> texts = Optional.empty();
   private volatile boolean closed;
   private AnswerSource source = AnswerSource.CALCITE;
 
   /** Starts an execution. A timeout of 0 is none. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Cancelling does not fail.
+  @SuppressWarnings("FutureReturnValueIgnored") // Cancelling does not fail.  private volatile
+  // Optional<TextAsNumber> texts = Optional.empty();
   Execution(int timeoutSeconds, boolean isBatch) {
     this.isBatch = isBatch;
     if (timeoutSeconds > 0) {
@@ -118,5 +122,14 @@ final class Execution implements AutoCloseable {
     timedOut.complete(false);
     cursors.close();
     closed = true;
+  }
+
+  /** Notes where the statement takes text for numbers. */
+  void setTexts(TextAsNumber texts) {
+    this.texts = Optional.of(texts);
+  }
+
+  Optional<TextAsNumber> texts() {
+    return texts;
   }
 }

@@ -1,10 +1,13 @@
 package io.asap.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import com.google.common.math.DoubleMath;
 import com.google.common.reflect.AbstractInvocationHandler;
 import com.google.common.reflect.Reflection;
+import io.asap.data.TextAsNumber;
 import io.asap.function.EvaluationException;
 import io.asap.runtime.expression.Failures;
 import io.asap.selection.InfeasibleException;
@@ -30,6 +33,7 @@ import java.sql.Types;
 import java.util.Calendar;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TimeZone;
 import java.util.concurrent.CancellationException;
 import org.apache.calcite.avatica.AvaticaPreparedStatement;
@@ -56,6 +60,8 @@ final class Facade extends AbstractInvocationHandler {
 
   private List<String> warnings = List.of();
   private AnswerSource source = AnswerSource.CALCITE;
+
+  private Optional<TextAsNumber> preparedTexts = Optional.empty();
 
   /** The last execution, which Calcite's operators go on with while its result is read. */
   private volatile @Nullable Execution execution;
@@ -114,6 +120,9 @@ final class Facade extends AbstractInvocationHandler {
     if (name.equals("close") && last != null) {
       last.close();
     }
+    if (target instanceof Connection && name.equals("prepareStatement")) {
+      return prepare(method, args, proxy);
+    }
     Object result;
     if (target instanceof Connection connection) {
       result = onConnection(connection, method, args);
@@ -132,6 +141,17 @@ final class Facade extends AbstractInvocationHandler {
       return method.getReturnType().isInstance(parent) ? parent : null;
     }
     return result == null ? null : wrap(result, method.getReturnType(), proxy);
+  }
+
+  private PreparedStatement prepare(Method method, @Nullable Object[] args, Object proxy)
+      throws Throwable {
+    Execution preparing = new Execution(0, false);
+    Hook.Closeable scope = session.prepare(preparing);
+    try (scope) {
+      Facade child = new Facade(requireNonNull(call(method, args)), session, proxy);
+      child.preparedTexts = preparing.texts();
+      return Reflection.newProxy(PreparedStatement.class, child);
+    }
   }
 
   private @Nullable Object onConnection(
@@ -223,6 +243,7 @@ final class Facade extends AbstractInvocationHandler {
     }
     Execution started =
         session.start(statement.getQueryTimeout(), method.getName().endsWith("Batch"));
+    preparedTexts.ifPresent(started::setTexts);
     execution = started;
     // Calcite never lowers its flag, so a statement that was cancelled once would be of no more
     // use.
@@ -297,6 +318,11 @@ final class Facade extends AbstractInvocationHandler {
       Execution last = execution;
       if (last != null && causes.stream().anyMatch(CancellationException.class::isInstance)) {
         throw last.reason();
+      }
+      Optional<String> cell =
+          Optional.ofNullable(last).flatMap(Execution::texts).flatMap(texts -> texts.explain(e));
+      if (cell.isPresent()) {
+        throw new SQLException(cell.get(), "22000", e.getTargetException());
       }
       for (Throwable cause : causes) {
         if (cause instanceof WriteMode.Refused refused) {

@@ -1,11 +1,13 @@
 package io.asap.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
-import java.io.IOException;
+import io.asap.input.FilePatterns;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -45,7 +47,7 @@ final class OpenWorkloads {
   }
 
   Lease open(Path file) {
-    Path key = identity(file);
+    Path key = FilePatterns.identity(file);
     Supplier<SharedWorkload> workload = join(key, file);
     try {
       // Outside the lock, so that a large workload does not hold up the connections to others.
@@ -64,7 +66,7 @@ final class OpenWorkloads {
   private static SharedWorkload load(Path key, Path file) {
     Engine engine = Engine.load(List.of(file), Defaults.NONE);
     try {
-      return new SharedWorkload(engine, new InsertLog(key, engine.schema()));
+      return new SharedWorkload(engine, requireNonNull(engine.insertLogs().get(key)));
     } catch (RuntimeException fault) {
       try {
         engine.data().databases().close();
@@ -79,14 +81,5 @@ final class OpenWorkloads {
   private synchronized boolean leave(Path key) {
     users.remove(key);
     return !users.contains(key) && workloads.remove(key) != null;
-  }
-
-  private static Path identity(Path file) {
-    try {
-      return file.toRealPath();
-    } catch (IOException e) {
-      // Loading the file says what is wrong with it.
-      return file;
-    }
   }
 }

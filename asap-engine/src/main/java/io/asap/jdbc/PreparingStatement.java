@@ -103,7 +103,9 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
 
   @Override
   protected RelRoot trimUnusedFields(RelRoot root) {
-    TextAsNumber.check(root.rel);
+    TextAsNumber texts = new TextAsNumber(root.rel);
+    texts.check();
+    session.execution().setTexts(texts);
     Target target =
         hint.or(session::target)
             .or(() -> SqlInspection.impliedTarget(root.rel))

@@ -162,6 +162,12 @@ final class Session implements AutoCloseable {
     };
   }
 
+  /** Makes an execution this thread's while a statement is prepared. */
+  Hook.Closeable prepare(Execution execution) {
+    executions.put(Thread.currentThread(), execution);
+    return () -> executions.remove(Thread.currentThread());
+  }
+
   /** Returns this thread's execution. A statement that was unwrapped to Calcite's has none. */
   Execution execution() {
     return Objects.requireNonNullElseGet(

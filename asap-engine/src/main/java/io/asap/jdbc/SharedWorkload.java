@@ -3,11 +3,16 @@ package io.asap.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.asap.accuracy.Target;
+import io.asap.data.InsertLog;
+import io.asap.data.Insertion;
 import io.asap.data.StoredTable;
 import io.asap.database.DatabaseStream;
 import io.asap.engine.Engine;
@@ -15,6 +20,7 @@ import io.asap.engine.LiveAnswer;
 import io.asap.engine.LiveWorkload;
 import io.asap.engine.PreparedQuery;
 import io.asap.function.EvaluationException;
+import io.asap.input.Names;
 import io.asap.plan.Plan;
 import io.asap.plan.Read;
 import io.asap.runtime.PlanRuntime;
@@ -37,10 +43,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.calcite.schema.Table;
+import org.apache.calcite.schema.lookup.LikePattern;
+import org.apache.calcite.schema.lookup.Lookup;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +64,7 @@ final class SharedWorkload {
   private final Set<String> sources;
   private final EventRows rows;
   private final @Nullable InsertLog log;
+  private final Set<String> laterWarnings = new CopyOnWriteArraySet<>();
   private final Supplier<Plan> plan;
   private final ReentrantLock lock = new ReentrantLock(true);
 
@@ -68,15 +78,11 @@ final class SharedWorkload {
     sources = engine.sources();
     rows = new EventRows(engine.data());
     plan = Suppliers.memoize(() -> engine.planner().explore(engine.workload()).select());
-    if (log != null) {
-      log.readNew(this::add);
-    }
   }
 
   /** Returns what was odd about the workload's files. */
   List<String> warnings() {
-    return ImmutableList.copyOf(
-        Iterables.concat(engine.warnings(), log == null ? List.of() : log.warnings()));
+    return ImmutableSet.copyOf(Iterables.concat(engine.warnings(), laterWarnings)).asList();
   }
 
   Engine engine() {
@@ -178,7 +184,7 @@ final class SharedWorkload {
         locked(
             execution,
             () -> {
-              stored.append(table, added, this::add);
+              stored.append(table, added, this::addStored);
               return add(table, added);
             });
     if (!execution.isBatch()) {
@@ -201,14 +207,30 @@ final class SharedWorkload {
 
   /** Adds the rows that other processes have inserted. */
   void readInserts(Execution execution) {
-    if (log != null && log.hasNew()) {
-      locked(
-          execution,
-          () -> {
-            log.readNew(this::add);
-            return log;
-          });
+    for (InsertLog each : engine.insertLogs().values()) {
+      if (each.hasNew()) {
+        locked(
+            execution,
+            () -> {
+              each.readNew(this::addStored);
+              return each;
+            });
+      }
     }
+  }
+
+  /** Adds all the statements' rows, or none if one is faulty. */
+  private void addStored(List<Insertion> statements) {
+    Lookup<Table> tables = engine.schema().tables();
+    ListMultimap<Table, Object[]> found = ArrayListMultimap.create();
+    for (Insertion inserted : statements) {
+      Names.find(inserted.table(), tables.getNames(LikePattern.any()))
+          .map(tables::get)
+          .ifPresentOrElse(
+              table -> found.putAll(table, inserted.rows(table::getRowType, laterWarnings::add)),
+              () -> laterWarnings.add(inserted.orphaned()));
+    }
+    Multimaps.asMap(found).forEach(this::add);
   }
 
   private long add(Table table, List<Object[]> added) {

@@ -4,6 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.asap.data.ColumnType;
@@ -11,6 +13,7 @@ import io.asap.data.Dataset;
 import io.asap.data.DecimalMark;
 import io.asap.data.ExpositionFile;
 import io.asap.data.GeneratedMetric;
+import io.asap.data.Insertion;
 import io.asap.data.MetricFiles;
 import io.asap.data.Notation;
 import io.asap.data.SampleCollector;
@@ -92,10 +95,33 @@ final class DataSection {
     return List.copyOf(databases.values());
   }
 
-  Dataset read(Consumer<String> warnings) {
-    List<StoredTable> stored = tables.stream().map(table -> table.read(warnings)).toList();
+  /**
+   * Reads the data, with what was inserted into it.
+   *
+   * @param described the names that have statistics, which are metrics unless they are tables
+   */
+  Dataset read(List<Insertion> inserted, Set<String> described, Consumer<String> warnings) {
+    List<StoredTable> stored = new ArrayList<>();
+    for (TableFiles table : tables) {
+      stored.add(
+          table.read(
+              inserted.stream()
+                  .filter(rows -> rows.table().equalsIgnoreCase(table.name()))
+                  .toList(),
+              warnings));
+    }
     SampleCollector samples = new SampleCollector();
     sampleSources.forEach(source -> source.accept(samples, warnings));
+    Set<String> known =
+        ImmutableSet.copyOf(Iterables.concat(metrics, samples.metrics(), described));
+    for (Insertion rows : inserted) {
+      if (!tableNames.containsKey(rows.table())) {
+        Names.find(rows.table(), known)
+            .ifPresentOrElse(
+                metric -> samples.add(metric, rows, warnings),
+                () -> warnings.accept(rows.orphaned()));
+      }
+    }
     Dataset dataset = new Dataset(stored, samples.finish(warnings));
     for (String metric : Sets.union(metrics, dataset.metrics())) {
       YamlValue table = tableNames.get(metric);

@@ -2,6 +2,7 @@ package io.asap.load;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -11,13 +12,17 @@ import io.asap.accuracy.Target;
 import io.asap.cost.SourceStatistics;
 import io.asap.cost.Statistics;
 import io.asap.data.Dataset;
+import io.asap.data.InsertLog;
+import io.asap.data.Insertion;
 import io.asap.database.Database;
+import io.asap.input.FilePatterns;
 import io.asap.workload.Deployment;
 import io.asap.workload.InputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,6 +40,7 @@ public final class Declarations {
   private final Settings overrides;
   private final Consumer<String> warnings;
   private final List<DeclaredQuery> queries = new ArrayList<>();
+  private final Map<Path, InsertLog> insertLogs = new LinkedHashMap<>();
   private final Set<Target> defaultTargets = new HashSet<>();
 
   private Declarations(List<Importer> others, Settings overrides, Consumer<String> warnings) {
@@ -50,6 +56,8 @@ public final class Declarations {
   public static Declarations read(
       List<Path> paths, List<Importer> importers, Settings overrides, Consumer<String> warnings) {
     Declarations declarations = new Declarations(importers, overrides, warnings);
+    // The JDBC driver takes a folder for a workload too.
+    paths.forEach(declarations::noteWorkload);
     paths.forEach(path -> declarations.include(path, overrides));
     return declarations;
   }
@@ -106,9 +114,20 @@ public final class Declarations {
     return data.databases();
   }
 
-  /** Reads and generates the data. */
+  /** Reads and generates the data, with the rows that were inserted into each workload file. */
   public Dataset readData() {
-    return data.read(warnings);
+    List<Insertion> inserted = new ArrayList<>();
+    insertLogs.values().forEach(log -> log.readNew(inserted::addAll));
+    return data.read(inserted, facts.described(), warnings);
+  }
+
+  /** Returns the logs of the workload files, by their real paths. */
+  public Map<Path, InsertLog> insertLogs() {
+    return ImmutableMap.copyOf(insertLogs);
+  }
+
+  void noteWorkload(Path file) {
+    insertLogs.computeIfAbsent(FilePatterns.identity(file), InsertLog::new);
   }
 
   /** Returns the statistics that are declared, completed from those that are measured. */

@@ -45,6 +45,11 @@ final class FactSections {
             });
   }
 
+  /** Returns the names that have statistics. */
+  Set<String> described() {
+    return statistics.keySet();
+  }
+
   /** Returns the names that have statistics and are no tables. */
   List<String> metrics(Dataset dataset) {
     return statistics.keySet().stream()

@@ -5,7 +5,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import io.asap.input.FilePatterns;
 import io.asap.workload.InputException;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -107,11 +106,6 @@ final class Inclusion {
   }
 
   private boolean isNew(Path file) {
-    try {
-      return seen.add(file.toRealPath());
-    } catch (IOException e) {
-      // A pipe has no real path, and reading a missing file says so better than this could.
-      return true;
-    }
+    return seen.add(FilePatterns.identity(file));
   }
 }

@@ -29,6 +29,7 @@ final class WorkloadImporter implements Importer {
     if (file.documents().isEmpty()) {
       declarations.warn(file.path() + ": the file is empty");
     }
+    declarations.noteWorkload(file.path());
     Settings shared = Settings.NONE;
     for (YamlValue document : file.documents()) {
       if (!document.isMapping()) {

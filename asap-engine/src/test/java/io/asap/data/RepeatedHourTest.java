@@ -42,7 +42,10 @@ class RepeatedHourTest {
   void tellsThePassesApartByTheOrderOfRows(int minutes, boolean newestFirst) throws IOException {
     List<String> rows = rows(minutes);
     Path file = write(newestFirst ? Lists.reverse(rows) : rows);
-    assertThat(new TableFiles("t", List.of(file), "ts", Map.of(), LOCAL).read(warnings::add).rows())
+    assertThat(
+            new TableFiles("t", List.of(file), "ts", Map.of(), LOCAL)
+                .read(List.of(), warnings::add)
+                .rows())
         .hasSameSizeAs(rows)
         .allSatisfy(row -> assertThat(row[0]).isEqualTo((Long) row[2] * 1000));
     for (Series series : series(file)) {

@@ -208,6 +208,12 @@ class TableFilesTest {
   }
 
   @Test
+  void takesAHeaderThatLeavesTheIndexUnnamed() throws IOException {
+    assertThat(rows(read(",code\n0,EWR\n1,JFK\n", null)))
+        .containsExactly(List.of("EWR", 0L), List.of("JFK", 1L));
+  }
+
+  @Test
   void warnsOfAStrayWordAmongNumbers() throws IOException {
     assertThat(read("x\n1\n2\noops\n", null).columns()).containsEntry("x", ColumnType.VARCHAR);
     assertThat(warnings)
@@ -276,7 +282,7 @@ class TableFilesTest {
   }
 
   private StoredTable read(List<Path> files, String time, Notation notation) {
-    return new TableFiles("t", files, time, Map.of(), notation).read(warnings::add);
+    return new TableFiles("t", files, time, Map.of(), notation).read(List.of(), warnings::add);
   }
 
   private static List<List<Object>> rows(StoredTable table) {

@@ -13,6 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
@@ -137,6 +139,93 @@ class DataFilesTest {
           .isInstanceOf(SQLException.class)
           .hasMessageContaining(message);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          abc   | SELECT SUM(x) FROM t
+          abc   | SELECT SUM(x) FROM t WHERE ts > CURRENT_TIMESTAMP - INTERVAL '1' DAY
+          #REF! | SELECT SUM(x) FROM t WHERE x <> 'other'
+          abc   | SELECT k FROM d WHERE x > 3
+          NA    | SELECT SUM(CAST(x AS DOUBLE)) FROM d
+          """)
+  void namesTheCellThatIsNoNumberInAColumnOfText(String cell, String sql)
+      throws IOException, SQLException {
+    write("t.csv", "ts,k,x\n2025-01-01,a,9\n2025-01-01,b," + cell + "\n2025-01-01,b,z\n");
+    String data = "data: [{table: t, files: [t.csv], time: ts}, {table: d, files: [t.csv]}]\n";
+    String message = "t.csv:3: column 'x': '" + cell + "' is not a number";
+    Asap run = Asap.run("run", write("w.yaml", data + "queries: [{sql: \"" + sql + "\"}]"));
+    assertThat(run.err()).contains(message);
+    assertThat(run.status()).isEqualTo(1);
+
+    try (Connection connection =
+            DriverManager.getConnection(
+                "jdbc:asap:now=2025-01-01;workload=" + write("w.yaml", data));
+        Statement statement = connection.createStatement();
+        PreparedStatement prepared = connection.prepareStatement(sql)) {
+      ResultSet numbers = statement.executeQuery("SELECT SUM(x) FROM t WHERE k = 'a'");
+      assertThat(numbers.next() ? numbers.getInt(1) : 0).isEqualTo(9);
+      assertThatThrownBy(() -> drain(statement.executeQuery(sql))).hasMessageContaining(message);
+      assertThatThrownBy(() -> drain(prepared.executeQuery())).hasMessageContaining(message);
+    }
+  }
+
+  private static void drain(ResultSet result) throws SQLException {
+    while (result.next()) {
+      result.getObject(1);
+    }
+  }
+
+  @Test
+  void readsTheRowsThatWereInsertedThroughJdbc() throws IOException, SQLException {
+    write("t.csv", "ts,x\n2025-01-01 00:00,1\n2025-01-01 02:00,2\n");
+    write("d.csv", "k\na\n");
+    Path shared =
+        write(
+            "data.yaml",
+            """
+            data:
+              - {table: t, files: [t.csv], time: ts}
+              - {table: d, files: [d.csv]}
+              - {metric: m, files: [t.csv], time: ts, value: x}
+            statistics: {n: {series: 1}}
+            """);
+    Path workload =
+        write(
+            "w.yaml",
+            """
+            include: [data.yaml]
+            defaults: {every: 1h}
+            queries:
+              - sql: >
+                  SELECT SUM(x) * (SELECT COUNT(*) FROM d) AS val FROM t
+                  WHERE ts > CURRENT_TIMESTAMP - INTERVAL '1' DAY
+              - promql: sum(m or n) or vector(0)
+            """);
+    try (Connection first = DriverManager.getConnection("jdbc:asap:workload=" + shared);
+        Connection second = DriverManager.getConnection("jdbc:asap:workload=" + workload);
+        Statement included = first.createStatement();
+        Statement including = second.createStatement()) {
+      included.execute("INSERT INTO t VALUES (TIMESTAMP '2025-01-01 01:00:00', 10)");
+      including.execute("INSERT INTO t VALUES (TIMESTAMP '2025-01-01 03:00:00', 100)");
+      including.execute("INSERT INTO d VALUES ('b')");
+      including.execute(
+          """
+          INSERT INTO m VALUES (MAP['j', 'a'], TIMESTAMP '2025-01-01 00:59:00', 5),
+            (MAP['j', 'a'], TIMESTAMP '2025-01-01 01:58:00', 7),
+            (MAP['j', 'a'], TIMESTAMP '2025-01-01 01:59:00', NULL)
+          """);
+      including.execute("INSERT INTO n VALUES (MAP['j', 'b'], TIMESTAMP '2025-01-01 03:00:00', 9)");
+      ResultSet sum = including.executeQuery("SELECT SUM(x) FROM t");
+      assertThat(sum.next() ? sum.getInt(1) : 0).isEqualTo(113);
+    }
+    assertThat(Asap.succeed("run", workload, "--format", "json").json())
+        .extracting(line -> line.at("/rows/0/val").asInt())
+        .containsExactly(2, 1, 22, 5, 26, 2, 226, 9);
+    Asap.succeed("verify", workload);
   }
 
   @Test

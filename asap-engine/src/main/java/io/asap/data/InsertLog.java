@@ -1,10 +1,9 @@
-package io.asap.jdbc;
+package io.asap.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Multimaps;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import io.asap.workload.InputException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -14,11 +13,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
-import org.apache.calcite.schema.SchemaPlus;
+import java.util.function.Consumer;
 import org.apache.calcite.schema.Table;
 
 /**
@@ -27,10 +25,11 @@ import org.apache.calcite.schema.Table;
  * statement. Processes take turns by a lock on the file. Closing any channel drops a process's
  * lock, so its threads take turns too.
  */
-final class InsertLog {
+public final class InsertLog {
+  /** Two logs of one file, as of two loads of a workload, take turns by its one path. */
+  private static final Interner<Path> FILES = Interners.newWeakInterner();
+
   private final Path file;
-  private final InsertLines lines;
-  private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
   /** The end of the last whole line that was read or written. */
   private volatile long end;
@@ -39,44 +38,42 @@ final class InsertLog {
   private boolean unsynced;
   private boolean folderSynced;
 
-  InsertLog(Path workload, SchemaPlus schema) {
-    file = workload.resolveSibling(workload.getFileName() + ".inserts");
-    lines = new InsertLines(schema);
+  /** Takes the real path of a workload file. */
+  public InsertLog(Path workload) {
+    file = FILES.intern(workload.resolveSibling(workload.getFileName() + ".inserts"));
   }
 
-  List<String> warnings() {
-    return warnings.stream().sorted().toList();
-  }
-
-  boolean hasNew() {
+  public boolean hasNew() {
     return file.toFile().length() != end;
   }
 
-  /** Hands on the rows that were not read or written before, table by table. */
-  synchronized void readNew(BiConsumer<Table, List<Object[]>> rows) {
-    if (!hasNew()) {
-      return;
-    }
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ)) {
-      channel.lock(0, Long.MAX_VALUE, true);
-      readNew(channel, rows);
-    } catch (NoSuchFileException e) {
-      throw shortened();
-    } catch (IOException e) {
-      throw new InputException(
-          "cannot read the inserted rows in %s (%s); check its permissions".formatted(file, e), e);
+  /** Hands on the statements that were not read or written before. If that fails, they stay new. */
+  public void readNew(Consumer<List<Insertion>> reader) {
+    synchronized (file) {
+      if (!hasNew()) {
+        return;
+      }
+      try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ)) {
+        channel.lock(0, Long.MAX_VALUE, true);
+        readNew(channel, reader);
+      } catch (NoSuchFileException e) {
+        throw shortened();
+      } catch (IOException e) {
+        throw new InputException(
+            "cannot read the inserted rows in %s (%s); check its permissions".formatted(file, e),
+            e);
+      }
     }
   }
 
-  private void readNew(FileChannel channel, BiConsumer<Table, List<Object[]>> rows)
-      throws IOException {
+  private void readNew(FileChannel channel, Consumer<List<Insertion>> reader) throws IOException {
     long size = channel.size();
     if (size < end) {
       throw shortened();
     } else if (size == end) {
       return;
     }
-    ListMultimap<Table, Object[]> found = ArrayListMultimap.create();
+    List<Insertion> found = new ArrayList<>();
     ByteArrayOutputStream line = new ByteArrayOutputStream();
     ByteBuffer buffer = ByteBuffer.allocate(1 << 16);
     long whole = end;
@@ -95,20 +92,18 @@ final class InsertLog {
       line.write(buffer.array(), from, buffer.position() - from);
     }
     // An editor may have saved the last line without its break.
-    if (InsertLines.isWhole(line.toString(UTF_8))) {
+    if (Insertion.isWhole(line.toString(UTF_8))) {
       read(line.toString(UTF_8), ++number, found);
       whole += line.size();
     }
+    reader.accept(found);
     end = whole;
     lineCount = number;
-    Multimaps.asMap(found).forEach(rows);
   }
 
-  private void read(String line, long number, ListMultimap<Table, Object[]> found) {
-    try {
-      lines.read(line, found, warning -> warnings.add(file + ": " + warning));
-    } catch (InputException e) {
-      throw e.at(file + ":" + number);
+  private void read(String line, long number, List<Insertion> found) {
+    if (!line.isBlank()) {
+      found.add(new Insertion(file, number, line));
     }
   }
 
@@ -118,12 +113,15 @@ final class InsertLog {
   }
 
   /** Stores one statement's rows, after handing on those that other processes stored before. */
-  synchronized void append(
-      Table table, List<Object[]> added, BiConsumer<Table, List<Object[]>> earlier) {
-    if (added.isEmpty()) {
-      return;
+  public void append(Table table, List<Object[]> added, Consumer<List<Insertion>> earlier) {
+    if (!added.isEmpty()) {
+      synchronized (file) {
+        append(Insertion.write(table, added), earlier);
+      }
     }
-    byte[] line = lines.write(table, added);
+  }
+
+  private void append(byte[] line, Consumer<List<Insertion>> earlier) {
     try (FileChannel channel = openToWrite()) {
       channel.lock();
       readNew(channel, earlier);
@@ -142,7 +140,7 @@ final class InsertLog {
         channel.truncate(end);
         throw e;
       }
-      end += bytes.limit();
+      end = channel.position();
       lineCount++;
       unsynced = true;
     } catch (IOException e) {
@@ -175,10 +173,15 @@ final class InsertLog {
   }
 
   /** Returns once all that was appended is on the disk. */
-  synchronized void sync() {
-    if (!unsynced) {
-      return;
+  public void sync() {
+    synchronized (file) {
+      if (unsynced) {
+        force();
+      }
     }
+  }
+
+  private void force() {
     try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
       channel.force(false);
       if (!folderSynced && isPosix()) {

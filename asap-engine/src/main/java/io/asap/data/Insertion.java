@@ -1,4 +1,4 @@
-package io.asap.jdbc;
+package io.asap.data;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -7,52 +7,57 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
-import io.asap.data.StoredTable;
+import com.google.common.collect.Streams;
 import io.asap.format.RowFormat;
 import io.asap.input.Quantities;
 import io.asap.series.Labels;
 import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rel.type.RelDataTypeSystem;
-import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.rel.type.RelProtoDataType;
 import org.apache.calcite.schema.Table;
-import org.apache.calcite.schema.lookup.Named;
 import org.apache.calcite.sql.type.SqlTypeFactoryImpl;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A statement's rows as JSON. Values go by column name, so they outlive a change of the table's
- * files: {@code {"table":"stores","rows":[{"store":"north","city":"Oslo"}]}}.
+ * The rows of one INSERT, as a line of JSON. Values go by column name, so they outlive a change of
+ * the table's files: {@code {"table":"stores","rows":[{"store":"north","city":"Oslo"}]}}.
  */
-final class InsertLines {
+public final class Insertion {
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+  private static final RelDataTypeFactory TYPES = new SqlTypeFactoryImpl(RelDataTypeSystem.DEFAULT);
   private static final String CURE = "correct or remove that line";
 
-  private final SchemaPlus schema;
-  private final RelDataTypeFactory types = new SqlTypeFactoryImpl(RelDataTypeSystem.DEFAULT);
+  private final Path file;
+  private final long line;
+  private final JsonNode statement;
 
-  InsertLines(SchemaPlus schema) {
-    this.schema = schema;
+  Insertion(Path file, long line, String text) {
+    this.file = file;
+    this.line = line;
+    statement = parse(text);
+    if (!statement.path("table").isTextual() || !statement.path("rows").isArray()) {
+      throw new InputException("these are no inserted rows; " + CURE).at(file + ":" + line);
+    }
   }
 
-  byte[] write(Table table, List<Object[]> rows) {
+  static byte[] write(Table table, List<Object[]> rows) {
     String name = table instanceof EventTable events ? events.name() : ((StoredTable) table).name();
-    RelDataType type = table.getRowType(types);
+    RelDataType type = table.getRowType(TYPES);
     try {
       return JSON.writeValueAsBytes(
           ImmutableMap.of(
@@ -74,24 +79,31 @@ final class InsertLines {
     }
   }
 
-  void read(String line, ListMultimap<Table, Object[]> rows, Consumer<String> warnings) {
-    if (line.isBlank()) {
-      return;
+  /** Returns the name of the table or metric. */
+  public String table() {
+    return statement.get("table").asText();
+  }
+
+  /** Returns the warning for rows whose table is gone. */
+  public String orphaned() {
+    return "%s: it has rows of '%s', which the workload no longer declares"
+        .formatted(file, table());
+  }
+
+  long place(Places places) {
+    return places.add(file.toString()) + line;
+  }
+
+  /** Returns the rows in Calcite's internal form, with the columns that their table has now. */
+  public List<Object[]> rows(RelProtoDataType columns, Consumer<String> warnings) {
+    RelDataType type = columns.apply(TYPES);
+    try {
+      return Streams.stream(statement.get("rows"))
+          .map(row -> row(row, table(), type, warning -> warnings.accept(file + ": " + warning)))
+          .toList();
+    } catch (InputException e) {
+      throw e.at(file + ":" + line);
     }
-    JsonNode statement = parse(line);
-    if (!statement.path("table").isTextual() || !statement.path("rows").isArray()) {
-      throw new InputException("these are no inserted rows; " + CURE);
-    }
-    String name = statement.get("table").asText();
-    Optional<Table> table =
-        Optional.ofNullable(schema.tables().get(name))
-            .or(() -> Optional.ofNullable(schema.tables().getIgnoreCase(name)).map(Named::entity));
-    if (table.isEmpty()) {
-      warnings.accept("it has rows of '%s', which the workload no longer declares".formatted(name));
-      return;
-    }
-    RelDataType type = table.get().getRowType(types);
-    statement.get("rows").forEach(row -> rows.put(table.get(), row(row, name, type, warnings)));
   }
 
   private static Object[] row(
