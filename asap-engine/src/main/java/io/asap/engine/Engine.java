@@ -2,6 +2,7 @@ package io.asap.engine;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
 import io.asap.accuracy.Evidence;
 import io.asap.accuracy.Target;
@@ -10,6 +11,7 @@ import io.asap.cost.Statistics;
 import io.asap.cost.StatisticsCostModel;
 import io.asap.data.Dataset;
 import io.asap.data.InsertLog;
+import io.asap.database.DatabaseStream;
 import io.asap.importer.Importers;
 import io.asap.importer.ServerStatistics;
 import io.asap.load.Declarations;
@@ -212,8 +214,10 @@ public final class Engine {
   @API(status = API.Status.INTERNAL)
   public List<String> emptyMetrics() {
     Set<String> stored = data.metrics();
+    List<String> streams = Lists.transform(data.databases().streams(), DatabaseStream::name);
     return sources().stream()
         .filter(source -> data.table(source).isEmpty() && !source.equals(MetricTable.ALL.name()))
+        .filter(source -> !streams.contains(source))
         .filter(metric -> !stored.contains(metric) && !recorded.contains(metric))
         .toList();
   }

@@ -97,6 +97,7 @@ class PostgresTest extends PostgresFixture {
     Engine engine = Engine.load(List.of(file), Defaults.NONE);
     long from = Instant.parse("2024-01-01T01:30:00Z").toEpochMilli();
     List<String> answers = new ArrayList<>();
+    assertThat(engine.emptyMetrics()).isEmpty();
     assertThat(engine.data().times()).contains(Range.closed(from - 5_399_000, from + 1_800_000));
     fetched();
     try (Databases databases = engine.data().databases()) {

@@ -59,6 +59,15 @@ class EmbeddingTest {
   }
 
   @Test
+  void aRowsTableIsNamedInAnyCase() {
+    Engine engine = Engine.load(List.of(ROOT.resolve("examples/shop/shop.yaml")), Defaults.NONE);
+    PlanRuntime runtime = new PlanRuntime(engine.planner().baseline(engine.workload()));
+    runtime.addRow("ORDERS", new Object[] {1000L, "north", "ada", 20L});
+    assertThat(runtime.evaluate("sales", 3_600_000).rows())
+        .containsExactly(new Object[] {"north", 20L});
+  }
+
+  @Test
   void planYourOwnAlgebra() {
     RelBuilder builder =
         RelBuilder.create(
