@@ -123,6 +123,13 @@ class InsertTest extends ShopFixture {
                       connection,
                       "INSERT INTO orders SELECT CASE WHEN store = 'b' THEN ts END, store, amount FROM orders"))
           .hasMessage("orders.ts cannot be NULL; give a value");
+      for (String fraction :
+          List.of(
+              "VALUES (CURRENT_TIMESTAMP, 'a', 2.5)",
+              "(amount, ts) VALUES (1.0, CURRENT_TIMESTAMP), (-2.5, CURRENT_TIMESTAMP)")) {
+        assertThatThrownBy(() -> update(connection, "INSERT INTO orders " + fraction))
+            .hasMessageContainingAll("amount is a BIGINT, which cannot hold", "2.5");
+      }
       assertThatThrownBy(() -> update(connection, "DELETE FROM orders"))
           .hasMessageContaining("only take INSERT");
       assertThat(value(connection, "SELECT COUNT(*) FROM orders")).isEqualTo(120L);

@@ -8,11 +8,13 @@ import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalciteSqlValidator;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlInsert;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -28,6 +30,8 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.sql.validate.SqlValidatorTable;
+import org.apache.calcite.util.Pair;
 import org.jspecify.annotations.Nullable;
 
 /** Calcite's validator, with percentiles that can be executed and {@code MEDIAN}. */
@@ -101,6 +105,36 @@ public final class AsapValidator extends CalciteSqlValidator {
           call.getParserPosition(), "the percentile has no values; add WITHIN GROUP (ORDER BY x)");
     }
     return super.deriveType(scope, node);
+  }
+
+  /** Refuses to insert a written fraction into a column of integers, which Calcite would cut. */
+  @Override
+  protected void checkTypeAssignment(
+      @Nullable SqlValidatorScope scope,
+      SqlValidatorTable table,
+      RelDataType source,
+      RelDataType target,
+      SqlNode query) {
+    if (dialect == Dialect.WORKLOAD
+        && query instanceof SqlInsert insert
+        && insert.getSource().getKind() == SqlKind.VALUES) {
+      for (SqlNode row : ((SqlCall) insert.getSource()).getOperandList()) {
+        Pair.forEach(
+            ((SqlCall) row).getOperandList(), target.getFieldList(), AsapValidator::checkFraction);
+      }
+    }
+    super.checkTypeAssignment(scope, table, source, target, query);
+  }
+
+  private static void checkFraction(SqlNode value, RelDataTypeField column) {
+    if (SqlTypeUtil.isIntType(column.getType())
+        && value instanceof SqlNumericLiteral number
+        && number.getValueAs(BigDecimal.class).stripTrailingZeros().scale() > 0) {
+      throw SqlErrors.at(
+          value.getParserPosition(),
+          "%s is a %s, which cannot hold %s; round the value, or declare the column as double"
+              .formatted(column.getName(), column.getType(), number));
+    }
   }
 
   /** Returns a VARCHAR for a CHAR, whose padding would count where it meets other text. */
