@@ -110,10 +110,13 @@ public final class ModelUrls {
     }
   }
 
-  /** Refuses with the gist of a failure to connect, if its stack trace would show a password. */
-  public void hideIn(Exception failure) {
+  /** Refuses with the gist of a failure that is a database's, or that would show a password. */
+  public void explain(Exception failure) {
     String trace = Throwables.getStackTraceAsString(failure);
-    if (!hide(trace).equals(trace)) {
+    if (!hide(trace).equals(trace)
+        || Throwables.getCausalChain(failure).stream()
+            .skip(1)
+            .anyMatch(SQLException.class::isInstance)) {
       throw new InputException(
           "model: cannot connect: %s; check the url, the user and the password"
               .formatted(hide(String.valueOf(Throwables.getRootCause(failure).getMessage()))));

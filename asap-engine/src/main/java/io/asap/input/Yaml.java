@@ -69,10 +69,10 @@ public final class Yaml {
           text.indexOf('\u00A0') >= 0
               ? "the file has no-break spaces; replace them with plain ones"
               : "indent with spaces, and quote text that holds ': ' or starts with a symbol";
+      // It has no cause, since that quotes the line, which may hold a password.
       throw new InputException(
           "%s:%d: invalid YAML: %s%s; %s"
-              .formatted(file, line(e.getProblemMark()), e.getProblem().strip(), context, cure),
-          e);
+              .formatted(file, line(e.getProblemMark()), e.getProblem().strip(), context, cure));
     } catch (ReaderException e) {
       throw new InputException(
           "%s:%d: invalid YAML: remove the control character U+%04X"

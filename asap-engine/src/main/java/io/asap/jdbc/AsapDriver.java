@@ -69,7 +69,7 @@ public final class AsapDriver extends Driver {
     try {
       return (CalciteConnection) super.connect(url, properties);
     } catch (SQLException | RuntimeException e) {
-      urls.hideIn(e);
+      urls.explain(e);
       throw e;
     }
   }

@@ -136,6 +136,10 @@ final class DataSection {
     source.allowKeys("schema", "jdbc");
     YamlValue name = source.require("schema");
     YamlValue jdbc = source.require("jdbc");
+    if (jdbc.entries().keySet().stream().anyMatch(key -> key.contains(":"))) {
+      // Naming such a key would repeat a URL or a password.
+      throw jdbc.fault("a key holds a ':'; write 'url: jdbc:...', with a space after each key's");
+    }
     jdbc.allowKeys("url", "user", "password_env", "schema");
     if (name.text().equalsIgnoreCase("workload") || name.text().equalsIgnoreCase("metadata")) {
       throw name.fault(

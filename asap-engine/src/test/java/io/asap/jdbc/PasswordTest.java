@@ -52,6 +52,19 @@ class PasswordTest {
     assertRefused("schemaType=JDBC;schema.jdbcUrl='" + url + "'", "url");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "url: 'jdbc:x:?password=hunter2",
+        "'jdbc:x:?password=hunter2'",
+        "url: x, password:hunter2"
+      })
+  void aMistypedSourceIsNotShown(String keys, @TempDir Path folder) throws IOException {
+    Path file =
+        Files.writeString(folder.resolve("w.yaml"), "data: [{schema: s, jdbc: {\n" + keys + "}}]");
+    assertRefused("workload=" + file, "w.yaml:");
+  }
+
   @Test
   void aModelThatDoesNotParseIsNotShown(@TempDir Path folder) throws IOException {
     assertRefused("model=inline:{schemas: [{jdbcPassword: hunter2}]}", "line 1");

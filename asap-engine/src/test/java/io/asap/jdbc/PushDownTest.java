@@ -44,6 +44,17 @@ class PushDownTest extends PostgresFixture {
         "jdbc:asap:lex=JAVA;model=" + Files.writeString(file.resolveSibling("model.json"), model));
   }
 
+  @Test
+  void aModelThatCannotConnectSaysWhy() {
+    String url = System.getProperty("asap.postgres") + "&user=absent";
+    assertThatThrownBy(
+            () ->
+                DriverManager.getConnection(
+                    "jdbc:asap:schemaType=JDBC;schema.jdbcUrl='" + url + "'"))
+        .isInstanceOf(SQLException.class)
+        .hasMessageContainingAll("cannot connect", "absent");
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aWriteIsRefusedIfTheConnectionIsReadOnlyOrMightRollBack(boolean byModel)
