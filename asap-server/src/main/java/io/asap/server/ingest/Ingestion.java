@@ -77,6 +77,7 @@ public final class Ingestion implements AutoCloseable {
   private boolean closed;
 
   public Ingestion(LiveWorkload live, ServerOptions options, Meters meters, Consumer<String> log) {
+    RemoteProtocol.loadSnappy();
     this.live = live;
     this.limits = options.limits();
     this.decodedBytes = new Semaphore(limits.decompressedBytes(), true);

@@ -8,6 +8,7 @@ import com.google.protobuf.WireFormat;
 import io.asap.series.Labels;
 import io.asap.server.api.ApiException;
 import io.asap.time.Interval;
+import io.asap.workload.InputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.xerial.snappy.Snappy;
+import org.xerial.snappy.SnappyError;
 
 /**
  * The messages of remote write 1.0 and remote read, compressed as Snappy blocks. They are read
@@ -54,12 +56,21 @@ public final class RemoteProtocol {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  static {
-    // A loaded library needs no file, and a process that is killed would leave it behind.
-    Snappy.cleanUp();
-  }
-
   private RemoteProtocol() {}
+
+  /** Loads Snappy's library, so that a server that could take no write does not start. */
+  static void loadSnappy() {
+    try {
+      // A loaded library needs no file, and a process that is killed would leave it behind.
+      Snappy.cleanUp();
+    } catch (UnsatisfiedLinkError | SnappyError e) {
+      throw new InputException(
+          ("%s: cannot load Snappy from this temporary folder; set java.io.tmpdir to one that can"
+                  + " be written, has room and allows programs, as in JAVA_OPTS=-Djava.io.tmpdir=DIR")
+              .formatted(System.getProperty("java.io.tmpdir")),
+          e);
+    }
+  }
 
   private interface Fields {
     void write(CodedOutputStream out) throws IOException;

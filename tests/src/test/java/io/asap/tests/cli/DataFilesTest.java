@@ -114,6 +114,16 @@ class DataFilesTest {
     assertThat(plan.status()).isEqualTo(2);
   }
 
+  @Test
+  void aServerDoesNotStartWithoutATemporaryFolder() throws Exception {
+    Path workload = write("w.yaml", "queries: [{promql: up}]");
+    // Snappy would make a folder that is merely missing.
+    Path blocked = workload.resolve("tmp");
+    Asap serve = launch(blocked, "serve", workload, "--in-memory", "--listen", "127.0.0.1:0");
+    assertThat(serve.err()).contains("asap: " + blocked + ": cannot load Snappy", "java.io.tmpdir");
+    assertThat(serve.status()).isEqualTo(2);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
