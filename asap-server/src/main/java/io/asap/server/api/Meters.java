@@ -5,7 +5,6 @@ import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.DoubleSupplier;
 
 /** The server's own metrics. */
@@ -30,12 +29,6 @@ public final class Meters {
           "Requests that got an error, by its status.",
           "code",
           List.of(400, 413, 422, 503));
-
-  public final LongAdder warmUpAnswers = new LongAdder();
-
-  public Meters() {
-    gauge("asap_warm_up_answers", "Queries answered to warm the JVM.", warmUpAnswers::doubleValue);
-  }
 
   private Counter counter(String name, String help, String label, List<?> expected) {
     Counter counter =

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param externalLabels what the sender adds to each series that it writes
  * @param replicaLabel the label that tells the senders of a high-availability pair apart
  * @param gapMillis a longer silence of all senders is a gap in ingestion
- * @param warmUp whether to spend some CPU at the start, so that the first queries are fast
  */
 public record ServerOptions(
     InetSocketAddress address,
@@ -24,7 +23,6 @@ public record ServerOptions(
     Labels externalLabels,
     @Nullable String replicaLabel,
     long gapMillis,
-    boolean warmUp,
     Limits limits) {
   public ServerOptions withPort(int port) {
     return new ServerOptions(
@@ -35,14 +33,7 @@ public record ServerOptions(
         externalLabels,
         replicaLabel,
         gapMillis,
-        warmUp,
         limits);
-  }
-
-  /** Returns the options of a workload that is held in memory, and has nothing behind it. */
-  public ServerOptions forScratch(InetSocketAddress address) {
-    return new ServerOptions(
-        address, null, null, null, Labels.EMPTY, null, gapMillis, false, limits);
   }
 
   /**

@@ -26,13 +26,14 @@ import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpMethod;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 
 /** Checks each request, reads its body within the limits, and turns any fault into a reply. */
-final class HttpHandler {
+final class HttpHandler extends Handler.Abstract {
   private static final String WRITE = Routes.API + "write";
   private static final String PATH_HEADER = "X-Asap-Path";
   private static final String BEARER = "Bearer ";
@@ -66,7 +67,8 @@ final class HttpHandler {
   }
 
   /** No thread waits for a body: the request is answered by the one that reads its last part. */
-  void handle(Request request, Response response, Callback callback) {
+  @Override
+  public boolean handle(Request request, Response response, Callback callback) {
     String route = Request.getPathInContext(request);
     Consumer<Supplier<Reply>> answer =
         reply -> send(route, replyOf(route, reply), request, response, callback);
@@ -75,6 +77,7 @@ final class HttpHandler {
     } catch (ApiException refusal) {
       answer.accept(() -> refuse(route, refusal));
     }
+    return true;
   }
 
   private Reply replyOf(String route, Supplier<Reply> reply) {

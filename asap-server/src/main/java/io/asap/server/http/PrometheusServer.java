@@ -2,23 +2,16 @@ package io.asap.server.http;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.asap.accuracy.Evidence;
 import io.asap.engine.Engine;
 import io.asap.engine.LiveWorkload;
-import io.asap.plan.Plan;
-import io.asap.selection.InfeasibleException;
 import io.asap.server.api.ServerOptions;
 import io.asap.server.upstream.Backfill;
 import io.asap.server.upstream.Upstream;
-import io.asap.workload.Deployment;
 import io.asap.workload.InputException;
-import io.asap.workload.Workload;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
@@ -46,13 +39,12 @@ public final class PrometheusServer implements AutoCloseable {
 
   private final ThreadFactory daemons =
       new ThreadFactoryBuilder().setDaemon(true).setNameFormat("asap-serve-%d").build();
-  private final ExecutorService workers = Executors.newCachedThreadPool(daemons);
-  private final ScheduledExecutorService background = Executors.newScheduledThreadPool(1, daemons);
+
+  private final ScheduledExecutorService background = Executors.newScheduledThreadPool(2, daemons);
   private final CountDownLatch ended = new CountDownLatch(1);
   private final Server jetty = new Server();
   private final ServerConnector connector;
   private final Service service;
-  private final Dispatcher dispatcher;
 
   /**
    * Restores what the data folder holds, and starts to serve.
@@ -75,10 +67,9 @@ public final class PrometheusServer implements AutoCloseable {
       jetty.addBean(client);
       upstream = new Upstream(options.upstream(), client, options.limits());
     }
-    service = new Service(live, engine, plan, options, upstream, workers, log);
+    service = new Service(live, engine, plan, options, upstream, log);
     service.ingestion.onDamage(ended::countDown);
-    dispatcher = new Dispatcher(service.front);
-    jetty.setHandler(dispatcher);
+    jetty.setHandler(service.handler);
     connector = connector(jetty, options.address());
     try {
       connector.open();
@@ -93,46 +84,13 @@ public final class PrometheusServer implements AutoCloseable {
           e);
     }
     LifeCycle.start(jetty);
-    // A server that has been closed has no port.
-    InetAddress host = options.address().getAddress();
-    InetSocketAddress own =
-        new InetSocketAddress(
-            host.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : host, port());
-    workers.execute(
-        () -> {
-          service.statements.preparePlanned();
-          if (options.warmUp()) {
-            warmUp(engine, live.plan(), options.forScratch(own), log);
-          }
-        });
+    background.execute(service.statements::preparePlanned);
     if (upstream != null) {
       background.scheduleWithFixedDelay(
           new Backfill(service.ingestion, upstream, log),
           0,
           BACKFILL_PAUSE_MILLIS,
           TimeUnit.MILLISECONDS);
-    }
-  }
-
-  private void warmUp(Engine engine, Plan plan, ServerOptions options, Consumer<String> log) {
-    WarmUp warmUp = new WarmUp(plan);
-    if (warmUp.queries().isEmpty()) {
-      return;
-    }
-    // Made-up samples would refute the evidence, and the budget may be too small without that.
-    Deployment unlimited = plan.deployment().withMemoryBytes(Double.POSITIVE_INFINITY);
-    Workload workload = new Workload(warmUp.queries(), unlimited, Evidence.NONE);
-    String secret = "";
-    try (OwnConnection connection = new OwnConnection(options.address())) {
-      LiveWorkload scratch =
-          new LiveWorkload(engine.planner().explore(workload).select(), engine.costs());
-      secret =
-          dispatcher.add(new Service(scratch, engine, () -> "", options, null, workers, log).front);
-      warmUp.run(connection, secret, service.meters.warmUpAnswers::increment);
-    } catch (IOException | InputException | InfeasibleException e) {
-      // The server is stopping or cannot reach itself, or the copy has no plan. It stays cold.
-    } finally {
-      dispatcher.remove(secret);
     }
   }
 
@@ -172,7 +130,7 @@ public final class PrometheusServer implements AutoCloseable {
       service.ingestion.close();
     } finally {
       background.shutdownNow();
-      workers.shutdownNow();
+
       LifeCycle.stop(jetty);
       ended.countDown();
     }

@@ -10,20 +10,21 @@ import io.asap.server.query.LabelApi;
 import io.asap.server.query.QueryApi;
 import io.asap.server.query.Statements;
 import io.asap.server.upstream.Upstream;
-import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that stands between the requests for one live workload and its runtime. */
 final class Service {
-  /** Without a stated retention, samples are held for as long as Grafana shows by default. */
-  private static final long SPARE_MILLIS = 6 * 3_600_000;
+  /**
+   * Without a stated retention, enough is held for Grafana's default six hours and their windows.
+   */
+  private static final long SPARE_MILLIS = 7 * 3_600_000;
 
   final Meters meters = new Meters();
   final Ingestion ingestion;
   final Statements statements;
-  final HttpHandler front;
+  final HttpHandler handler;
 
   Service(
       LiveWorkload live,
@@ -31,7 +32,6 @@ final class Service {
       Supplier<String> page,
       ServerOptions options,
       @Nullable Upstream upstream,
-      ExecutorService workers,
       Consumer<String> log) {
     // The running plan may still have the retention of an earlier workload.
     if (engine.workload().deployment().rawRetentionMillis() == 0) {
@@ -62,6 +62,6 @@ final class Service {
             upstream,
             meters::text,
             Suppliers.memoize(page::get));
-    front = new HttpHandler(routes, ingestion, options, meters, log);
+    handler = new HttpHandler(routes, ingestion, options, meters, log);
   }
 }

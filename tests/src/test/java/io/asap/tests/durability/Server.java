@@ -45,7 +45,6 @@ final class Server implements AutoCloseable {
         Main.class.getName(),
         "serve",
         folder.resolve("workload.yaml").toString(),
-        "--no-warm-up",
         "--listen=127.0.0.1:0");
     command.addAll(options);
     process =

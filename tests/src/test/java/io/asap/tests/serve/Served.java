@@ -2,7 +2,6 @@ package io.asap.tests.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import io.asap.cli.Main;
 import java.io.ByteArrayOutputStream;
@@ -27,11 +26,7 @@ final class Served extends Api implements AutoCloseable {
   }
 
   Served(int port, Path folder, String workload, Object... options) throws Exception {
-    this(Lists.asList("--no-warm-up", options), port, folder, workload);
-  }
-
-  static Served warmingUp(Path folder, String workload) throws Exception {
-    return new Served(List.of(), 0, folder, workload);
+    this(List.of(options), port, folder, workload);
   }
 
   private Served(List<Object> options, int port, Path folder, String workload) throws Exception {
