@@ -97,11 +97,6 @@ final class ServeCommand extends WorkloadCommand {
       description = "A file with the bearer token that clients must send.")
   @Nullable Path tokenFile;
 
-  @Option(
-      names = "--no-warm-up",
-      description = "Save some seconds of CPU at the start. The first queries are then slower.")
-  boolean noWarmUp;
-
   @Mixin ServeLimits limits = new ServeLimits();
 
   @Override
@@ -116,6 +111,10 @@ final class ServeCommand extends WorkloadCommand {
       Planning planning = engine.planner().explore(engine.workload());
       plan = planning.select();
       page = PlanPage.later(engine.planner(), planning, engine.statuses());
+      // The plan's operators would keep the whole memo alive, through their cluster.
+      plan.nodes().stream()
+          .findAny()
+          .ifPresent(node -> node.rel().getCluster().getPlanner().clear());
     } else {
       err.println("asap: going on with the plan of " + dataFolder + "; --replan chooses anew");
       page = PlanPage.later(engine.planner(), engine.workload(), plan, engine.statuses());
@@ -193,7 +192,6 @@ final class ServeCommand extends WorkloadCommand {
         Labels.copyOf(externalLabels),
         replicaLabel,
         requireNonNull(parse("--gap", gap, Quantities::positiveMillis)),
-        !noWarmUp,
         limits.read());
   }
 

@@ -6,6 +6,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Sets;
 import io.asap.accuracy.Guarantee;
+import io.asap.function.EvaluationException;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
 import io.asap.runtime.UnavailableException;
@@ -101,7 +102,7 @@ public final class PreparedQuery {
   }
 
   private Taken inOneWay(Steps steps, QueryLimits limits) {
-    UnavailableException refusal = null;
+    RuntimeException refusal = null;
     for (Supplier<Optional<Way>> candidate : ways) {
       limits.checkDeadline();
       Way way = candidate.get().orElse(null);
@@ -109,6 +110,12 @@ public final class PreparedQuery {
         try {
           return new Taken(way, way.operators.evaluate(steps, data, limits));
         } catch (UnavailableException e) {
+          refusal = refusal instanceof EvaluationException ? refusal : e;
+        } catch (EvaluationException e) {
+          if (!e.isOverLimit()) {
+            throw e;
+          }
+          // What the plan keeps for all bindings may be far larger than what this one needs.
           refusal = e;
         }
       }

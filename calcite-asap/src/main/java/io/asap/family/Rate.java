@@ -41,6 +41,20 @@ final class Rate extends FlatFamily {
     }
 
     @Override
+    public void addAll(int slot, long[] times, double[] values, int from, int to) {
+      add(slot, times[from], values[from]);
+      int at = start(slot);
+      for (int i = from + 1; i < to; i++) {
+        if (values[i] < values[i - 1]) {
+          addCompensated(at + DROPPED, values[i - 1]);
+        }
+      }
+      cells[at + COUNT] += to - from - 1;
+      cells[at + LAST_TIME] = times[to - 1];
+      set(at + LAST, values[to - 1]);
+    }
+
+    @Override
     void combine(int at, Cells source, int from) {
       noteReset(at, source.get(from + FIRST));
       if (source.cells[from + DROPPED] != 0 || source.cells[from + DROPPED_LOST] != 0) {

@@ -19,6 +19,13 @@ public interface States {
     addObject(slot, time, value);
   }
 
+  /** Adds the values at some positions, of which there is at least one, as if one by one. */
+  default void addAll(int slot, long[] times, double[] values, int from, int to) {
+    for (int i = from; i < to; i++) {
+      add(slot, times[i], values[i]);
+    }
+  }
+
   /**
    * Adds a row's argument: null for NULL, a {@code List} if there are several besides the time, and
    * any non-null object if there are none. A numeric family takes any {@code Number}.

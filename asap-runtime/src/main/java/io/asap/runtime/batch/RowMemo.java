@@ -1,5 +1,6 @@
 package io.asap.runtime.batch;
 
+import io.asap.series.Labels;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.function.UnaryOperator;
  */
 public final class RowMemo {
   @SuppressWarnings("ArrayRecordComponent")
-  private record Work(SeenRows inputs, Object[][] outputs, long bytesPerRow) {}
+  private record Work(Object purpose, SeenRows inputs, Object[][] outputs, long bytesPerRow) {}
 
   private final Remembered<Work> last;
 
@@ -20,9 +21,16 @@ public final class RowMemo {
     this.last = new Remembered<>(heldBytes);
   }
 
-  /** Returns per row what a function, which reads only some key columns, makes of it. */
-  public Object[][] map(Batch batch, int[] columns, UnaryOperator<Object[]> function) {
-    Work known = last.get();
+  /**
+   * Returns per row what a function, which reads only some key columns, makes of it.
+   *
+   * @param purpose equal whenever the function and the columns are, as those follow what varies in
+   *     the batch
+   */
+  public Object[][] map(
+      Batch batch, Object purpose, int[] columns, UnaryOperator<Object[]> function) {
+    Work newest = last.get();
+    Work known = newest != null && newest.purpose.equals(purpose) ? newest : null;
     if (known != null && known.inputs.matches(batch, columns)) {
       return known.outputs;
     }
@@ -35,34 +43,63 @@ public final class RowMemo {
         outputs[row] = known.outputs[found[row]];
         reused++;
       } else {
-        outputs[row] = distinct.intern(function.apply(batch.rows[row]));
+        outputs[row] = distinct.intern(function.apply(batch.rows[row]), batch.rows[row]);
       }
     }
     SeenRows inputs = new SeenRows(batch, columns);
-    long bytes = distinct.bytes() + (known == null ? 0 : reused * known.bytesPerRow);
+    long bytes = distinct.bytes + (known == null ? 0 : reused * known.bytesPerRow);
     last.set(
-        new Work(inputs, outputs, bytes / Math.max(1, batch.size)), bytes + 2 * inputs.bytes());
+        new Work(purpose, inputs, outputs, bytes / Math.max(1, batch.size)),
+        bytes + 2 * inputs.bytes());
     return outputs;
   }
 
+  /** Makes equal rows one object, and equal label sets in other rows too. */
   private static final class Distinct {
-    private final SlotTable slots = new SlotTable(8);
+    private final SlotTable rowSlots = new SlotTable(8);
     private final List<Object[]> rows = new ArrayList<>();
+    private final SlotTable labelSlots = new SlotTable(8);
+    private final List<Labels> labels = new ArrayList<>();
+    private long bytes;
 
-    Object[] intern(Object[] row) {
+    Object[] intern(Object[] row, Object[] input) {
       List<Object> key = Arrays.asList(row);
       int hash = SlotTable.hash(key);
-      int slot = slots.find(key, hash);
+      int slot = rowSlots.find(key, hash);
       if (slot != SlotTable.ABSENT) {
         return rows.get(slot);
       }
-      slots.add(key, hash, rows.size());
+      for (int column = 0; column < row.length; column++) {
+        if (row[column] instanceof Labels derived && !isIn(input, derived)) {
+          row[column] = intern(derived);
+        }
+      }
+      rowSlots.add(key, hash, rows.size());
       rows.add(row);
+      bytes += Sizes.ofRow(row);
       return row;
     }
 
-    long bytes() {
-      return Sizes.ofAll(rows, Sizes::ofDerivedRow);
+    @SuppressWarnings("ReferenceEquality") // One that is only passed on takes no more memory.
+    private static boolean isIn(Object[] row, Labels labels) {
+      for (Object value : row) {
+        if (value == labels) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    private Labels intern(Labels derived) {
+      int hash = SlotTable.hash(derived);
+      int slot = labelSlots.find(derived, hash);
+      if (slot != SlotTable.ABSENT) {
+        return labels.get(slot);
+      }
+      labelSlots.add(derived, hash, labels.size());
+      labels.add(derived);
+      bytes += Sizes.ofLabels(derived);
+      return derived;
     }
   }
 }

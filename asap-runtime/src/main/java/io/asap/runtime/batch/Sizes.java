@@ -39,9 +39,13 @@ public final class Sizes {
   public static long ofDerivedRow(Object[] row) {
     long bytes = ofRow(row);
     for (Object value : row) {
-      bytes += value instanceof Labels labels ? 3 * OBJECT + 2L * REFERENCE * labels.size() : 0;
+      bytes += value instanceof Labels labels ? ofLabels(labels) : 0;
     }
     return bytes;
+  }
+
+  static long ofLabels(Labels labels) {
+    return 3 * OBJECT + 2L * REFERENCE * labels.size();
   }
 
   private static long of(@Nullable Object value) {

@@ -51,8 +51,7 @@ public final class Stitcher {
 
   private void checkRoom(long wanted) {
     if (wanted > maxCells) {
-      throw new EvaluationException(
-          "one evaluation yields over " + maxCells + " rows; ask for fewer");
+      throw EvaluationException.overLimit("yields over " + maxCells + " rows");
     }
   }
 

@@ -22,10 +22,10 @@ import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.execution.QueryLimits;
 import io.asap.runtime.operator.RowOperator;
 import io.asap.runtime.operator.StateOperator;
+import io.asap.runtime.storage.EventClock;
 import io.asap.runtime.storage.SeriesStore;
 import io.asap.runtime.storage.Source;
 import io.asap.runtime.storage.TableSource;
-import io.asap.runtime.storage.Timeline;
 import io.asap.runtime.window.Chain;
 import io.asap.runtime.window.EventStream;
 import io.asap.runtime.window.RawChain;
@@ -55,12 +55,12 @@ public final class Dataflow {
   private final Plan plan;
   private final DataContext data;
   private final Substitutes substitutes;
-  private final Timeline timeline = new Timeline();
+  private final EventClock clock = new EventClock();
   private final SeriesStore series;
   private final Map<String, Source> sources = new LinkedHashMap<>();
   private final Counter merges = new Counter();
   private final OperatorFactory operators;
-  private final StepCache steps = new StepCache(timeline);
+  private final StepCache steps = new StepCache(clock);
   private final List<FlowNode> nodes = new ArrayList<>();
   private final Map<Integer, Chain> chains = new LinkedHashMap<>();
   private final List<Results<?>> results = new ArrayList<>();
@@ -74,7 +74,7 @@ public final class Dataflow {
     this.data = data;
     this.substitutes = substitutes;
     long lateness = Times.plus(plan.deployment().latenessMillis(), 0);
-    this.series = new SeriesStore(timeline, lateness);
+    this.series = new SeriesStore(clock, lateness);
     this.operators = new OperatorFactory(series, sources, merges);
     List<FlowNode> described = new ArrayList<>();
     for (PlanNode node : plan.nodes()) {
@@ -106,7 +106,7 @@ public final class Dataflow {
         name ->
             table instanceof MetricTable
                 ? series.plan(name)
-                : new TableSource(table, scan.getRowType(), lateness, timeline));
+                : new TableSource(table, scan.getRowType(), lateness, clock));
   }
 
   private FlowNode create(PlanNode node, FlowNode flow) {
@@ -231,7 +231,7 @@ public final class Dataflow {
             operator,
             format,
             dependencies,
-            timeline,
+            clock,
             requireNonNull(node.traits().schedule()),
             policy);
     results.add(materialized);
@@ -266,13 +266,13 @@ public final class Dataflow {
    * Makes the rows added since the last call count: the results that they may change are dropped.
    */
   public void commit() {
-    timeline.commit(
+    clock.commit(
         (source, changes) -> dependents.get(source).forEach(result -> result.invalidate(changes)));
   }
 
   /** Does the work that is due by an event time, then evicts what no reader needs from then on. */
   public void advanceTo(long eventTime) {
-    long now = Math.max(timeline.eventTime(), eventTime);
+    long now = Math.max(clock.eventTime(), eventTime);
     commit();
     NavigableMap<Long, List<Results<?>>> due = new TreeMap<>();
     for (Results<?> each : results) {
@@ -285,9 +285,9 @@ public final class Dataflow {
           // Catching up over a long time must not pile up the results in between.
           results.forEach(each -> each.advanceTo(time));
         });
-    if (now > timeline.eventTime()) {
+    if (now > clock.eventTime()) {
       results.forEach(each -> each.advanceTo(now));
-      timeline.advanceTo(now);
+      clock.advanceTo(now);
       // Every chain is built from the raw rows before any of those go.
       List<Source> swept = new ArrayList<>();
       for (Source source : sources.values()) {
@@ -315,7 +315,7 @@ public final class Dataflow {
   }
 
   public long eventTime() {
-    return timeline.eventTime();
+    return clock.eventTime();
   }
 
   public SeriesStore series() {

@@ -10,7 +10,7 @@ import io.asap.runtime.batch.Sizes;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.execution.ReadSet;
 import io.asap.runtime.storage.Changes;
-import io.asap.runtime.storage.Timeline;
+import io.asap.runtime.storage.EventClock;
 import io.asap.time.Schedule;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -43,7 +43,7 @@ public final class Results<T> {
   private final Function<ExecutionContext, T> operator;
   private final ResultFormat<T> format;
   private final SourceDependencies dependencies;
-  private final Timeline timeline;
+  private final EventClock clock;
   private final @Nullable MaterializationPolicy policy;
   private final NavigableMap<Long, Result<T>> kept = new TreeMap<>();
   private final Map<Long, Result<T>> shared = new LinkedHashMap<>();
@@ -60,14 +60,14 @@ public final class Results<T> {
       Function<ExecutionContext, T> operator,
       ResultFormat<T> format,
       SourceDependencies dependencies,
-      Timeline timeline,
+      EventClock clock,
       Schedule schedule,
       @Nullable MaterializationPolicy policy) {
     this.steps = schedule.isOnce() ? 1 : schedule.historyMillis() / schedule.intervalMillis() + 1;
     this.operator = operator;
     this.format = format;
     this.dependencies = dependencies;
-    this.timeline = timeline;
+    this.clock = clock;
     this.policy = policy;
   }
 
@@ -83,11 +83,14 @@ public final class Results<T> {
   private Result<T> resultOf(ExecutionContext context) {
     Result<T> result = find(context);
     if (result == null) {
-      long version = timeline.version();
+      long version = clock.version();
       ExecutionContext apart = context.apart();
       try {
         result = valueOf(operator.apply(apart), apart.reads(), context.identity());
       } catch (EvaluationException e) {
+        if (e.isOverLimit()) {
+          throw e;
+        }
         result = new Result<>(null, e, apart.reads(), context.identity(), Sizes.MAP_ENTRY);
       }
       store(context.steps().first(), result, version);
@@ -114,7 +117,7 @@ public final class Results<T> {
 
   /** A result is not stored if a write that it may have missed was committed meanwhile. */
   private synchronized void store(long time, Result<T> result, long version) {
-    if (timeline.oldestChangeSince(version) <= result.reads.end()) {
+    if (clock.oldestChangeSince(version) <= result.reads.end()) {
       return;
     }
     boolean keeps = policy != null && policy.keeps(time);

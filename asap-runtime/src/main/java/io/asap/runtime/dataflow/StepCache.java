@@ -10,7 +10,7 @@ import io.asap.runtime.batch.Steps;
 import io.asap.runtime.batch.Stitcher;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.operator.RowOperator;
-import io.asap.runtime.storage.Timeline;
+import io.asap.runtime.storage.EventClock;
 import io.asap.time.Span;
 import java.time.Duration;
 import java.util.Arrays;
@@ -29,18 +29,18 @@ final class StepCache {
   private record Key(Object operator, long stepMillis, long phaseMillis) {}
 
   /**
-   * Consecutive steps, as they were at a version of the timeline.
+   * Consecutive steps, as they were at a version of the event clock.
    *
    * @param readFrom no step has read this time or an earlier one
    */
   private record Entry(Steps steps, Batch batch, long version, long readFrom) {}
 
-  private final Timeline timeline;
+  private final EventClock clock;
   private final Supplier<Cache<Key, Entry>> entries = Suppliers.memoize(StepCache::create);
   private volatile boolean used;
 
-  StepCache(Timeline timeline) {
-    this.timeline = timeline;
+  StepCache(EventClock clock) {
+    this.clock = clock;
   }
 
   private static Cache<Key, Entry> create() {
@@ -88,7 +88,7 @@ final class StepCache {
   private Batch read(
       Key key, RowOperator operator, long aheadMillis, long historyMillis, ExecutionContext outer) {
     Steps wanted = outer.steps();
-    long version = timeline.version();
+    long version = clock.version();
     Entry old = entries.get().getIfPresent(key);
     // Positions count from the first step wanted. The entry is right from one up to the other.
     long validFrom = old == null ? 0 : position(old.steps.first(), wanted);
@@ -156,7 +156,7 @@ final class StepCache {
 
   /** Returns how many of an entry's steps read nothing that has changed since. */
   private long validSteps(Entry entry, long aheadMillis) {
-    long changed = timeline.oldestChangeSince(entry.version);
+    long changed = clock.oldestChangeSince(entry.version);
     return changed == Long.MAX_VALUE
         ? entry.steps.count()
         : Math.max(

@@ -25,8 +25,7 @@ public record QueryLimits(long maxRows, OptionalLong deadlineNanos) {
   /** Refuses an operator that has collected too many rows. */
   public void checkRows(long collected) {
     if (collected > maxRows) {
-      throw new EvaluationException(
-          "one evaluation yields over " + maxRows + " rows; ask for fewer");
+      throw EvaluationException.overLimit("yields over " + maxRows + " rows");
     }
   }
 

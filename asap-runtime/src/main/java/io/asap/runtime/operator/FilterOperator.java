@@ -20,7 +20,7 @@ public final class FilterOperator implements RowOperator {
 
   private final RowOperator input;
   private final Expression condition;
-  private final List<Term> conjuncts = new ArrayList<>();
+  private final List<CompiledTerm> conjuncts = new ArrayList<>();
   private final RowMemo verdicts;
 
   public FilterOperator(
@@ -28,9 +28,9 @@ public final class FilterOperator implements RowOperator {
     this.input = input;
     this.verdicts = new RowMemo(heldBytes);
     RelOptUtil.conjunctions(condition)
-        .forEach(conjunct -> conjuncts.add(Term.of(conjunct, compiler)));
+        .forEach(conjunct -> conjuncts.add(CompiledTerm.of(conjunct, compiler)));
     this.condition =
-        Expression.all(conjuncts.stream().map(Term::expression).toArray(Expression[]::new));
+        Expression.all(conjuncts.stream().map(CompiledTerm::expression).toArray(Expression[]::new));
   }
 
   @Override
@@ -45,9 +45,9 @@ public final class FilterOperator implements RowOperator {
       sink.accept(Batch.plain(rows, kept).shifted(batch.firstStep));
       return;
     }
-    List<Term> onKeys = new ArrayList<>();
-    List<Term> onCells = new ArrayList<>();
-    for (Term conjunct : conjuncts) {
+    List<CompiledTerm> onKeys = new ArrayList<>();
+    List<CompiledTerm> onCells = new ArrayList<>();
+    for (CompiledTerm conjunct : conjuncts) {
       (conjunct.isKeyOf(batch) ? onKeys : onCells).add(conjunct);
     }
     Batch selected = onKeys.isEmpty() ? batch : select(batch, onKeys, context);
@@ -57,20 +57,21 @@ public final class FilterOperator implements RowOperator {
       selected.forEachPlain(rows -> apply(rows, context, sink));
     } else {
       boolean[] present = selected.presence();
-      for (Term conjunct : onCells) {
+      for (CompiledTerm conjunct : onCells) {
         conjunct.expression().narrow(selected, context, present);
       }
       sink.accept(selected.withPresent(present));
     }
   }
 
-  private Batch select(Batch batch, List<Term> tests, ExecutionContext context) {
+  private Batch select(Batch batch, List<CompiledTerm> tests, ExecutionContext context) {
     Object[][] found =
         verdicts.map(
             batch,
-            Term.columnsOf(tests),
+            tests,
+            CompiledTerm.columnsOf(tests),
             row -> {
-              for (Term test : tests) {
+              for (CompiledTerm test : tests) {
                 if (!test.expression().holds(row, context)) {
                   return FAILS;
                 }

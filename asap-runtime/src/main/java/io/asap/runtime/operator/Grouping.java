@@ -110,7 +110,7 @@ public final class Grouping implements Consumer<Batch> {
   private void reserve() {
     long slots = (long) keyCount() * steps;
     if (steps > 1 && slots > Math.min(context.limits().maxCells(), Integer.MAX_VALUE / 16)) {
-      throw new EvaluationException("one evaluation holds " + slots + " states; ask for fewer");
+      throw EvaluationException.overLimit("holds " + slots + " states");
     }
     for (StateColumn column : columns) {
       column.reserve((int) slots);
@@ -197,8 +197,7 @@ public final class Grouping implements Consumer<Batch> {
   static void checkSize(long bytes, ExecutionContext context) {
     long maxBytes = LongMath.saturatedMultiply(context.limits().maxRows(), BYTES_PER_ROW);
     if (bytes > maxBytes) {
-      throw new EvaluationException(
-          "one evaluation holds over " + maxBytes + " bytes of values; ask for fewer");
+      throw EvaluationException.overLimit("holds over " + maxBytes + " bytes of values");
     }
   }
 

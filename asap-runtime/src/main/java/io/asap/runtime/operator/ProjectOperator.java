@@ -25,7 +25,7 @@ public final class ProjectOperator implements RowOperator {
   private static final int COMPUTED = -1;
 
   private final RowOperator input;
-  private final Term[] terms;
+  private final CompiledTerm[] terms;
   private final Expression[] expressions;
 
   /** Per column, the input column that it copies, or {@link #COMPUTED}. */
@@ -38,13 +38,13 @@ public final class ProjectOperator implements RowOperator {
       List<RexNode> columns, RowOperator input, ExpressionCompiler compiler, LongAdder heldBytes) {
     this.input = input;
     this.keys = new RowMemo(heldBytes);
-    terms = new Term[columns.size()];
+    terms = new CompiledTerm[columns.size()];
     expressions = new Expression[terms.length];
     sources = new int[terms.length];
     doubles = new boolean[terms.length];
     for (int i = 0; i < terms.length; i++) {
       RexNode column = columns.get(i);
-      terms[i] = Term.of(column, compiler);
+      terms[i] = CompiledTerm.of(column, compiler);
       expressions[i] = terms[i].expression();
       sources[i] = column instanceof RexInputRef reference ? reference.getIndex() : COMPUTED;
       doubles[i] = column.getType().getSqlTypeName() == SqlTypeName.DOUBLE;
@@ -91,7 +91,7 @@ public final class ProjectOperator implements RowOperator {
   }
 
   private Object[][] keysOf(Batch batch, ExecutionContext context) {
-    List<Term> onKeys = new ArrayList<>();
+    List<CompiledTerm> onKeys = new ArrayList<>();
     boolean[] isKey = new boolean[terms.length];
     boolean unchanged = terms.length <= batch.width;
     for (int i = 0; i < terms.length; i++) {
@@ -106,7 +106,8 @@ public final class ProjectOperator implements RowOperator {
     }
     return keys.map(
         batch,
-        Term.columnsOf(onKeys),
+        onKeys,
+        CompiledTerm.columnsOf(onKeys),
         row -> {
           Object[] values = new Object[terms.length];
           for (int i = 0; i < values.length; i++) {

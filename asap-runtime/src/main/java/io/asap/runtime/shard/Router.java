@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.asap.runtime.Event;
 import io.asap.runtime.batch.Bytes;
 import io.asap.runtime.batch.Times;
+import io.asap.runtime.storage.EventClock;
 import io.asap.runtime.storage.TableSource;
-import io.asap.runtime.storage.Timeline;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
 import io.asap.workload.EventTable;
@@ -47,7 +47,7 @@ public final class Router {
               if (table instanceof MetricTable) {
                 metrics.add(name);
               } else {
-                tables.put(name, new TableSource(table, scan.getRowType(), 0, new Timeline()));
+                tables.put(name, new TableSource(table, scan.getRowType(), 0, new EventClock()));
                 timeColumns.put(name, table.timeColumn());
               }
             });

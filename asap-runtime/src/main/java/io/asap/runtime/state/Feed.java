@@ -85,12 +85,18 @@ public final class Feed {
     boolean direct =
         arguments.length <= 1 && (timeColumn == SampleRun.ABSENT || timeColumn == run.timeColumn);
     if (direct && arguments.length == 1 && arguments[0] == run.valueColumn) {
+      int start = from;
       for (int i = from; i < to; i++) {
         if (SampleRun.isStale(values[i])) {
+          if (start < i) {
+            states.addAll(slot, times, values, start, i);
+          }
           states.addObject(slot, times[i], null);
-        } else {
-          states.add(slot, times[i], values[i]);
+          start = i + 1;
         }
+      }
+      if (start < to) {
+        states.addAll(slot, times, values, start, to);
       }
     } else if (direct && (arguments.length == 0 || !run.varies(arguments[0]))) {
       Object argument = argument(run.template);

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.batch.Sizes;
+import java.util.Arrays;
 
 /**
  * The newest samples of a series, and its sealed chunks. One thread appends while any read.
@@ -155,13 +156,21 @@ final class Head {
     run.reserve(run.to + to - from);
     long[] times = run.times;
     double[] values = run.values;
-    int at = run.to;
-    for (int i = from; i < to; i++, at++) {
-      times[at] = time(i);
-      long number = firstNumber + get(i * (timeBits + valueBits) + timeBits, valueBits);
-      values[at] = Chunks.toValue(number, decimals);
+    int start = run.to;
+    int end = start + to - from;
+    int stride = timeBits + valueBits;
+    long time = firstTime + from * stepMillis;
+    for (int at = start, bit = from * stride; at < end; at++, bit += stride, time += stepMillis) {
+      times[at] = timeBits == 0 ? time : time + get(bit, timeBits);
     }
-    run.to = at;
+    if (valueBits == 0) {
+      Arrays.fill(values, start, end, Chunks.toValue(firstNumber, decimals));
+    } else {
+      for (int at = start, bit = from * stride + timeBits; at < end; at++, bit += stride) {
+        values[at] = Chunks.toValue(firstNumber + get(bit, valueBits), decimals);
+      }
+    }
+    run.to = end;
   }
 
   long bytes() {

@@ -66,8 +66,8 @@ public final class MetricSource extends Source {
 
   private boolean reordering;
 
-  MetricSource(String name, long latenessMillis, SeriesStore store, Timeline timeline) {
-    super(name, latenessMillis, timeline);
+  MetricSource(String name, long latenessMillis, SeriesStore store, EventClock clock) {
+    super(name, latenessMillis, clock);
     this.store = store;
     this.isAll = name.equals(MetricTable.ALL.name());
   }
@@ -109,7 +109,7 @@ public final class MetricSource extends Source {
   private long rawHorizon(Predicate<Hold> applies) {
     long horizon = rawHorizon();
     for (Hold hold : holds) {
-      long own = hold.retention.horizonAt(timeline.eventTime());
+      long own = hold.retention.horizonAt(clock.eventTime());
       horizon = own < horizon && applies.test(hold) ? own : horizon;
     }
     return horizon;
@@ -155,9 +155,7 @@ public final class MetricSource extends Source {
 
   /** Returns the oldest time at which a series may still get a sample out of order. */
   private long openFrom(Series series) {
-    return (store.keepsGapsOpen()
-            ? Math.min(series.newest(), timeline.eventTime())
-            : series.newest())
+    return (store.keepsGapsOpen() ? Math.min(series.newest(), clock.eventTime()) : series.newest())
         - latenessMillis;
   }
 
@@ -295,7 +293,7 @@ public final class MetricSource extends Source {
    * @param series whether to take its series, since the metric has no source of its own
    */
   public void restoreFromMetric(Decoder in, boolean past, boolean series) {
-    (past ? this : new MetricSource(name, latenessMillis, store, timeline)).restorePast(in);
+    (past ? this : new MetricSource(name, latenessMillis, store, clock)).restorePast(in);
     if (series) {
       restoreSeries(in);
     }

@@ -7,7 +7,6 @@ import io.asap.runtime.batch.Sizes;
 import io.asap.runtime.batch.Times;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
-import io.asap.time.SortedTimes;
 import io.asap.time.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -136,8 +135,17 @@ public final class Series implements SampleReader {
 
   /** Returns the index of the last chunk that begins at or before a time, or else 0. */
   private static int chunkOf(long[][] chunks, long time) {
-    return Math.max(
-        0, SortedTimes.after(time, chunks.length, i -> Chunks.firstTime(chunks[i])) - 1);
+    int low = 0;
+    int high = chunks.length - 1;
+    while (low < high) {
+      int middle = (low + high + 1) >>> 1;
+      if (Chunks.firstTime(chunks[middle]) <= time) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return low;
   }
 
   /** Returns the index of the first chunk that ends after a time, or the number of chunks. */

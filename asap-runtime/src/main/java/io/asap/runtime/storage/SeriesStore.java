@@ -48,7 +48,7 @@ public final class SeriesStore {
   private static final int METRIC_BYTES = 512;
   private static final int FORGOTTEN_NAMES = 100_000;
 
-  private final Timeline timeline;
+  private final EventClock clock;
   private final long latenessMillis;
   private final SeriesIndex<Series> index = new SeriesIndex<>();
   private final Map<String, MetricSource> metrics = new ConcurrentHashMap<>();
@@ -73,18 +73,17 @@ public final class SeriesStore {
   /** Every sample after this time is held, though perhaps nothing needs it. */
   private volatile long spareHorizon = Long.MAX_VALUE;
 
-  public SeriesStore(Timeline timeline, long latenessMillis) {
-    this.timeline = timeline;
+  public SeriesStore(EventClock clock, long latenessMillis) {
+    this.clock = clock;
     this.latenessMillis = latenessMillis;
     this.forgotten =
-        new MetricSource("a metric whose series have all expired", latenessMillis, this, timeline);
+        new MetricSource("a metric whose series have all expired", latenessMillis, this, clock);
   }
 
   /** Returns the source of a metric that the plan reads. It must come before the first sample. */
   public MetricSource plan(String name) {
     MetricSource source =
-        metrics.computeIfAbsent(
-            name, key -> new MetricSource(name, latenessMillis, this, timeline));
+        metrics.computeIfAbsent(name, key -> new MetricSource(name, latenessMillis, this, clock));
     planned.add(source);
     all = name.equals(ALL) ? source : all;
     return source;
@@ -123,7 +122,7 @@ public final class SeriesStore {
   public @Nullable MetricSource metric(@Nullable String name) {
     MetricSource source = name == null || name.equals(ALL) ? null : metrics.get(name);
     if (source == null && name != null && !name.equals(ALL) && keepsEveryMetric()) {
-      source = new MetricSource(name, latenessMillis, this, timeline);
+      source = new MetricSource(name, latenessMillis, this, clock);
       source.retain(unplannedMillis);
       recall(source);
       metrics.put(name, source);
@@ -214,7 +213,7 @@ public final class SeriesStore {
           || (second != null && refuses(second, series, time, inOrder))) {
         result = result.plus(Ingested.TOO_LATE);
       } else {
-        boolean late = time < timeline.eventTime() - latenessMillis;
+        boolean late = time < clock.eventTime() - latenessMillis;
         while (inOrder
             && end < to
             && times[end] > times[end - 1]
@@ -298,7 +297,7 @@ public final class SeriesStore {
 
   /** Frees what has expired, once the sources of the plan have advanced to event time. */
   public void advance() {
-    long eventTime = timeline.eventTime();
+    long eventTime = clock.eventTime();
     boolean due = forgotten.advance();
     if (spareMillis > 0) {
       spareHorizon = Math.max(spareHorizon, eventTime - spareMillis);

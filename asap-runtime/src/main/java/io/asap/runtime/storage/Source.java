@@ -28,7 +28,7 @@ public abstract sealed class Source permits TableSource, MetricSource {
 
   public final String name;
   public final long latenessMillis;
-  final Timeline timeline;
+  final EventClock clock;
   final Retention raw = new Retention();
   final Changes changes = new Changes();
 
@@ -49,10 +49,10 @@ public abstract sealed class Source permits TableSource, MetricSource {
   /** The latest time that no chain holds. */
   private long chainsHorizon = Long.MAX_VALUE;
 
-  Source(String name, long latenessMillis, Timeline timeline) {
+  Source(String name, long latenessMillis, EventClock clock) {
     this.name = name;
     this.latenessMillis = latenessMillis;
-    this.timeline = timeline;
+    this.clock = clock;
     raw.extendTo(latenessMillis);
   }
 
@@ -98,7 +98,7 @@ public abstract sealed class Source permits TableSource, MetricSource {
 
   /** Returns the latest time of which the raw store does not hold every row. */
   long rawHorizon() {
-    return raw.horizonAt(timeline.eventTime());
+    return raw.horizonAt(clock.eventTime());
   }
 
   /** Returns the latest time of which the raw store holds no row for any scan. */
@@ -112,7 +112,7 @@ public abstract sealed class Source permits TableSource, MetricSource {
 
   /** Returns the latest time that neither the raw store nor any chain holds. */
   public final long horizon() {
-    return timeline.eventTime() == Times.NEVER
+    return clock.eventTime() == Times.NEVER
         ? Times.NEVER
         : pulled ? Math.min(chainsHorizon, oldestRawHorizon()) : chainsHorizon;
   }
@@ -143,7 +143,7 @@ public abstract sealed class Source permits TableSource, MetricSource {
 
   final boolean isGuarded(long time) {
     return !guards.isEmpty()
-        && time < timeline.eventTime() - latenessMillis
+        && time < clock.eventTime() - latenessMillis
         && guards.stream().anyMatch(guard -> guard.test(time));
   }
 
@@ -160,7 +160,7 @@ public abstract sealed class Source permits TableSource, MetricSource {
 
   private void changed(long from, long through) {
     if (changes.isEmpty()) {
-      timeline.willCommit(this);
+      clock.willCommit(this);
     }
     changes.add(from, through);
   }
@@ -194,9 +194,9 @@ public abstract sealed class Source permits TableSource, MetricSource {
     return pulled && rawHorizon() <= time;
   }
 
-  /** Moves its chains on to the timeline's event time, and returns whether a sweep is due. */
+  /** Moves its chains on to the clock's event time, and returns whether a sweep is due. */
   public final synchronized boolean advance() {
-    long eventTime = timeline.eventTime();
+    long eventTime = clock.eventTime();
     long horizon = Long.MAX_VALUE;
     for (Windows chain : chains) {
       chain.advanceTo(eventTime, raw.horizonAt(eventTime));

@@ -25,9 +25,8 @@ public final class TableSource extends Source {
   /** The caller's rows, in time order. They stand in for the log until that is needed. */
   private List<Object[]> lent = List.of();
 
-  public TableSource(
-      EventTable table, RelDataType rowType, long latenessMillis, Timeline timeline) {
-    super(table.name(), latenessMillis, timeline);
+  public TableSource(EventTable table, RelDataType rowType, long latenessMillis, EventClock clock) {
+    super(table.name(), latenessMillis, clock);
     this.columns = rowType.getFieldList();
     this.classes =
         columns.stream().map(column -> classOf(column.getType())).toArray(Class<?>[]::new);
@@ -79,7 +78,7 @@ public final class TableSource extends Source {
    * Takes rows in time order without copying them, unless it does more with rows than hold them.
    */
   public synchronized boolean lend(List<Object[]> given) {
-    boolean isFresh = lastTime() == Times.NEVER && timeline.eventTime() == Times.NEVER;
+    boolean isFresh = lastTime() == Times.NEVER && clock.eventTime() == Times.NEVER;
     // A check of the evidence must see each row arrive.
     if (!isFresh || !isPulled() || hasChains() || !scans().isEmpty()) {
       return false;

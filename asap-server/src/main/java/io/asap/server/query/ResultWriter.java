@@ -40,9 +40,9 @@ public final class ResultWriter {
    */
   @SuppressWarnings("ArrayRecordComponent")
   private record Graph(
-      Steps steps, Batch batch, double[] values, SeriesText series, byte[] body, int[] offsets) {}
+      Steps steps, Batch batch, double[] values, SeriesJson series, byte[] body, int[] offsets) {}
 
-  private volatile @Nullable SeriesText lastSeries;
+  private volatile @Nullable SeriesJson lastSeries;
   private volatile @Nullable Graph lastGraph;
 
   private static byte[] ascii(String text) {
@@ -67,7 +67,7 @@ public final class ResultWriter {
       out.write(ascii(steps.isRange() ? "matrix" : type.name().toLowerCase(Locale.ROOT)));
       out.write(ascii("\",\"result\":"));
       if (steps.isRange()) {
-        SeriesText series = textOf(batch, true);
+        SeriesJson series = textOf(batch, true);
         double[] values = batch.size == 0 ? new double[0] : batch.numbers(VALUE);
         int[] offsets =
             writeGraph(
@@ -128,8 +128,8 @@ public final class ResultWriter {
     }
   }
 
-  private SeriesText textOf(Batch batch, boolean ordered) {
-    SeriesText series = SeriesText.of(batch, ordered, lastSeries);
+  private SeriesJson textOf(Batch batch, boolean ordered) {
+    SeriesJson series = SeriesJson.of(batch, ordered, lastSeries);
     lastSeries = series;
     return series;
   }
@@ -159,7 +159,7 @@ public final class ResultWriter {
         row -> series.computeIfAbsent((Labels) row[LABELS], labels -> new ArrayList<>()).add(row));
     out.write('[');
     for (Map.Entry<Labels, List<Object[]>> one : Iterables.limit(series.entrySet(), limit)) {
-      out.write(SeriesText.encode(one.getKey()));
+      out.write(SeriesJson.encode(one.getKey()));
       out.write(VALUES);
       one.getValue().sort(Comparator.comparingLong(row -> (Long) row[TIME]));
       one.getValue()
@@ -253,7 +253,7 @@ public final class ResultWriter {
 
   /** Returns about how many bytes it holds. */
   long bytes() {
-    SeriesText series = lastSeries;
+    SeriesJson series = lastSeries;
     Graph graph = lastGraph;
     return (series == null ? 0 : series.bytes())
         + (graph == null

@@ -68,6 +68,8 @@ class TemplatePropertyTest {
           "label_replace(x{$JOB} >= bool 10, 'place', '$1', 'instance', '(.*)')",
           "histogram_quantile(0.5, label_replace(label_replace(sum by (instance) (x{$JOB}), 'le', '$1', 'instance', '(.*)'), 'le', '+Inf', 'le', '4'))",
           "absent(x{$JOB} > 100)",
+          "sum(vector(time()) > 0 and on () x{$JOB})",
+          "count by (job) (minute() and on () x{$CODE})",
           "quantile(0.5, irate(x{$CODE}[$RANGE]))");
 
   private static final List<String> JOBS =
@@ -155,7 +157,7 @@ class TemplatePropertyTest {
   @Test
   void aRefreshOfAnyViewEqualsItsStepsFromRawSamples() {
     long compared = 0;
-    for (int seed = 0; seed < 34; seed++) {
+    for (int seed = 0; seed < 2 * PANELS.size(); seed++) {
       Random random = new Random(seed);
       List<String> panels =
           List.of(PANELS.get(seed % PANELS.size()), NaiveQuery.pick(random, PANELS));

@@ -19,6 +19,7 @@ import io.asap.runtime.Checkpoint;
 import io.asap.runtime.Ingested;
 import io.asap.runtime.PlanRuntime;
 import io.asap.runtime.UnavailableException;
+import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.Steps;
 import io.asap.runtime.execution.QueryLimits;
 import io.asap.series.Labels;
@@ -38,6 +39,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.calcite.DataContext;
@@ -355,5 +357,60 @@ class TrafficTest {
 
     assertThat(range.path()).isEqualTo(LiveAnswer.Path.RAW);
     assertThat(range.answer().first().rows()).hasSize(50);
+  }
+
+  @Test
+  void aGraphOfKeptResultsNeverMissesAWriteThatIsDone() throws Exception {
+    Query[] queries =
+        IntStream.range(0, 40)
+            .mapToObj(
+                n ->
+                    exact(
+                        "sum(max_over_time(x[" + (60 + n) + "s]))",
+                        Schedule.every(MINUTE).withHistory(HOUR)))
+            .toArray(Query[]::new);
+    LiveWorkload live = live(Deployment.DEFAULT, queries);
+    PreparedQuery graph = prepare(live, queries[39].text());
+    Steps steps = Steps.between(0, 2 * MINUTE, MINUTE);
+    AtomicBoolean done = new AtomicBoolean();
+    CompletableFuture<Void> reader =
+        CompletableFuture.runAsync(
+            () -> {
+              while (!done.get()) {
+                graph.evaluate(steps, QueryLimits.NONE);
+              }
+            });
+    try {
+      for (long value = 1; value <= 5000; value++) {
+        long time = MINUTE + value;
+        write(
+            live,
+            time,
+            runtime ->
+                runtime.addSample(Labels.of(Labels.NAME, "x"), time, (double) (time - MINUTE)));
+        assertThat(graph.evaluate(steps, QueryLimits.NONE).answer().batch().rowsAt(2).get(0)[1])
+            .isEqualTo((double) value);
+      }
+    } finally {
+      done.set(true);
+    }
+    reader.get();
+  }
+
+  @Test
+  void aSmallAnswerIsNotRefusedForTheSizeOfWhatThePlanKeeps() {
+    Schedule panel = Schedule.every(MINUTE).withHistory(HOUR).withAnyTime(true);
+    String all = "sum by (job) (rate(x[5m]))";
+    LiveWorkload live = live(Deployment.DEFAULT, exact(all, panel));
+    count(live, 200, 0, HOUR, MINUTE);
+
+    QueryLimits limits = new QueryLimits(1000, OptionalLong.empty());
+    Batch graph =
+        prepare(live, "sum(" + all + ")")
+            .evaluate(Steps.between(5 * MINUTE, HOUR, MINUTE), limits)
+            .answer()
+            .batch();
+
+    assertThat((Double) graph.rowsAt(55).get(0)[1]).isCloseTo(200, within(1e-9));
   }
 }

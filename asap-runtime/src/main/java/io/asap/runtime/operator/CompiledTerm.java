@@ -11,6 +11,7 @@ import java.util.List;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An expression of a filter or a projection, and what decides how often it is computed.
@@ -18,10 +19,10 @@ import org.apache.calcite.rex.RexNode;
  * @param columns those that it reads
  * @param steady whether it depends on them alone, and is safe to compute for an absent row
  */
-@SuppressWarnings("ArrayRecordComponent") // Terms are never compared.
-record Term(Expression expression, int[] columns, boolean steady) {
-  static Term of(RexNode node, ExpressionCompiler compiler) {
-    return new Term(
+@SuppressWarnings("ArrayRecordComponent") // A term equals only itself.
+record CompiledTerm(Expression expression, int[] columns, boolean steady) {
+  static CompiledTerm of(RexNode node, ExpressionCompiler compiler) {
+    return new CompiledTerm(
         compiler.compile(node),
         RelOptUtil.InputFinder.bits(node).toArray(),
         Dependence.of(node) == Dependence.ROW && isTotal(node));
@@ -29,7 +30,7 @@ record Term(Expression expression, int[] columns, boolean steady) {
 
   private static boolean isTotal(RexNode node) {
     if (node instanceof RexCall call && call.getOperator() instanceof JavaFunction) {
-      return call.getOperands().stream().allMatch(Term::isTotal);
+      return call.getOperands().stream().allMatch(CompiledTerm::isTotal);
     }
     return !Expressions.canFail(node);
   }
@@ -40,12 +41,12 @@ record Term(Expression expression, int[] columns, boolean steady) {
   }
 
   /** Returns the columns that any of some terms reads, in order. */
-  static int[] columnsOf(List<Term> terms) {
+  static int[] columnsOf(List<CompiledTerm> terms) {
     if (terms.size() == 1) {
       return terms.get(0).columns;
     }
     BitSet all = new BitSet();
-    for (Term term : terms) {
+    for (CompiledTerm term : terms) {
       for (int column : term.columns) {
         all.set(column);
       }
@@ -56,5 +57,15 @@ record Term(Expression expression, int[] columns, boolean steady) {
       columns[i] = column;
     }
     return columns;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other;
+  }
+
+  @Override
+  public int hashCode() {
+    return System.identityHashCode(this);
   }
 }

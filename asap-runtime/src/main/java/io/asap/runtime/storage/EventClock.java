@@ -14,7 +14,7 @@ import java.util.function.BiConsumer;
  * after its rows are in place, so a result that has missed any of them is always older than the
  * commit.
  */
-public final class Timeline {
+public final class EventClock {
   private static final int MOST_COMMITS = 64;
 
   private record Commit(long version, long oldestTime) {}
@@ -25,6 +25,9 @@ public final class Timeline {
    * Versions and times both ascend, since a commit stands for earlier ones that reached less far.
    */
   private volatile ImmutableList<Commit> commits = ImmutableList.of(new Commit(0, Long.MIN_VALUE));
+
+  /** That of the newest commit whose listener has been told all. */
+  private volatile long version;
 
   private volatile long eventTime = Times.NEVER;
 
@@ -37,8 +40,7 @@ public final class Timeline {
   }
 
   public long version() {
-    List<Commit> all = commits;
-    return all.get(all.size() - 1).version;
+    return version;
   }
 
   /** Returns the oldest time that has changed since a version, or the largest long if none has. */
@@ -71,7 +73,8 @@ public final class Timeline {
     while (next.get(next.size() - 1).oldestTime >= oldest) {
       next.remove(next.size() - 1);
     }
-    next.add(new Commit(version() + 1, oldest));
+    long committed = version + 1;
+    next.add(new Commit(committed, oldest));
     if (next.size() > MOST_COMMITS) {
       Commit dropped = next.remove(1);
       next.set(1, new Commit(next.get(1).version, dropped.oldestTime));
@@ -82,5 +85,7 @@ public final class Timeline {
       source.changes.clear();
     }
     changed.clear();
+    // Until now a reader could still find a result that the listener was about to drop.
+    version = committed;
   }
 }

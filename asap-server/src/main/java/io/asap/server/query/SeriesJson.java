@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  * @param order the rows in the order of their labels, or null if nobody has needed that
  */
 @SuppressWarnings("ArrayRecordComponent") // They are read, never compared.
-record SeriesText(SeenRows rows, byte[][] starts, int @Nullable [] order, long bytes) {
+record SeriesJson(SeenRows rows, byte[][] starts, int @Nullable [] order, long bytes) {
   private static final int[] LABELS = {0};
   private static final byte[] METRIC = "{\"metric\":{".getBytes(UTF_8);
 
   /** Returns the text of a batch's series, with all that can be taken from an earlier one. */
-  static SeriesText of(Batch batch, boolean ordered, @Nullable SeriesText earlier) {
+  static SeriesJson of(Batch batch, boolean ordered, @Nullable SeriesJson earlier) {
     if (earlier != null
         && (earlier.order != null || !ordered)
         && earlier.rows.matches(batch, LABELS)) {
@@ -44,7 +44,7 @@ record SeriesText(SeenRows rows, byte[][] starts, int @Nullable [] order, long b
     if (order != null) {
       IntArrays.mergeSort(order, (a, b) -> labelsOf(batch, a).compareTo(labelsOf(batch, b)));
     }
-    return new SeriesText(new SeenRows(batch, LABELS), starts, order, bytes);
+    return new SeriesJson(new SeenRows(batch, LABELS), starts, order, bytes);
   }
 
   private static Labels labelsOf(Batch batch, int row) {
