@@ -1,6 +1,7 @@
 package io.asap.tests;
 
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.google.common.collect.Iterables;
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -47,6 +48,20 @@ class ArchitectureTest {
             new ClassFileImporter()
                 .withImportOption(new ImportOption.DoNotIncludeTests())
                 .importPackages("io.asap"));
+  }
+
+  @Test
+  void thePackagesOfTheRuntimeAndOfTheServerDependOneWay() {
+    for (String module : List.of("io.asap.runtime", "io.asap.server")) {
+      slices()
+          .matching(module + ".(*)..")
+          .should()
+          .beFreeOfCycles()
+          .check(
+              new ClassFileImporter()
+                  .withImportOption(new ImportOption.DoNotIncludeTests())
+                  .importPackages(module));
+    }
   }
 
   private static DescribedPredicate<JavaClass> builtBy(String module) {
