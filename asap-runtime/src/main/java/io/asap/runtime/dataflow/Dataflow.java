@@ -10,6 +10,7 @@ import io.asap.plan.PlanNode;
 import io.asap.rel.ResultKind;
 import io.asap.rel.Sliced;
 import io.asap.rel.Subquery;
+import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.rel.WindowChain;
 import io.asap.runtime.batch.Batch;
@@ -68,6 +69,7 @@ public final class Dataflow {
   private final Multimap<Source, Results<?>> dependents = ArrayListMultimap.create();
   private final List<RowTransform> transforms = new ArrayList<>();
   private final PlanRetention retention;
+  private final KeyDemand demand;
 
   public Dataflow(Plan plan, DataContext data, Substitutes substitutes) {
     this.plan = plan;
@@ -86,6 +88,7 @@ public final class Dataflow {
               : flow);
     }
     this.retention = new PlanRetention(plan, described);
+    this.demand = new KeyDemand(plan);
     retention.retainRawRows(0);
     for (PlanNode node : plan.nodes()) {
       FlowNode flow = described.get(node.id());
@@ -119,7 +122,7 @@ public final class Dataflow {
               substitutes
                   .states(node)
                   .map(other -> OperatorFactory.countedStates(flow, other))
-                  .orElseGet(() -> operators.states(flow)));
+                  .orElseGet(() -> operators.states(narrowed(node, flow))));
       case ROWS ->
           materializeRows(
               node,
@@ -128,6 +131,12 @@ public final class Dataflow {
                   .map(other -> OperatorFactory.counted(flow, other.stepwise()))
                   .orElseGet(() -> rows(node, flow, operators)));
     };
+  }
+
+  private FlowNode narrowed(PlanNode node, FlowNode flow) {
+    return node.rel() instanceof SummaryAgg build
+        ? operators.withFilteredInput(flow, demand.ofRows(node, build))
+        : flow;
   }
 
   /** Gives a node of the plan, or one that is like it, the operator that yields its rows. */

@@ -55,6 +55,7 @@ import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.ScannableTable;
 
 /**
@@ -118,6 +119,16 @@ final class OperatorFactory {
           return operator.read(context);
         };
     return node.with(counted);
+  }
+
+  /** Returns a node without an operator, which sees only the input rows that pass a condition. */
+  FlowNode withFilteredInput(FlowNode node, RexNode condition) {
+    if (condition.isAlwaysTrue()) {
+      return node;
+    }
+    FlowNode input = node.inputs().get(0);
+    RowOperator rows = new FilterOperator(condition, input.rows(), compiler(node.rel()), heldBytes);
+    return describe(node.rel(), List.of(input.with(rows)));
   }
 
   /** Gives a node that yields states its operator. */

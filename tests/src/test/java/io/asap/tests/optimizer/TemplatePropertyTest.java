@@ -228,6 +228,44 @@ class TemplatePropertyTest {
     assertThat(compared).isGreaterThan(20_000);
   }
 
+  @Test
+  void readersThatFilterOneStateEachGetAllTheirSeries() {
+    for (int seed = 0; seed < 20; seed++) {
+      Random random = new Random(seed);
+      List<Query> queries = new ArrayList<>();
+      for (String matchers : List.of("code='500'", "code='200', job='db'", "job='api', code=''")) {
+        String text = "sum by (instance) (increase(x{%s}[31s]))".formatted(matchers);
+        queries.add(
+            Plans.promql(
+                "q" + queries.size(), text, Schedule.every(5000).withAnyTime(true), Target.EXACT));
+      }
+      Planning planning =
+          Plans.explore(
+              Workload.of(queries.toArray(Query[]::new))
+                  .withDeployment(Deployment.DEFAULT.withLatenessMillis(Event.LATENESS)),
+              Statistics.NONE);
+      PlanRuntime raw = new PlanRuntime(planning.baseline());
+      PlanRuntime shared =
+          new PlanRuntime(
+              planning.plan(
+                  Plans.preferring(
+                      planning,
+                      candidate -> candidate.rules().toString().contains("LiftFilter"),
+                      random)));
+      for (Event event : finiteEvents(random)) {
+        add(event, raw);
+        add(event, shared);
+        shared.advanceTo(event.arrival());
+        for (Query query : queries) {
+          assertSame(
+              "seed %d, %s at %d".formatted(seed, query.name(), event.arrival()),
+              shared.evaluate(query.name(), event.arrival()).rows(),
+              raw.evaluate(query.name(), event.arrival()).rows());
+        }
+      }
+    }
+  }
+
   private static void assertSame(String what, List<Object[]> actual, List<Object[]> expected) {
     Map<Object, Double> values = new HashMap<>();
     actual.forEach(row -> values.put(row[0], (Double) row[1]));
