@@ -34,14 +34,19 @@ public final class TextFiles {
   /** Returns the whole text of a file, with every line ended by {@code \n}. */
   public static String read(Path file) {
     try (BufferedReader reader = open(file)) {
+      checkSize(file, Files.size(file));
       String text = IOUtils.toString(new BoundedReader(reader, (MAX_MEBIBYTES << 20) + 1));
-      if (text.length() > MAX_MEBIBYTES << 20) {
-        throw new InputException(
-            file + ": holds more than " + MAX_MEBIBYTES + " MiB of text; split it");
-      }
+      checkSize(file, text.length());
       return text.replace("\r\n", "\n").replace('\r', '\n');
     } catch (IOException e) {
       throw fault(file, e);
+    }
+  }
+
+  private static void checkSize(Path file, long size) {
+    if (size > MAX_MEBIBYTES << 20) {
+      throw new InputException(
+          file + ": holds more than " + MAX_MEBIBYTES + " MiB of text; split it");
     }
   }
 
