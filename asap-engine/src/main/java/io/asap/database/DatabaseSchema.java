@@ -1,6 +1,10 @@
 package io.asap.database;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import io.asap.sql.WorkloadTypeSystem;
 import io.asap.workload.InputException;
 import java.sql.Connection;
@@ -17,6 +21,7 @@ import org.apache.calcite.adapter.java.AbstractQueryableTable;
 import org.apache.calcite.adapter.jdbc.JdbcConvention;
 import org.apache.calcite.adapter.jdbc.JdbcSchema;
 import org.apache.calcite.adapter.jdbc.JdbcTable;
+import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.linq4j.QueryProvider;
 import org.apache.calcite.linq4j.Queryable;
 import org.apache.calcite.linq4j.tree.Expression;
@@ -70,6 +75,28 @@ final class DatabaseSchema extends JdbcSchema {
               PostgresqlSqlDialect.DEFAULT_CONTEXT.withDataTypeSystem(TYPE_SYSTEM));
     }
     return new Convention(dialect, Schemas.subSchemaExpression(root, name, JdbcSchema.class), name);
+  }
+
+  /**
+   * Takes the place of a model's schema, if that is Calcite's own, to which nothing can be added.
+   */
+  static void replace(
+      SchemaPlus root, String name, @Nullable String catalog, @Nullable String schema) {
+    SchemaPlus old = requireNonNull(root.subSchemas().get(name));
+    CalciteSchema entries = CalciteSchema.from(old);
+    if (entries.schema.getClass() != JdbcSchema.class) {
+      return;
+    }
+    DataSource pool = ((JdbcSchema) entries.schema).getDataSource();
+    JdbcConvention wide = convention(root, name, pool);
+    SchemaPlus replacement =
+        root.add(
+            name,
+            new DatabaseSchema(
+                pool, JdbcConvention.of(wide.dialect, wide.expression, name), catalog, schema));
+    replacement.setPath(
+        ImmutableList.copyOf(Lists.transform(entries.getPath(), ImmutableList::copyOf)));
+    replacement.setCacheEnabled(old.isCacheEnabled());
   }
 
   /** Tells a workload's database from a model's. */

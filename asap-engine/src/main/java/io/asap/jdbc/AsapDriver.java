@@ -1,6 +1,8 @@
 package io.asap.jdbc;
 
-import io.asap.database.ModelUrls;
+import io.asap.database.ModelDatabases;
+import io.asap.input.Names;
+import io.asap.sql.WorkloadTypeSystem;
 import io.asap.workload.InputException;
 import java.sql.Connection;
 import java.sql.DriverPropertyInfo;
@@ -9,6 +11,7 @@ import java.util.Arrays;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.ConnectStringParser;
+import org.apache.calcite.config.CalciteConnectionProperty;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.jdbc.Driver;
 import org.apiguardian.api.API;
@@ -65,11 +68,18 @@ public final class AsapDriver extends Driver {
   }
 
   private CalciteConnection open(String url, Properties properties) throws SQLException {
-    ModelUrls urls = new ModelUrls(properties);
+    ModelDatabases databases = new ModelDatabases(properties);
+    String typeSystem = CalciteConnectionProperty.TYPE_SYSTEM.camelName();
+    if (databases.hasPostgres()
+        && Names.find(typeSystem, properties.stringPropertyNames()).isEmpty()) {
+      properties.setProperty(typeSystem, WorkloadTypeSystem.class.getName());
+    }
     try {
-      return (CalciteConnection) super.connect(url, properties);
+      CalciteConnection connection = (CalciteConnection) super.connect(url, properties);
+      databases.widenDecimals(connection.getRootSchema());
+      return connection;
     } catch (SQLException | RuntimeException e) {
-      urls.explain(e);
+      databases.explain(e);
       throw e;
     }
   }

@@ -44,6 +44,45 @@ class PushDownTest extends PostgresFixture {
         "jdbc:asap:lex=JAVA;model=" + Files.writeString(file.resolveSibling("model.json"), model));
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "model=inline:{version: '1.0', schemas: [{name: 'shop', type: 'jdbc', jdbcUrl: '%s', jdbcSchema: '%s'}]}",
+        "model=inline:{version: '1.0', schemas: [{name: 'shop', type: 'custom',"
+            + " factory: 'org.apache.calcite.adapter.jdbc.JdbcSchema$Factory',"
+            + " operand: {jdbcUrl: '%s', jdbcSchema: '%s'}}]}",
+        "schemaType=JDBC;schema=shop;schema.jdbcUrl='%s';schema.jdbcSchema=%s"
+      })
+  void aModelsNumbersKeepTheirFractions(String url) throws SQLException {
+    update(
+        database,
+        "CREATE TABLE prices (amount numeric, items integer);"
+            + " INSERT INTO prices VALUES (4.5, 1), (110.55, 2)");
+    try (Connection connection =
+        DriverManager.getConnection(
+            "jdbc:asap:lex=JAVA;" + url.formatted(System.getProperty("asap.postgres"), schema))) {
+      assertThat(value(connection, "SELECT items FROM shop.prices WHERE amount = 4.5"))
+          .isEqualTo(1);
+      assertThat(value(connection, "SELECT AVG(amount) FROM shop.prices")).isEqualTo(57.525);
+      assertThat(value(connection, "SELECT AVG(items) FROM shop.prices")).isEqualTo(1.5);
+    }
+  }
+
+  @Test
+  void aModelsViewOverItsDatabaseKeepsFractionsToo() throws SQLException {
+    update(database, "CREATE TABLE prices (amount numeric); INSERT INTO prices VALUES (4.5), (5)");
+    String model =
+        """
+        {version: '1.0', schemas: [{name: 'shop', type: 'jdbc', jdbcUrl: '%s', jdbcSchema: '%s'}, {name: 'views',
+          tables: [{name: 'cheap', type: 'view', sql: 'SELECT * FROM "shop"."prices" WHERE "amount" < 4.6'}]}]}
+        """
+            .formatted(System.getProperty("asap.postgres"), schema);
+    try (Connection connection =
+        DriverManager.getConnection("jdbc:asap:lex=JAVA;model=inline:" + model)) {
+      assertThat(value(connection, "SELECT AVG(amount) FROM views.cheap")).isEqualTo(4.5);
+    }
+  }
+
   @Test
   void aModelThatCannotConnectSaysWhy() {
     String url = System.getProperty("asap.postgres") + "&user=absent";

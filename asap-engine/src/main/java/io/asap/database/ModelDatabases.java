@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.function.Function;
 import org.apache.calcite.config.CalciteConnectionConfigImpl;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.model.JsonCustomSchema;
@@ -20,23 +21,32 @@ import org.apache.calcite.model.JsonJdbcSchema;
 import org.apache.calcite.model.JsonRoot;
 import org.apache.calcite.model.JsonSchema;
 import org.apache.calcite.model.ModelHandler;
+import org.apache.calcite.schema.SchemaPlus;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the JDBC URLs of a Calcite model before Calcite opens them. Its pool and the drivers print
- * a URL that they cannot use, password and all.
+ * The databases of a Calcite model. Their URLs are checked before Calcite opens them, since its
+ * pool and the drivers print a URL that they cannot use, password and all.
  */
-public final class ModelUrls {
+public final class ModelDatabases {
   private static final String URL = "jdbcUrl";
   private static final String DRIVER = "jdbcDriver";
 
+  /** A schema of the model, and where its tables are in the database. */
+  private record Postgres(String name, @Nullable String catalog, @Nullable String schema) {}
+
   private final List<String> urls = new ArrayList<>();
+  private final List<Postgres> postgres = new ArrayList<>();
 
   /** Checks the model that a connection's properties name, or spell out as one schema. */
-  public ModelUrls(Properties properties) {
+  public ModelDatabases(Properties properties) {
     String model = new CalciteConnectionConfigImpl(properties).model();
     if (model == null) {
-      check("model", properties.get("schema." + URL), properties.get("schema." + DRIVER));
+      String name = new CalciteConnectionConfigImpl(properties).schema();
+      checkOperand(
+          "model",
+          Objects.requireNonNullElse(name, "adhoc"),
+          key -> properties.get("schema." + key));
     } else {
       schemas(model).forEach(this::check);
     }
@@ -74,9 +84,34 @@ public final class ModelUrls {
     String place = "model: schema '" + schema.name + "'";
     if (schema instanceof JsonJdbcSchema jdbc) {
       check(place, jdbc.jdbcUrl, jdbc.jdbcDriver);
+      note(jdbc.jdbcUrl, new Postgres(jdbc.name, jdbc.jdbcCatalog, jdbc.jdbcSchema));
     } else if (schema instanceof JsonCustomSchema custom && custom.operand != null) {
-      check(place, custom.operand.get(URL), custom.operand.get(DRIVER));
+      checkOperand(place, custom.name, custom.operand::get);
     }
+  }
+
+  private void checkOperand(String place, String name, Function<String, @Nullable Object> operand) {
+    check(place, operand.apply(URL), operand.apply(DRIVER));
+    note(
+        operand.apply(URL),
+        new Postgres(
+            name, (String) operand.apply("jdbcCatalog"), (String) operand.apply("jdbcSchema")));
+  }
+
+  private void note(@Nullable Object url, Postgres schema) {
+    if (url != null && DatabaseUrl.isPostgresql(url.toString())) {
+      postgres.add(schema);
+    }
+  }
+
+  /** Returns whether a schema is PostgreSQL's, whose numbers do not fit Calcite's own types. */
+  public boolean hasPostgres() {
+    return !postgres.isEmpty();
+  }
+
+  /** Gives the PostgreSQL schemas that Calcite has opened the types that the database has. */
+  public void widenDecimals(SchemaPlus root) {
+    postgres.forEach(each -> DatabaseSchema.replace(root, each.name, each.catalog, each.schema));
   }
 
   private void check(String place, @Nullable Object url, @Nullable Object driver) {
