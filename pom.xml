@@ -25,7 +25,9 @@
     <module>asap-runtime</module>
     <module>promql-frontend</module>
     <module>sql-frontend</module>
+    <module>asap-workload</module>
     <module>asap-engine</module>
+    <module>asap-jdbc</module>
     <module>asap-server</module>
     <module>asap-cli</module>
     <module>asap-flink</module>
@@ -85,7 +87,17 @@
       </dependency>
       <dependency>
         <groupId>io.asap</groupId>
+        <artifactId>asap-workload</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.asap</groupId>
         <artifactId>asap-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.asap</groupId>
+        <artifactId>asap-jdbc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -24,6 +24,11 @@
       <groupId>io.asap</groupId>
       <artifactId>asap-server</artifactId>
     </dependency>
+    <!-- The command does not call the driver, but its lib folder is the class path of JDBC clients. -->
+    <dependency>
+      <groupId>io.asap</groupId>
+      <artifactId>asap-jdbc</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.eclipse.elk</groupId>
       <artifactId>org.eclipse.elk.alg.layered</artifactId>

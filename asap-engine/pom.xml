@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>asap-engine</artifactId>
-  <description>Workload and data files, the embedding API and the JDBC driver</description>
+  <description>The embedding API, verification and the data folder</description>
 
   <dependencies>
     <dependency>
@@ -32,23 +32,7 @@
     </dependency>
     <dependency>
       <groupId>io.asap</groupId>
-      <artifactId>promql-frontend</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.asap</groupId>
-      <artifactId>sql-frontend</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.snakeyaml</groupId>
-      <artifactId>snakeyaml-engine</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-text</artifactId>
+      <artifactId>asap-workload</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -63,24 +47,8 @@
       <artifactId>fastutil-core</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.eclipse.jetty</groupId>
-      <artifactId>jetty-client</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>commons-io</groupId>
-      <artifactId>commons-io</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.rocksdb</groupId>
       <artifactId>rocksdbjni</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-dbcp2</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
     </dependency>
   </dependencies>
 

@@ -5,7 +5,6 @@ import com.google.common.collect.Range;
 import io.asap.data.Dataset;
 import io.asap.data.TextAsNumber;
 import io.asap.database.Cursors;
-import io.asap.database.DatabaseFeed;
 import io.asap.function.EvaluationException;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;

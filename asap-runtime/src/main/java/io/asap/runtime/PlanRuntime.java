@@ -6,7 +6,6 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
-import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.batch.Times;
 import io.asap.runtime.dataflow.AttachedQuery;
 import io.asap.runtime.dataflow.Dataflow;
@@ -52,7 +51,7 @@ import org.jspecify.annotations.Nullable;
 @API(status = API.Status.STABLE)
 public final class PlanRuntime {
   /** The value that marks a series as stale: the NaN that Prometheus uses. Queries see NULL. */
-  public static final double STALE = Double.longBitsToDouble(SampleRun.STALE_BITS);
+  public static final double STALE = MetricTable.STALE;
 
   private final Dataflow dataflow;
   private final FactChecks facts;

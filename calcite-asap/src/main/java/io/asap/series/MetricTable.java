@@ -17,6 +17,9 @@ public final class MetricTable extends AbstractTable implements EventTable {
   public static final int TIME = 1;
   public static final int VALUE = 2;
 
+  /** Prometheus's staleness marker, a NaN of its own, which a row holds as NULL. */
+  public static final double STALE = Double.longBitsToDouble(0x7ff0000000000002L);
+
   /** The samples of every metric, for a selector that does not fix the name. */
   @API(status = API.Status.INTERNAL)
   public static final MetricTable ALL = new MetricTable("*");

@@ -29,7 +29,10 @@ class ArchitectureTest {
     Architectures.LayeredArchitecture layers =
         layeredArchitecture().consideringOnlyDependenciesInLayers();
     for (String module :
-        Iterables.concat(PARTS, List.of(CORE, "asap-engine", "asap-server", "asap-cli"))) {
+        Iterables.concat(
+            PARTS,
+            List.of(
+                CORE, "asap-workload", "asap-engine", "asap-jdbc", "asap-server", "asap-cli"))) {
       layers = layers.layer(module).definedBy(builtBy(module));
     }
     for (String part : PARTS) {
@@ -38,8 +41,12 @@ class ArchitectureTest {
     layers
         .whereLayer(CORE)
         .mayNotAccessAnyLayer()
+        .whereLayer("asap-workload")
+        .mayOnlyAccessLayers(CORE, "asap-cost", "promql-frontend", "sql-frontend")
         .whereLayer("asap-engine")
-        .mayOnlyBeAccessedByLayers("asap-server", "asap-cli")
+        .mayOnlyBeAccessedByLayers("asap-jdbc", "asap-server", "asap-cli")
+        .whereLayer("asap-jdbc")
+        .mayNotBeAccessedByAnyLayer()
         .whereLayer("asap-server")
         .mayOnlyBeAccessedByLayers("asap-cli")
         .whereLayer("asap-cli")

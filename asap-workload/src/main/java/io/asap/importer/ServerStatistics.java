@@ -42,7 +42,7 @@ public final class ServerStatistics {
     this(url, TIMEOUT);
   }
 
-  ServerStatistics(String url, Duration timeout) {
+  public ServerStatistics(String url, Duration timeout) {
     this.api = new PrometheusApi(url, timeout);
   }
 
@@ -67,7 +67,7 @@ public final class ServerStatistics {
     return found;
   }
 
-  Optional<SourceStatistics> of(String metric) {
+  public Optional<SourceStatistics> of(String metric) {
     String selector = selector(Map.of(Labels.NAME, metric));
     JsonNode count = api.query("count(" + selector + ")").path(0).path("value");
     double series = count.path(1).asDouble();

@@ -4,7 +4,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Maps;
 import io.asap.database.Cursors;
-import io.asap.database.DatabaseFeed;
+import io.asap.engine.DatabaseFeed;
 import io.asap.engine.Engine;
 import io.asap.engine.LiveWorkload;
 import io.asap.plan.Plan;

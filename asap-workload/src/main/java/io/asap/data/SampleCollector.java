@@ -7,7 +7,6 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Range;
-import io.asap.runtime.PlanRuntime;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
 import io.asap.time.Timeline;
@@ -51,7 +50,7 @@ public final class SampleCollector {
       add(
           ((Labels) row[MetricTable.LABELS]).with(Labels.NAME, metric),
           (Long) row[MetricTable.TIME],
-          row[MetricTable.VALUE] instanceof Double value ? value : PlanRuntime.STALE,
+          row[MetricTable.VALUE] instanceof Double value ? value : MetricTable.STALE,
           insertion.place(places));
     }
   }

@@ -1,4 +1,4 @@
-package io.asap.importer;
+package io.asap.tests.importer;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;

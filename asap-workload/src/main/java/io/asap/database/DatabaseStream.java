@@ -58,12 +58,12 @@ public final class DatabaseStream extends AbstractTable implements EventTable {
     return evidence.get(table.name(), Evidence.Fact.SETTLES_AFTER).map(Double::longValue);
   }
 
-  boolean isInSnapshot() {
+  public boolean isInSnapshot() {
     return table.isInSnapshot();
   }
 
   /** Fetches the rows of an interval. Digits finer than a millisecond are cut. */
-  void read(Interval interval, Cursors cursors, Consumer<Object[]> rows) {
+  public void read(Interval interval, Cursors cursors, Consumer<Object[]> rows) {
     List<Long> times = new ArrayList<>();
     table.read(where(interval, times), times, cursors, rows);
   }

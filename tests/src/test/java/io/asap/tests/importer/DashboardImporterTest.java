@@ -1,4 +1,4 @@
-package io.asap.importer;
+package io.asap.tests.importer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +11,7 @@ import io.asap.cost.StatisticsCostModel;
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
 import io.asap.engine.QueryStatus;
+import io.asap.importer.Importers;
 import io.asap.load.Declarations;
 import io.asap.load.Settings;
 import io.asap.milp.MilpSelector;

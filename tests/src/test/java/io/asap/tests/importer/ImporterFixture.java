@@ -1,4 +1,4 @@
-package io.asap.importer;
+package io.asap.tests.importer;
 
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;

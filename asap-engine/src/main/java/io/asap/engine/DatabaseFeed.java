@@ -1,7 +1,9 @@
-package io.asap.database;
+package io.asap.engine;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import io.asap.database.Cursors;
+import io.asap.database.DatabaseStream;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
 import io.asap.plan.Read;

@@ -1,4 +1,4 @@
-package io.asap.importer;
+package io.asap.tests.importer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpServer;
 import io.asap.cost.SourceStatistics;
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
+import io.asap.importer.ServerStatistics;
 import io.asap.workload.InputException;
 import java.io.IOException;
 import java.net.InetAddress;
