@@ -16,12 +16,15 @@ record CostCase(String name, Synthetic data, Schedule schedule, Target target, L
   private static final Target RELATIVE = Target.of(ErrorMetric.RELATIVE, 0.02);
 
   static List<CostCase> all() {
-    Events.Column latency = Events.measure("latency");
-    Events.Column service = new Events.Column("service", Events.Kind.TEXT, 20);
-    Events.Column visitor = new Events.Column("visitor", Events.Kind.INTEGER, 200_000);
-    Events.Column path = new Events.Column("path", Events.Kind.SKEWED_TEXT, 100_000);
-    Events requests = Events.of(50, "1s", service, visitor, latency);
-    String hour = Events.last(60);
+    SyntheticTable.Column latency = SyntheticTable.measure("latency");
+    SyntheticTable.Column service =
+        new SyntheticTable.Column("service", SyntheticTable.Kind.TEXT, 20);
+    SyntheticTable.Column visitor =
+        new SyntheticTable.Column("visitor", SyntheticTable.Kind.INTEGER, 200_000);
+    SyntheticTable.Column path =
+        new SyntheticTable.Column("path", SyntheticTable.Kind.SKEWED_TEXT, 100_000);
+    SyntheticTable requests = SyntheticTable.of(50, "1s", service, visitor, latency);
+    String hour = SyntheticTable.last(60);
     String[] burnRates =
         Stream.of("5m", "1h", "6h")
             .map(
@@ -30,32 +33,36 @@ record CostCase(String name, Synthetic data, Schedule schedule, Target target, L
                         .replace("W", range))
             .toArray(String[]::new);
     return List.of(
-        exact("slo", Samples.counters(1000, "15s"), every("1m"), burnRates),
-        exact("off-grid", Samples.counters(500, "15s"), every("1m").withAnyTime(true), burnRates),
+        exact("slo", SyntheticMetric.counters(1000, "15s"), every("1m"), burnRates),
+        exact(
+            "off-grid",
+            SyntheticMetric.counters(500, "15s"),
+            every("1m").withAnyTime(true),
+            burnRates),
         exact(
             "graph",
-            Samples.counters(600, "15s"),
+            SyntheticMetric.counters(600, "15s"),
             every("1m").withHistory(Quantities.millis("3h")),
             "sum by (job) (rate(x[5m]))"),
-        exact("dense", Samples.gauges(200, "1s"), every("10s"), "avg_over_time(x[1h])"),
-        exact("sparse", Samples.gauges(5000, "1m"), every("1m"), "max_over_time(x[5m])"),
-        exact("instant", Samples.gauges(3000, "30s"), every("30s"), "sum by (job) (x)"),
+        exact("dense", SyntheticMetric.gauges(200, "1s"), every("10s"), "avg_over_time(x[1h])"),
+        exact("sparse", SyntheticMetric.gauges(5000, "1m"), every("1m"), "max_over_time(x[5m])"),
+        exact("instant", SyntheticMetric.gauges(3000, "30s"), every("30s"), "sum by (job) (x)"),
         within(
             "latency",
-            Samples.gauges(100, "1s"),
+            SyntheticMetric.gauges(100, "1s"),
             every("1m"),
             RELATIVE,
             "quantile_over_time(0.5, x[1h])",
             "quantile_over_time(0.99, x[3h])"),
         within(
             "rank",
-            Samples.gauges(20, "50ms"),
+            SyntheticMetric.gauges(20, "50ms"),
             every("1m"),
             Target.of(ErrorMetric.RANK, 0.01),
             "quantile_over_time(0.9, x[30m])"),
         within(
             "few-samples",
-            Samples.gauges(2000, "30s"),
+            SyntheticMetric.gauges(2000, "30s"),
             every("5m"),
             RELATIVE,
             "quantile_over_time(0.9, x[10m])"),
@@ -68,7 +75,7 @@ record CostCase(String name, Synthetic data, Schedule schedule, Target target, L
             "sql-many-keys",
             requests,
             every("1m"),
-            "SELECT visitor, MAX(latency)" + Events.last(2) + "GROUP BY visitor"),
+            "SELECT visitor, MAX(latency)" + SyntheticTable.last(2) + "GROUP BY visitor"),
         within(
             "sql-quantile",
             requests,
@@ -84,7 +91,7 @@ record CostCase(String name, Synthetic data, Schedule schedule, Target target, L
             "SELECT service, COUNT(DISTINCT visitor)" + hour + "GROUP BY service"),
         within(
             "sql-top",
-            Events.of(50, "1s", path),
+            SyntheticTable.of(50, "1s", path),
             every("1m"),
             Target.of(ErrorMetric.FREQUENCY, 0.005),
             "SELECT path, COUNT(*) AS n" + hour + "GROUP BY path ORDER BY n DESC LIMIT 5"));

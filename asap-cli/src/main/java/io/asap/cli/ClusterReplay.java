@@ -8,7 +8,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Ordering;
 import com.google.common.collect.Range;
 import com.google.common.collect.Streams;
-import io.asap.data.Series;
+import io.asap.data.SeriesSamples;
 import io.asap.engine.Engine;
 import io.asap.engine.Evaluation;
 import io.asap.format.PlanFormat;
@@ -18,7 +18,7 @@ import io.asap.runtime.Answer;
 import io.asap.runtime.Event;
 import io.asap.runtime.Outcome;
 import io.asap.runtime.shard.Cluster;
-import io.asap.runtime.shard.Cut;
+import io.asap.runtime.shard.DistributedPlan;
 import io.asap.time.Schedule;
 import io.asap.workload.InputException;
 import io.asap.workload.Query;
@@ -42,7 +42,7 @@ record ClusterReplay(Engine engine, Plan plan, int parallelism) {
           "--engine flink replays files, not a database; use the local engine");
     }
     String file = PlanFormat.write(plan, engine.recordedMetrics()).toString();
-    new Cut(PlanFormat.read(file), parallelism, Map.of()).warnings().forEach(warnings);
+    new DistributedPlan(PlanFormat.read(file), parallelism, Map.of()).warnings().forEach(warnings);
     Range<Long> times = withoutStrays(period);
     List<Outcome> outcomes =
         new ArrayList<>(cluster().replay(file, events(times), times, parallelism));
@@ -120,7 +120,7 @@ record ClusterReplay(Engine engine, Plan plan, int parallelism) {
         .iterator();
   }
 
-  private static Stream<Event> samples(Series series) {
+  private static Stream<Event> samples(SeriesSamples series) {
     return IntStream.range(0, series.times().length)
         .mapToObj(i -> new Event.Sample(series.labels(), series.times()[i], series.values()[i]));
   }

@@ -4,9 +4,9 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import io.asap.accuracy.Guarantee;
 import io.asap.accuracy.Premise;
+import io.asap.plan.EvidenceHint;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
-import io.asap.plan.Unlock;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** The facts that a plan rests on, and those that would allow a cheaper one. */
-record EvidenceReport(Plan plan, List<Unlock> unlocks) implements Report {
+record EvidenceReport(Plan plan, List<EvidenceHint> unlocks) implements Report {
   private static final int SHOWN = 5;
 
   @Override
@@ -35,7 +35,7 @@ record EvidenceReport(Plan plan, List<Unlock> unlocks) implements Report {
     out.println();
     out.println("Facts that would allow a cheaper plan, if they are true of the data");
     Columns lines = new Columns();
-    for (Unlock unlock : Iterables.limit(unlocks, SHOWN)) {
+    for (EvidenceHint unlock : Iterables.limit(unlocks, SHOWN)) {
       lines.add(
           Premise.declaration(unlock.missing()),
           "saves up to %s (%s%%)"
@@ -64,7 +64,7 @@ record EvidenceReport(Plan plan, List<Unlock> unlocks) implements Report {
         "rests_on", restsOn, "unlocks", unlocks.stream().map(EvidenceReport::json).toList());
   }
 
-  private static Map<String, Object> json(Unlock unlock) {
+  private static Map<String, Object> json(EvidenceHint unlock) {
     return ImmutableMap.of(
         "missing", unlock.missing().stream().map(EvidenceReport::json).toList(),
         "declaration", Premise.declaration(unlock.missing()),

@@ -87,7 +87,7 @@ record MemoReport(Memo memo, View view) implements Report {
 
   @Override
   public Map<String, Object> json() {
-    Map<String, Object> json = Json.document();
+    Map<String, Object> json = JsonOutput.document();
     json.put("stage", view.name().toLowerCase(Locale.ROOT));
     json.put("groups", memo.groups().stream().map(this::json).iterator());
     if (view != View.MEMO) {
@@ -124,7 +124,7 @@ record MemoReport(Memo memo, View view) implements Report {
   private static Map<String, Object> json(Candidate candidate) {
     Map<String, Object> json = OperatorJson.of(candidate.id(), candidate.rel());
     json.put("input_groups", candidate.inputs().stream().map(Group::id).toList());
-    json.put("bounds", bounds(candidate).stream().map(Json::of).toList());
+    json.put("bounds", bounds(candidate).stream().map(JsonOutput::of).toList());
     json.put("rules", candidate.rules());
     return json;
   }

@@ -26,7 +26,7 @@ record MilpReport(ModelReport model) implements Report {
 
   @Override
   public Map<String, Object> json() {
-    Map<String, Object> json = Json.document();
+    Map<String, Object> json = JsonOutput.document();
     json.put("stage", "milp");
     json.put("components", model.parts());
     json.put("selection", model.selection());

@@ -1,7 +1,7 @@
 package io.asap.cli;
 
 import io.asap.memo.Operators;
-import io.asap.rel.StateType;
+import io.asap.trait.StateType;
 import io.asap.trait.Traits;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -63,7 +63,7 @@ final class PlanCommand extends WorkloadCommand {
     Planning planning = engine.planner().explore(engine.workload());
     switch (format) {
       case TEXT -> report(engine, planning).print(out);
-      case JSON -> Json.printIndented(report(engine, planning).json(), out);
+      case JSON -> JsonOutput.printIndented(report(engine, planning).json(), out);
       case DOT -> PlanDot.print(planning.select(), out);
       case HTML -> out.print(PlanPage.html(planning, engine.statuses()));
     }

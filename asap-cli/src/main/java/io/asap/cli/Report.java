@@ -7,6 +7,6 @@ import java.util.Map;
 interface Report {
   void print(PrintWriter out);
 
-  /** Returns the same as maps, lists and records for {@link Json}. */
+  /** Returns the same as maps, lists and records for {@link JsonOutput}. */
   Map<String, Object> json();
 }

@@ -84,7 +84,7 @@ final class RunCommand extends ReplayCommand {
         switch (format) {
           case TABLE -> evaluation -> Answers.printTable(evaluation, out);
           case CSV -> new CsvAnswers(bounds ? intervals.queries() : workload.queries(), out);
-          case JSON -> evaluation -> Json.printLine(Answers.json(evaluation), out);
+          case JSON -> evaluation -> JsonOutput.printLine(Answers.json(evaluation), out);
         };
     Set<String> warned = new HashSet<>();
     Set<String> failed = new HashSet<>();

@@ -7,8 +7,8 @@ import com.google.common.collect.Multimaps;
 import com.google.common.primitives.Ints;
 import io.asap.memo.Operators;
 import io.asap.memo.Pruned;
-import io.asap.page.Rivals.Rival;
-import io.asap.page.Rivals.Verdict;
+import io.asap.page.GroupAlternatives.Rival;
+import io.asap.page.GroupAlternatives.Verdict;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.Planning;
@@ -65,7 +65,7 @@ record NodeFacts(
   record Pruning(int what, int reason) {}
 
   static List<NodeFacts> of(Planning planning, Plan plan, Numbering<String> texts) {
-    Rivals rivals = new Rivals(planning, plan);
+    GroupAlternatives rivals = new GroupAlternatives(planning, plan);
     int rows =
         Ints.constrainToRange(ROWS_IN_ALL / (plan.nodes().size() + 1), FEWEST_ROWS, MOST_ROWS);
     return plan.nodes().stream().map(node -> of(node, rivals.of(node), rows, texts)).toList();

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
-import io.asap.page.Rivals.Rival;
-import io.asap.page.Rivals.Verdict;
+import io.asap.page.GroupAlternatives.Rival;
+import io.asap.page.GroupAlternatives.Verdict;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.Planning;
@@ -40,7 +40,7 @@ class RivalsTest {
   void noRivalBeatsAnOptimalPlanAndEachRejectedOneHasAReason(String example) {
     Planning planning = explore(Path.of(System.getProperty("asap.root"), "examples", example));
     Plan plan = planning.select();
-    Rivals rivals = new Rivals(planning, plan);
+    GroupAlternatives rivals = new GroupAlternatives(planning, plan);
 
     assertThat(plan.gap()).isZero();
     for (PlanNode node : plan.nodes()) {
@@ -67,7 +67,8 @@ class RivalsTest {
             """);
     Plan plan = planning.select();
 
-    List<Rival> all = new Rivals(planning, plan).of(plan.nodes().get(plan.queries().get(0).node()));
+    List<Rival> all =
+        new GroupAlternatives(planning, plan).of(plan.nodes().get(plan.queries().get(0).node()));
 
     // Taking in its metric, one of two alike, costs the same whatever is chosen.
     double fixed = planning.problem().fixed().cost() / 2;
@@ -99,7 +100,8 @@ class RivalsTest {
             .mapToDouble(PlanNode::cost)
             .sum();
 
-    List<Rival> all = new Rivals(planning, plan).of(plan.nodes().get(plan.queries().get(0).node()));
+    List<Rival> all =
+        new GroupAlternatives(planning, plan).of(plan.nodes().get(plan.queries().get(0).node()));
 
     assertThat(own).isLessThan(plan.shares().get("short"));
     assertThat(all.get(0).cost()).isCloseTo(own, withinPercentage(1e-6));

@@ -11,13 +11,13 @@ import static io.asap.cost.Constant.WINDOW_BYTES;
 import static java.util.Objects.requireNonNull;
 
 import io.asap.family.Family;
-import io.asap.rel.StateType;
 import io.asap.rel.SummaryMerge;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.rel.WindowChain;
+import io.asap.time.Layout;
 import io.asap.time.Schedule;
-import io.asap.trait.Layout;
 import io.asap.trait.Lifetime;
+import io.asap.trait.StateType;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
@@ -28,13 +28,17 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Predicts the bytes that operators hold. */
 final class Memory {
-  private final Sizes sizes;
+  private final SizeEstimator sizes;
   private final CostConstants constants;
   private final Deployment deployment;
 
-  private final Retention retention;
+  private final RetentionEstimate retention;
 
-  Memory(Sizes sizes, CostConstants constants, Deployment deployment, Retention retention) {
+  Memory(
+      SizeEstimator sizes,
+      CostConstants constants,
+      Deployment deployment,
+      RetentionEstimate retention) {
     this.sizes = sizes;
     this.constants = constants;
     this.deployment = deployment;
@@ -134,7 +138,7 @@ final class Memory {
       return bytes;
     }
     Schedule schedule = requireNonNull(traits.schedule());
-    double history = Sizes.bounded(schedule.historyMillis());
+    double history = SizeEstimator.bounded(schedule.historyMillis());
     double results =
         history == 0 ? 1 : 1 + (history + deployment.latenessMillis()) / schedule.intervalMillis();
     return bytes + results * result(rel, traits);

@@ -7,17 +7,17 @@ import io.asap.memo.Demands;
 import io.asap.rel.SummaryMerge;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.time.Grid;
+import io.asap.time.Layout;
 import io.asap.time.Schedule;
-import io.asap.trait.Layout;
 import io.asap.trait.Traits;
 import org.apache.calcite.rel.RelNode;
 
 /** Predicts the nanoseconds that merges take, in each layout. */
 final class MergeWork {
-  private final Sizes sizes;
+  private final SizeEstimator sizes;
   private final CostConstants constants;
 
-  MergeWork(Sizes sizes, CostConstants constants) {
+  MergeWork(SizeEstimator sizes, CostConstants constants) {
     this.sizes = sizes;
     this.constants = constants;
   }
@@ -76,7 +76,7 @@ final class MergeWork {
 
   /** On average a range takes all but one of a level's fan-out, half of them at each end. */
   private double levels(SummaryMerge merge, Traits traits, Size result) {
-    SummaryTumblingWindowChain chain = Sizes.chainOf(merge);
+    SummaryTumblingWindowChain chain = SizeEstimator.chainOf(merge);
     double windows = windows(merge);
     double work = 0;
     for (double width = 1; width <= windows; width *= Layout.LEVEL_FAN_OUT) {

@@ -3,7 +3,7 @@ package io.asap.cost;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.asap.coverage.LabelCondition;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.rel.Subquery;
 import io.asap.rel.TimeRange;
 import io.asap.series.MetricTable;
@@ -25,7 +25,7 @@ record MetricFilter(String metric, Set<LabelCondition> matchers) {
     if (!(rel instanceof Filter filter)) {
       return Optional.empty();
     }
-    return Rows.find(filter.getInput(), TableScan.class)
+    return SelectProject.find(filter.getInput(), TableScan.class)
         .flatMap(EventTable::of)
         .filter(MetricTable.class::isInstance)
         .map(
@@ -45,7 +45,7 @@ record MetricFilter(String metric, Set<LabelCondition> matchers) {
   static Map<MetricFilter, Long> reachMillis(Query query) {
     Map<MetricFilter, Long> reach = new LinkedHashMap<>();
     visit(
-        new Visit(query.rel(), Sizes.bounded(query.schedule().historyMillis())),
+        new Visit(query.rel(), SizeEstimator.bounded(query.schedule().historyMillis())),
         new HashSet<>(),
         reach);
     return reach;
@@ -62,7 +62,7 @@ record MetricFilter(String metric, Set<LabelCondition> matchers) {
         visit.rel instanceof TimeRange range
             ? range.slice().span().startMillis()
             : visit.rel instanceof Subquery subquery ? subquery.span().startMillis() : 0;
-    long millis = visit.millis + Math.max(0, Sizes.bounded(-start));
+    long millis = visit.millis + Math.max(0, SizeEstimator.bounded(-start));
     visit.rel.getInputs().forEach(input -> visit(new Visit(input, millis), visited, reach));
   }
 

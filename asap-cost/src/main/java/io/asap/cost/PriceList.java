@@ -32,10 +32,10 @@ final class PriceList implements CostModel.Prices {
   private final double coresPerByte;
 
   PriceList(Statistics statistics, CostConstants constants, Workload workload) {
-    Sizes sizes = new Sizes(statistics, workload.queries());
+    SizeEstimator sizes = new SizeEstimator(statistics, workload.queries());
     this.browsing = new Browsing(statistics, constants);
     this.held = new HeldSeries(statistics, workload);
-    Retention retention = new Retention(workload);
+    RetentionEstimate retention = new RetentionEstimate(workload);
     this.work = new Work(sizes, constants, retention);
     this.memory = new Memory(sizes, constants, workload.deployment(), retention);
     this.deployment = workload.deployment();
@@ -90,7 +90,7 @@ final class PriceList implements CostModel.Prices {
 
   @Override
   public long paidMillis(RelNode holder, long reachMillis) {
-    long millis = Sizes.bounded(reachMillis);
+    long millis = SizeEstimator.bounded(reachMillis);
     return ResultKind.of(holder) == ResultKind.STREAM
         ? Math.max(0, millis - deployment.rawRetentionMillis())
         : millis;

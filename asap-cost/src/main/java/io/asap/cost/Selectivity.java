@@ -68,7 +68,7 @@ final class Selectivity {
     } else if (call.isA(SqlKind.EQUALS)) {
       double values =
           call.getOperands().stream()
-              .mapToDouble(side -> distinct(input, side, Sizes.HORIZON_MILLIS / 1000.0))
+              .mapToDouble(side -> distinct(input, side, SizeEstimator.HORIZON_MILLIS / 1000.0))
               .max()
               .orElseThrow();
       return 1 / (Double.isFinite(values) ? values : SourceStatistics.DEFAULT_DISTINCT);

@@ -25,7 +25,7 @@ public final class StatisticsCostModel implements CostModel {
   /** Returns how many rows one evaluation of a query is predicted to yield. */
   @API(status = API.Status.INTERNAL)
   public double rows(RelNode query) {
-    return new Sizes(statistics, List.of()).of(query).rows();
+    return new SizeEstimator(statistics, List.of()).of(query).rows();
   }
 
   @API(status = API.Status.INTERNAL)

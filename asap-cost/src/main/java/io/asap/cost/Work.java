@@ -24,7 +24,7 @@ import static io.asap.cost.Constant.TAKE_SAMPLE_NANOS;
 import static io.asap.cost.Constant.UNPACK_NANOS;
 import static java.util.Objects.requireNonNull;
 
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
@@ -38,8 +38,8 @@ import io.asap.rel.SummaryMerge;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.rel.TimeRange;
 import io.asap.rel.WindowChain;
+import io.asap.time.Layout;
 import io.asap.time.Slice;
-import io.asap.trait.Layout;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import java.util.HashSet;
@@ -61,12 +61,12 @@ import org.apache.calcite.util.ImmutableBitSet;
 
 /** Predicts the nanoseconds that operators take. */
 final class Work {
-  private final Sizes sizes;
+  private final SizeEstimator sizes;
   private final CostConstants constants;
   private final MergeWork merges;
-  private final Retention retention;
+  private final RetentionEstimate retention;
 
-  Work(Sizes sizes, CostConstants constants, Retention retention) {
+  Work(SizeEstimator sizes, CostConstants constants, RetentionEstimate retention) {
     this.retention = retention;
     this.sizes = sizes;
     this.constants = constants;
@@ -85,11 +85,12 @@ final class Work {
 
   private double over(Size input, RelNode rel, Traits traits) {
     if (rel instanceof TimeRange range) {
-      return pulling(range.getInput(), Sizes.seconds(range.slice()), secondsAgo(range.slice()));
+      return pulling(
+          range.getInput(), SizeEstimator.seconds(range.slice()), secondsAgo(range.slice()));
     } else if (rel instanceof RawDataMerge merge) {
       Slice slice = requireNonNull(merge.slice());
-      return finding(input, Sizes.seconds(slice))
-          + decoding(input, Sizes.seconds(slice), secondsAgo(slice));
+      return finding(input, SizeEstimator.seconds(slice))
+          + decoding(input, SizeEstimator.seconds(slice), secondsAgo(slice));
     } else if (rel instanceof Filter || rel instanceof Project) {
       return transforming(rel, input.rows());
     } else if (rel instanceof SummaryAgg build) {
@@ -198,7 +199,7 @@ final class Work {
     for (RelNode group = stream; ; ) {
       Size size = sizes.shared(group);
       samples = samples == null && size.isSamples() ? size : samples;
-      RelNode rel = Rows.find(group, RelNode.class).orElseThrow();
+      RelNode rel = SelectProject.find(group, RelNode.class).orElseThrow();
       if (rel instanceof TableScan) {
         return work
             + finding(size, seconds)
@@ -235,8 +236,8 @@ final class Work {
   private static double secondsAgo(Slice slice) {
     return slice.span().offsetMillis() / 1000.0
         + (slice.part() == Slice.Part.TAIL
-            ? Sizes.seconds(slice)
-            : Sizes.bounded(slice.span().rangeMillis()) / 1000.0);
+            ? SizeEstimator.seconds(slice)
+            : SizeEstimator.bounded(slice.span().rangeMillis()) / 1000.0);
   }
 
   /** What depends on a series alone is computed once, and remembered. */

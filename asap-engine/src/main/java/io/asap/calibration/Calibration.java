@@ -67,10 +67,10 @@ public final class Calibration {
   }
 
   private static void measure(FamilyTimer family) {
-    long end = Meters.cpuNanos() + FAMILY_TIME.toNanos();
+    long end = ProcessMeters.cpuNanos() + FAMILY_TIME.toNanos();
     do {
       family.measure();
-    } while (Meters.cpuNanos() < end);
+    } while (ProcessMeters.cpuNanos() < end);
   }
 
   static List<Constant> in(String... units) {

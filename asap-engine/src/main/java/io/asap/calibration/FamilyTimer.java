@@ -91,7 +91,7 @@ final class FamilyTimer {
     int slots = Math.max(1, ROWS / Math.max(rows, WINDOWS));
     List<States> windows = new ArrayList<>();
     long build =
-        Meters.cpuNanosOf(
+        ProcessMeters.cpuNanosOf(
             () -> {
               for (int i = 0; i < WINDOWS; i++) {
                 windows.add(kernel.build(slots, i * rows, rows));
@@ -104,13 +104,13 @@ final class FamilyTimer {
     double merge =
         merges()
             ? (double)
-                    Meters.cpuNanosOf(
+                    ProcessMeters.cpuNanosOf(
                         () -> sources.forEach(window -> kernel.merge(merged, window, slots)))
                 / passes
             : 0;
     @Nullable Object[] results = new Object[slots];
     long read =
-        Meters.cpuNanosOf(
+        ProcessMeters.cpuNanosOf(
             () -> windows.forEach(window -> Arrays.setAll(results, i -> kernel.read(window, i))));
     double states = WINDOWS * slots;
     times.merge(rows, new Times(build / states, merge / states, read / states), Times::least);
@@ -124,7 +124,7 @@ final class FamilyTimer {
       skewed.add(lists, slot, fullRows + slot * listRows, fullRows + (slot + 1) * listRows);
     }
     long nanos =
-        Meters.cpuNanosOf(
+        ProcessMeters.cpuNanosOf(
             () -> {
               for (int slot = 0; slot < slots; slot++) {
                 full.merge(0, lists, slot);
@@ -135,7 +135,7 @@ final class FamilyTimer {
 
   private void timeRepeats() {
     States states = distinct.build(1, 0, ROWS);
-    long nanos = Meters.cpuNanosOf(() -> distinct.add(states, 0, 0, ROWS));
+    long nanos = ProcessMeters.cpuNanosOf(() -> distinct.add(states, 0, 0, ROWS));
     direct.merge(StateStep.ADD, (double) nanos / ROWS, Math::min);
   }
 

@@ -106,7 +106,10 @@ final class Kernel {
     if (objects != null) {
       Arrays.setAll(
           objects,
-          i -> value(use, skewed ? Events.zipf(random, 1_000_000) : random.nextLong(1L << 40)));
+          i ->
+              value(
+                  use,
+                  skewed ? SyntheticTable.zipf(random, 1_000_000) : random.nextLong(1L << 40)));
     }
   }
 

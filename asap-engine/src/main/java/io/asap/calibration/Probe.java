@@ -9,8 +9,8 @@ import io.asap.plan.Plan;
 import io.asap.plan.Planner;
 import io.asap.plan.Planning;
 import io.asap.rules.AsapRules;
+import io.asap.time.Layout;
 import io.asap.time.Schedule;
-import io.asap.trait.Layout;
 import io.asap.workload.Deployment;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
@@ -33,59 +33,76 @@ record Probe(Synthetic data, Plan plan, long reachMillis) {
           .withLayouts(Set.of(Layout.TUMBLING));
 
   static List<Probe> all() {
-    Samples one = Samples.counters(1, "15s");
-    Samples many = Samples.counters(2000, "15s");
-    Samples slow = Samples.counters(1000, "1m");
-    Events.Column latency = Events.measure("latency");
-    Events.Column service = new Events.Column("service", Events.Kind.TEXT, 50);
-    Events.Column visitor = new Events.Column("visitor", Events.Kind.INTEGER, 1_000_000);
-    Events events = Events.of(50, "1s", service, visitor, latency);
-    Events numbers = Events.of(50, "1s", latency);
-    Events texts = Events.of(50, "1s", service, new Events.Column("path", Events.Kind.TEXT, 1000));
-    Events shops = Events.of(50, "1s", new Events.Column("shop", Events.Kind.TEXT, 1500), latency);
-    String recent = Events.last(10);
+    SyntheticMetric one = SyntheticMetric.counters(1, "15s");
+    SyntheticMetric many = SyntheticMetric.counters(2000, "15s");
+    SyntheticMetric slow = SyntheticMetric.counters(1000, "1m");
+    SyntheticTable.Column latency = SyntheticTable.measure("latency");
+    SyntheticTable.Column service =
+        new SyntheticTable.Column("service", SyntheticTable.Kind.TEXT, 50);
+    SyntheticTable.Column visitor =
+        new SyntheticTable.Column("visitor", SyntheticTable.Kind.INTEGER, 1_000_000);
+    SyntheticTable events = SyntheticTable.of(50, "1s", service, visitor, latency);
+    SyntheticTable numbers = SyntheticTable.of(50, "1s", latency);
+    SyntheticTable texts =
+        SyntheticTable.of(
+            50, "1s", service, new SyntheticTable.Column("path", SyntheticTable.Kind.TEXT, 1000));
+    SyntheticTable shops =
+        SyntheticTable.of(
+            50, "1s", new SyntheticTable.Column("shop", SyntheticTable.Kind.TEXT, 1500), latency);
+    String recent = SyntheticTable.last(10);
     return List.of(
         raw(many, "count_over_time(x[1m])", "10m"),
-        raw(Samples.gauges(300, "2s"), "count_over_time(x[1m])", "10m"),
-        raw(Samples.gauges(10_000, "5m"), "count_over_time(x[5m])", "30m"),
-        raw(Samples.gauges(100, "1s"), "max_over_time(x[1h])", "30s"),
-        raw(Samples.counters(400, "15s"), "sum(rate(x[6h]))", "1m"),
-        raw(Samples.counters(500, "15s"), "count_over_time(x[1m] offset 1h)", "15s"),
-        raw(Samples.gauges(500, "15s"), "count_over_time(x[2m])", "1s"),
+        raw(SyntheticMetric.gauges(300, "2s"), "count_over_time(x[1m])", "10m"),
+        raw(SyntheticMetric.gauges(10_000, "5m"), "count_over_time(x[5m])", "30m"),
+        raw(SyntheticMetric.gauges(100, "1s"), "max_over_time(x[1h])", "30s"),
+        raw(SyntheticMetric.counters(400, "15s"), "sum(rate(x[6h]))", "1m"),
+        raw(SyntheticMetric.counters(500, "15s"), "count_over_time(x[1m] offset 1h)", "15s"),
+        raw(SyntheticMetric.gauges(500, "15s"), "count_over_time(x[2m])", "1s"),
         raw(many, "count_over_time(x{instance=\"host-1:9100\"}[1m])", "1s"),
         raw(many, "count_over_time(x[5m])", "15s"),
         raw(many, "sum by (job) (rate(x[5m]))", "15s"),
         raw(slow, "rate(x[2m]) / rate(x[3m])", "15s"),
-        raw(Samples.gauges(1000, "1m"), "topk(3, x)", "15s"),
-        raw(Samples.gauges(400, "1m"), "sort(x)", "15s"),
-        raw(Samples.gauges(8000, "2m"), "avg_over_time(x[6m])", "2m"),
+        raw(SyntheticMetric.gauges(1000, "1m"), "topk(3, x)", "15s"),
+        raw(SyntheticMetric.gauges(400, "1m"), "sort(x)", "15s"),
+        raw(SyntheticMetric.gauges(8000, "2m"), "avg_over_time(x[6m])", "2m"),
         raw(one, "sum(rate(x[1m]))", "5s"),
         windows(many, "sum_over_time(x[10m])", "10m"),
         windows(slow, "sum_over_time(x{instance=\"host-1:9100\"}[10m])", "10m"),
-        windows(Samples.counters(10_000, "5m"), "sum_over_time(x[30m])", "30m"),
-        windows(Samples.gauges(400, "5s"), "sum_over_time(x[30m])", "10s"),
-        windows(Samples.counters(800, "30s"), "increase(x[2h])", "1m"),
-        windows(shops, "SELECT shop, MAX(latency)" + Events.last(40) + "GROUP BY shop", "30s"),
+        windows(SyntheticMetric.counters(10_000, "5m"), "sum_over_time(x[30m])", "30m"),
+        windows(SyntheticMetric.gauges(400, "5s"), "sum_over_time(x[30m])", "10s"),
+        windows(SyntheticMetric.counters(800, "30s"), "increase(x[2h])", "1m"),
+        windows(
+            shops, "SELECT shop, MAX(latency)" + SyntheticTable.last(40) + "GROUP BY shop", "30s"),
         windows(
             shops,
-            "SELECT shop, COUNT(*) * 2" + Events.last(1) + "GROUP BY shop HAVING COUNT(*) > 1",
+            "SELECT shop, COUNT(*) * 2"
+                + SyntheticTable.last(1)
+                + "GROUP BY shop HAVING COUNT(*) > 1",
             "30s"),
         windows(
             shops,
-            "SELECT shop, COUNT(*) AS n" + Events.last(20) + "GROUP BY shop ORDER BY n LIMIT 9",
+            "SELECT shop, COUNT(*) AS n"
+                + SyntheticTable.last(20)
+                + "GROUP BY shop ORDER BY n LIMIT 9",
             "2m"),
         windows(one, "sum_over_time(x[601s])", "10m"),
         windows(one, "sum_over_time(x[2d])", "15s"),
         windows(numbers, "SELECT SUM(latency)" + recent, "10m"),
         windows(events, "SELECT service, SUM(latency)" + recent + "GROUP BY service", "10m"),
         windows(events, "SELECT visitor, SUM(latency)" + recent + "GROUP BY visitor", "5m"),
-        raw(events, "SELECT service, MAX(latency)" + Events.last(45) + "GROUP BY service", "1m"),
-        raw(numbers, "SELECT SUM(latency)" + Events.last(1), "10m"),
+        raw(
+            events,
+            "SELECT service, MAX(latency)" + SyntheticTable.last(45) + "GROUP BY service",
+            "1m"),
+        raw(numbers, "SELECT SUM(latency)" + SyntheticTable.last(1), "10m"),
         raw(texts, "SELECT COUNT(*)" + recent, "10s"),
         raw(events, "SELECT service, SUM(latency)" + recent + "GROUP BY service", "10s"),
         raw(events, "SELECT SUM(latency)" + recent + "AND service = 'service-1'", "10s"),
         raw(events, "SELECT SUM(latency * 2), MAX(latency + 1)" + recent, "10s"),
-        raw(events, "SELECT visitor, SUM(latency)" + Events.last(2) + "GROUP BY visitor", "10s"));
+        raw(
+            events,
+            "SELECT visitor, SUM(latency)" + SyntheticTable.last(2) + "GROUP BY visitor",
+            "10s"));
   }
 
   private static Probe raw(Synthetic data, String query, String every) {

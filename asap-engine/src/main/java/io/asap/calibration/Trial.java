@@ -65,8 +65,8 @@ final class Trial {
   double cores(Duration cpu) {
     long start = now;
     long nanos = 0;
-    long end = Meters.cpuNanos() + cpu.toNanos();
-    for (long cycles = 1; now == start || Meters.cpuNanos() < end; ) {
+    long end = ProcessMeters.cpuNanos() + cpu.toNanos();
+    for (long cycles = 1; now == start || ProcessMeters.cpuNanos() < end; ) {
       long taken = pass(now + cycles * cycleMillis, result -> {});
       cycles *= taken < SHORTEST_NANOS ? 2 : 1;
       nanos += taken;
@@ -101,7 +101,7 @@ final class Trial {
           }
         }
       }
-      nanos += Meters.cpuNanosOf(() -> lot.forEach(Runnable::run));
+      nanos += ProcessMeters.cpuNanosOf(() -> lot.forEach(Runnable::run));
     }
     return nanos;
   }

@@ -34,10 +34,10 @@ final class Trials {
    */
   List<Usage> finish() {
     Usage[] usages = new Usage[trials.size()];
-    long before = Meters.liveBytes();
+    long before = ProcessMeters.liveBytes();
     for (int i = usages.length - 1; i >= 0; i--) {
       trials.remove(i);
-      long after = Meters.liveBytes();
+      long after = ProcessMeters.liveBytes();
       usages[i] =
           new Usage(
               Quantiles.quartiles().index(1).compute(cores.get(i)), (double) (before - after));

@@ -6,7 +6,7 @@ import io.asap.database.Cursors;
 import io.asap.database.DatabaseStream;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
-import io.asap.plan.Read;
+import io.asap.plan.TableRead;
 import io.asap.runtime.PlanRuntime;
 import io.asap.time.Interval;
 import java.util.Arrays;
@@ -115,9 +115,10 @@ public final class DatabaseFeed {
     return plan.queries().stream()
         .map(PlannedQuery::query)
         .flatMap(
-            query -> Read.of(query.rel(), time - query.schedule().historyMillis(), time).stream())
+            query ->
+                TableRead.of(query.rel(), time - query.schedule().historyMillis(), time).stream())
         .filter(read -> read.table().name().equals(name()))
-        .map(Read::times)
+        .map(TableRead::times)
         .reduce(Interval::hull);
   }
 }

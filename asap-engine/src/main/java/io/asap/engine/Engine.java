@@ -79,7 +79,7 @@ public final class Engine {
             name -> data.databases().names().stream().noneMatch(db -> name.startsWith(db + ".")))
         .forEach(metric -> schema.add(metric, new MetricTable(metric)));
     PromqlTable.addTo(schema);
-    Lowering lowering = new Lowering(schema, data.databases());
+    FrontEnds lowering = new FrontEnds(schema, data.databases());
     List<Query> lowered =
         declaredQueries.stream()
             .flatMap(query -> lowering.lower(query, statuses::add).stream())
@@ -119,7 +119,7 @@ public final class Engine {
         new RecordedMetrics(declared, lowered.queries(), data.metrics())
             .arrange(lowered.queries(), warning -> {});
     Map<String, String> objections =
-        Admission.objections(
+        UnanswerableQueries.objections(
             new Workload(arranged, lowered.deployment(), lowered.evidence()),
             query -> imported.contains(query.name()));
     statuses.replaceAll(

@@ -1,7 +1,7 @@
 package io.asap.engine;
 
 import com.google.common.collect.Iterators;
-import io.asap.data.Series;
+import io.asap.data.SeriesSamples;
 import io.asap.data.StoredEventTable;
 import io.asap.runtime.PlanRuntime;
 import java.util.Arrays;
@@ -43,7 +43,7 @@ final class FileFeed {
         cpuClock);
   }
 
-  static FileFeed ofSamples(Iterator<List<Series>> slices, LongSupplier cpuClock) {
+  static FileFeed ofSamples(Iterator<List<SeriesSamples>> slices, LongSupplier cpuClock) {
     return new FileFeed(Iterators.transform(slices, SeriesSlice::new), cpuClock);
   }
 
@@ -98,14 +98,14 @@ final class FileFeed {
   }
 
   private static final class SeriesSlice implements Slice {
-    private final List<Series> series;
+    private final List<SeriesSamples> series;
     private final int[] next;
     private final long end;
 
-    SeriesSlice(List<Series> series) {
+    SeriesSlice(List<SeriesSamples> series) {
       this.series = series;
       this.next = new int[series.size()];
-      this.end = series.stream().mapToLong(Series::lastTime).max().orElseThrow();
+      this.end = series.stream().mapToLong(SeriesSamples::lastTime).max().orElseThrow();
     }
 
     @Override
@@ -116,7 +116,7 @@ final class FileFeed {
     @Override
     public void addTo(PlanRuntime runtime, long time) {
       for (int i = 0; i < series.size(); i++) {
-        Series one = series.get(i);
+        SeriesSamples one = series.get(i);
         long[] times = one.times();
         int from = next[i];
         if (from < times.length && times[from] <= time) {

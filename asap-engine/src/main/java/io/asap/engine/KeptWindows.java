@@ -8,10 +8,10 @@ import io.asap.milp.MilpSelector;
 import io.asap.plan.CostModel;
 import io.asap.plan.Plan;
 import io.asap.plan.Planner;
-import io.asap.plan.Read;
+import io.asap.plan.TableRead;
 import io.asap.rules.AsapRules;
+import io.asap.time.Layout;
 import io.asap.time.Schedule;
-import io.asap.trait.Layout;
 import io.asap.workload.Deployment;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
@@ -63,14 +63,14 @@ final class KeptWindows {
     List<RelNode> operators =
         ImmutableList.copyOf(Traverser.<RelNode>forGraph(RelNode::getInputs).breadthFirst(rel));
     if (operators.stream().filter(TableScan.class::isInstance).count() > MOST_RANGES
-        || Read.of(rel, 0, 0).stream().noneMatch(this::spansWindow)) {
+        || TableRead.of(rel, 0, 0).stream().noneMatch(this::spansWindow)) {
       return Optional.empty();
     }
     return Optional.of(planner.explore(alone(rel, target)).select())
         .filter(reuse -> reuse.nodes().stream().anyMatch(node -> node.kind().isChain()));
   }
 
-  private boolean spansWindow(Read read) {
+  private boolean spansWindow(TableRead read) {
     return read.times().end() - read.times().start()
         >= narrowestMillis.getOrDefault(read.table().name(), Long.MAX_VALUE);
   }

@@ -7,7 +7,7 @@ import io.asap.accuracy.Guarantee;
 import io.asap.accuracy.Target;
 import io.asap.cost.Statistics;
 import io.asap.cost.StatisticsCostModel;
-import io.asap.memo.Normalizer;
+import io.asap.normalize.Normalizer;
 import io.asap.plan.CostModel;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;

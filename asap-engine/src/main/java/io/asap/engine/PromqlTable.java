@@ -1,8 +1,8 @@
 package io.asap.engine;
 
-import io.asap.memo.RelCopier;
+import io.asap.normalize.RelCopier;
+import io.asap.normalize.Rewrites;
 import io.asap.promql.PromqlFrontend;
-import io.asap.sql.SqlRewrites;
 import io.asap.workload.InputException;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -53,7 +53,7 @@ public final class PromqlTable extends AbstractTable implements TranslatableTabl
 
   /** Replaces each scan of such a table by the algebra of its query. */
   public static RelNode expand(RelNode query) {
-    return SqlRewrites.bottomUp(
+    return Rewrites.bottomUp(
         query,
         node ->
             isScan(node)

@@ -31,7 +31,8 @@ final class RecordedMetrics {
 
   RecordedMetrics(List<DeclaredQuery> declared, List<Query> planned, Set<String> stored) {
     Set<String> names = planned.stream().map(Query::name).collect(toImmutableSet());
-    List<Selector> selectors = planned.stream().flatMap(query -> Selector.in(query.rel())).toList();
+    List<FilteredScan> selectors =
+        planned.stream().flatMap(query -> FilteredScan.in(query.rel())).toList();
     for (DeclaredQuery query : declared) {
       Recording recording = query.provenance().recording();
       if (!query.provenance().group().isEmpty()) {

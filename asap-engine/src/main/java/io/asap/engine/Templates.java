@@ -7,7 +7,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.hash.HashCode;
-import io.asap.memo.Normalizer;
+import io.asap.normalize.Normalizer;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
 import io.asap.series.LabelMatcher;

@@ -38,7 +38,7 @@ final class Bookmark implements Closeable {
       // This process has the folder open.
     }
     file.close();
-    throw Database.inUse(dir);
+    throw RocksDatabase.inUse(dir);
   }
 
   /** Reads the bookmark of a folder that is not open. */

@@ -50,7 +50,7 @@ public final class DataFolder implements AutoCloseable {
   /** Guards a sync, and the database against being closed during one. */
   private final Object syncing = new Object();
 
-  private Database database;
+  private RocksDatabase database;
   private Generation current;
   private @Nullable Loss loss;
 
@@ -77,7 +77,7 @@ public final class DataFolder implements AutoCloseable {
    */
   public record Loss(long records, long time) {}
 
-  private DataFolder(Path dir, LiveWorkload live, Bookmark bookmark, Database database)
+  private DataFolder(Path dir, LiveWorkload live, Bookmark bookmark, RocksDatabase database)
       throws RocksDBException {
     this.dir = dir;
     this.live = live;
@@ -86,7 +86,7 @@ public final class DataFolder implements AutoCloseable {
     this.current = headOf(database);
   }
 
-  private static Generation headOf(Database database) throws RocksDBException {
+  private static Generation headOf(RocksDatabase database) throws RocksDBException {
     byte[] head = database.get(HEAD);
     return head == null
         ? Generation.first(database)
@@ -106,7 +106,7 @@ public final class DataFolder implements AutoCloseable {
     try {
       try {
         Bookmark bookmark = unlessOpened.register(Bookmark.lock(dir));
-        Database database = Database.open(dir);
+        RocksDatabase database = RocksDatabase.open(dir);
         unlessOpened.register(database::close);
         DataFolder folder = new DataFolder(dir, live, bookmark, database);
         folder.recover(replay);
@@ -116,9 +116,9 @@ public final class DataFolder implements AutoCloseable {
         unlessOpened.close();
       }
     } catch (RocksDBException | IOException e) {
-      throw Database.unreadable(dir, e);
+      throw RocksDatabase.unreadable(dir, e);
     } catch (UncheckedIOException e) {
-      throw Database.unreadable(dir, requireNonNull(e.getCause()));
+      throw RocksDatabase.unreadable(dir, requireNonNull(e.getCause()));
     }
   }
 
@@ -167,7 +167,7 @@ public final class DataFolder implements AutoCloseable {
     try {
       return Optional.ofNullable(database.get(keyOf(name)));
     } catch (RocksDBException e) {
-      throw Database.unreadable(dir, e);
+      throw RocksDatabase.unreadable(dir, e);
     }
   }
 
@@ -252,7 +252,7 @@ public final class DataFolder implements AutoCloseable {
 
   private void reopen(PlanRuntime runtime) throws RocksDBException {
     database.close();
-    database = new Database(dir);
+    database = new RocksDatabase(dir);
     Generation stored = headOf(database);
     lagging |= !stored.resume(current);
     current = stored;

@@ -42,7 +42,7 @@ final class Format {
         check(dir, isShort ? Files.readString(file, StandardCharsets.ISO_8859_1) : "");
       }
     } catch (IOException e) {
-      throw Database.unreadable(dir, new IOException(e));
+      throw RocksDatabase.unreadable(dir, new IOException(e));
     }
   }
 

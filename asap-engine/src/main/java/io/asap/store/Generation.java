@@ -33,26 +33,26 @@ final class Generation {
   private static final byte[] SIZE = {'k'};
   private static final byte[] RECORD = {'r'};
 
-  private final Database database;
+  private final RocksDatabase database;
   private final long number;
   private final ColumnFamilyHandle family;
   private long checkpointBytes;
   private long logBytes;
   private long records;
 
-  private Generation(Database database, long number, ColumnFamilyHandle family) {
+  private Generation(RocksDatabase database, long number, ColumnFamilyHandle family) {
     this.database = database;
     this.number = number;
     this.family = family;
   }
 
-  static Generation first(Database database) throws RocksDBException {
+  static Generation first(RocksDatabase database) throws RocksDBException {
     Optional<ColumnFamilyHandle> family = database.family(nameOf(0));
     return new Generation(
         database, 0, family.isPresent() ? family.get() : database.create(nameOf(0)));
   }
 
-  static Generation open(Database database, long number) throws RocksDBException {
+  static Generation open(RocksDatabase database, long number) throws RocksDBException {
     return new Generation(
         database,
         number,

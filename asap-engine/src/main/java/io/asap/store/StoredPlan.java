@@ -111,7 +111,7 @@ public final class StoredPlan {
     try {
       return Bookmark.peek(dir).map(Bookmark.Position::time).orElseGet(System::currentTimeMillis);
     } catch (IOException e) {
-      throw Database.unreadable(dir, e);
+      throw RocksDatabase.unreadable(dir, e);
     }
   }
 
@@ -148,7 +148,7 @@ public final class StoredPlan {
           text = null;
         }
       } catch (IOException e) {
-        throw Database.unreadable(dir, e);
+        throw RocksDatabase.unreadable(dir, e);
       }
     }
   }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.asap.accuracy.Evidence;
 import io.asap.accuracy.Target;
 import io.asap.cost.SourceStatistics;
-import io.asap.trait.Layout;
+import io.asap.time.Layout;
 import io.asap.workload.Deployment;
 import io.asap.workload.InputException;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import io.asap.runtime.Outcome;
 import io.asap.runtime.expression.Context;
-import io.asap.runtime.shard.Finisher;
+import io.asap.runtime.shard.FinalStage;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -24,7 +24,7 @@ final class FinishFunction
   private static final long serialVersionUID = 1;
 
   private final FlinkPlan plan;
-  private transient Finisher finisher;
+  private transient FinalStage finisher;
 
   /** By time and shard. */
   private transient MapState<Tuple2<Long, Integer>, byte[]> waiting;
@@ -35,7 +35,7 @@ final class FinishFunction
 
   @Override
   public void open(OpenContext context) {
-    finisher = new Finisher(plan.cut());
+    finisher = new FinalStage(plan.cut());
     waiting =
         getRuntimeContext()
             .getMapState(

@@ -10,7 +10,7 @@ import io.asap.format.PlanFormat;
 import io.asap.plan.Plan;
 import io.asap.runtime.Event;
 import io.asap.runtime.Outcome;
-import io.asap.runtime.shard.Cut;
+import io.asap.runtime.shard.DistributedPlan;
 import io.asap.series.MetricTable;
 import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
@@ -172,12 +172,12 @@ public final class FlinkPlan implements Serializable {
     return PlanFormat.read(file);
   }
 
-  Cut cut() {
+  DistributedPlan cut() {
     Plan plan = plan();
     Map<String, TableScan> tables = tables(plan);
     Map<String, String> spelled = new HashMap<>();
     keys.forEach((table, column) -> spelled.put(spelling(table, tables), column));
-    return new Cut(plan, shards, spelled);
+    return new DistributedPlan(plan, shards, spelled);
   }
 
   /** Returns the scans of the event tables that are no metrics, by their names in any case. */

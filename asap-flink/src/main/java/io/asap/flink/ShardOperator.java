@@ -3,7 +3,7 @@ package io.asap.flink;
 import static java.util.Objects.requireNonNull;
 
 import io.asap.runtime.Event;
-import io.asap.runtime.shard.Cut;
+import io.asap.runtime.shard.DistributedPlan;
 import io.asap.runtime.shard.Shard;
 import java.io.IOException;
 import java.util.Map;
@@ -53,7 +53,7 @@ final class ShardOperator extends AbstractStreamOperator<Tuple4<Integer, Long, I
   @Override
   public void initializeState(StateInitializationContext context) throws IOException {
     TaskInfo task = getRuntimeContext().getTaskInfo();
-    Cut cut = plan.cut();
+    DistributedPlan cut = plan.cut();
     shards = new TreeMap<>();
     for (int shard :
         KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(

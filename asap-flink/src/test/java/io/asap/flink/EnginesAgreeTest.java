@@ -12,7 +12,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import io.asap.accuracy.Target;
-import io.asap.data.Series;
+import io.asap.data.SeriesSamples;
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
 import io.asap.format.PlanFormat;
@@ -55,7 +55,7 @@ class EnginesAgreeTest {
   })
   void onTheExamples(String parallelism, String example, String to) throws IOException {
     check(
-        Asap.ROOT.resolve("examples").resolve(example),
+        AsapCommand.ROOT.resolve("examples").resolve(example),
         to == null ? List.of() : List.of("--to", to),
         choose(parallelism));
   }
@@ -72,7 +72,7 @@ class EnginesAgreeTest {
     check(
         Files.writeString(
             folder.resolve("w.yaml"),
-            data + Files.readString(Asap.ROOT.resolve("examples/one-state-group.yaml"))),
+            data + Files.readString(AsapCommand.ROOT.resolve("examples/one-state-group.yaml"))),
         List.of(),
         choose("4"));
   }
@@ -147,7 +147,7 @@ class EnginesAgreeTest {
   /** Returns the queries that are approximate. */
   private static List<String> check(Path workload, List<String> period, List<String> parallelisms)
       throws IOException {
-    List<PlannedQuery> queries = PlanFormat.read(Asap.plan(workload)).queries();
+    List<PlannedQuery> queries = PlanFormat.read(AsapCommand.plan(workload)).queries();
     List<PlannedQuery> approximate =
         queries.stream().filter(query -> !query.guarantee().isExact()).toList();
     Map<String, JsonNode> local = run(workload, period);
@@ -162,7 +162,7 @@ class EnginesAgreeTest {
         Map<String, JsonNode> its =
             Maps.filterKeys(flink, key -> key.startsWith(query.query().name() + " at "));
         if (query.guarantee().isExact()) {
-          its.forEach((key, answer) -> Asap.assertSame(answer, local.get(key)));
+          its.forEach((key, answer) -> AsapCommand.assertSame(answer, local.get(key)));
         } else {
           assertOnTarget(workload, query.query().target(), its, truth);
         }
@@ -173,8 +173,8 @@ class EnginesAgreeTest {
 
   private static Map<String, JsonNode> run(Path workload, List<String> period, String... more)
       throws IOException {
-    return Asap.answers(
-        Asap.run(
+    return AsapCommand.answers(
+        AsapCommand.run(
             true,
             Streams.concat(
                     Stream.of("run", workload, "--format", "json"),
@@ -186,7 +186,7 @@ class EnginesAgreeTest {
   /** The approximate value is a row's last, and the others tell the rows apart. */
   private static void assertOnTarget(
       Path workload, Target target, Map<String, JsonNode> answers, Map<String, JsonNode> truth) {
-    Supplier<Series> series =
+    Supplier<SeriesSamples> series =
         Suppliers.memoize(
             () ->
                 Iterables.getOnlyElement(
@@ -232,7 +232,7 @@ class EnginesAgreeTest {
   }
 
   /** Returns the share of the last minute's samples that lie between two values. */
-  private static double rankError(Series series, long time, double value, double exact) {
+  private static double rankError(SeriesSamples series, long time, double value, double exact) {
     return IntStream.range(0, series.times().length)
         .filter(i -> series.times()[i] > time - 60_000 && series.times()[i] <= time)
         .map(
@@ -247,15 +247,16 @@ class EnginesAgreeTest {
 
   @Test
   void badInputGetsAClearError(@TempDir Path folder) throws IOException {
-    Path shop = Asap.ROOT.resolve("examples/shop/shop.yaml");
-    assertThat(Asap.run(false, "run", shop, "--parallelism", 2)).contains("add --engine flink");
-    assertThat(Asap.run(false, "run", shop, "--engine", "flink", "--parallelism", 0))
+    Path shop = AsapCommand.ROOT.resolve("examples/shop/shop.yaml");
+    assertThat(AsapCommand.run(false, "run", shop, "--parallelism", 2))
+        .contains("add --engine flink");
+    assertThat(AsapCommand.run(false, "run", shop, "--engine", "flink", "--parallelism", 0))
         .contains("from 1 to 64");
     Path rules =
         Files.writeString(
             folder.resolve("rules.yaml"),
             "groups: [{name: g, rules: [{record: a, expr: sum(x)}, {alert: A, expr: a > 1}]}]");
-    assertThat(Asap.run(false, "run", rules, "--engine", "flink"))
+    assertThat(AsapCommand.run(false, "run", rules, "--engine", "flink"))
         .contains("which its own rules record");
   }
 }

@@ -72,7 +72,7 @@ class FileJobTest {
               - name: recent
                 sql: SELECT SUM(amount) AS total FROM orders WHERE ts > CURRENT_TIMESTAMP - INTERVAL '5' MINUTE
             """);
-    Files.writeString(folder.resolve("plan.json"), Asap.plan(workload));
+    Files.writeString(folder.resolve("plan.json"), AsapCommand.plan(workload));
   }
 
   @AfterEach
@@ -135,7 +135,7 @@ class FileJobTest {
   }
 
   private void awaitMinute(JobClient job, int minute) throws Exception {
-    while (Asap.answers(output("answers")).size() < 2 * (minute + 1)) {
+    while (AsapCommand.answers(output("answers")).size() < 2 * (minute + 1)) {
       assertThat(job.getJobStatus().get().isTerminalState()).isFalse();
       Thread.sleep(100);
     }
@@ -144,8 +144,8 @@ class FileJobTest {
   private void assertLocalAnswers(int lastMinute) throws IOException {
     Files.writeString(folder.resolve("orders.csv"), csv);
     Map<String, JsonNode> local =
-        Asap.answers(
-            Asap.run(
+        AsapCommand.answers(
+            AsapCommand.run(
                 true,
                 "run",
                 workload,
@@ -155,7 +155,9 @@ class FileJobTest {
                 Instant.ofEpochSecond(START),
                 "--to",
                 Instant.ofEpochSecond(START + 60L * lastMinute)));
-    assertThat(Asap.answers(output("answers"))).hasSize(2 * (lastMinute + 1)).isEqualTo(local);
+    assertThat(AsapCommand.answers(output("answers")))
+        .hasSize(2 * (lastMinute + 1))
+        .isEqualTo(local);
     assertThat(output("late")).isEmpty();
   }
 
@@ -172,8 +174,8 @@ class FileJobTest {
     }
     job(new Configuration()).execute();
     assertLocalAnswers(60);
-    assertThat(Asap.answers(output("answers")))
-        .isEqualTo(Asap.answers(Asap.run(true, "run", workload, "--format", "json")));
+    assertThat(AsapCommand.answers(output("answers")))
+        .isEqualTo(AsapCommand.answers(AsapCommand.run(true, "run", workload, "--format", "json")));
   }
 
   @Test

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The built jars, in processes of their own. */
 @Timeout(400)
 class JarsIT {
-  private static final Path DIST = Asap.ROOT.resolve("asap-cli/target/dist");
+  private static final Path DIST = AsapCommand.ROOT.resolve("asap-cli/target/dist");
   private static final Path JOB = DIST.resolve("asap-flink-job.jar");
 
   /** What Flink needs and dist/flink may lack, because the command has it too. */
@@ -89,10 +89,12 @@ class JarsIT {
   void theLauncherAddsFlinkWhenItIsAskedFor() throws IOException, InterruptedException {
     assertThat(files(DIST.resolve("lib")))
         .noneMatch(jar -> jar.getFileName().toString().contains("flink"));
-    Path shop = Asap.ROOT.resolve("examples/shop/shop.yaml");
+    Path shop = AsapCommand.ROOT.resolve("examples/shop/shop.yaml");
     Process run =
-        start("run", List.of(Asap.ROOT + "/bin/asap", "run", shop.toString(), "--engine", "flink"));
-    assertThat(output("run", run)).isEqualTo(Asap.run(true, "run", shop));
+        start(
+            "run",
+            List.of(AsapCommand.ROOT + "/bin/asap", "run", shop.toString(), "--engine", "flink"));
+    assertThat(output("run", run)).isEqualTo(AsapCommand.run(true, "run", shop));
   }
 
   @Test
@@ -107,7 +109,7 @@ class JarsIT {
   @Test
   void theJobJarRunsOnAJobManagerAndTwoTaskManagers() throws IOException, InterruptedException {
     Path workload = writeData();
-    Path plan = Files.writeString(folder.resolve("plan.json"), Asap.plan(workload));
+    Path plan = Files.writeString(folder.resolve("plan.json"), AsapCommand.plan(workload));
     writeSettings();
     String flink =
         Stream.concat(
@@ -159,11 +161,12 @@ class JarsIT {
       assertThat(file.getFileName().toString()).startsWith("part-");
       lines.append(Files.readString(file));
     }
-    Map<String, JsonNode> local = Asap.answers(Asap.run(true, "run", workload, "--format", "json"));
-    assertThat(Asap.answers(lines.toString()))
+    Map<String, JsonNode> local =
+        AsapCommand.answers(AsapCommand.run(true, "run", workload, "--format", "json"));
+    assertThat(AsapCommand.answers(lines.toString()))
         .hasSize(30)
         .containsOnlyKeys(local.keySet())
-        .allSatisfy((key, answer) -> Asap.assertSame(answer, local.get(key)));
+        .allSatisfy((key, answer) -> AsapCommand.assertSame(answer, local.get(key)));
   }
 
   /** Writes ten minutes of events as a file a minute, and again as the local engine reads them. */

@@ -16,7 +16,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The lines that the job jar reads. */
 class JsonLinesTest {
   private static final JsonLines LINES =
-      new JsonLines(FlinkPlan.of(Asap.plan(Asap.ROOT.resolve("examples/shop/shop.yaml"))));
+      new JsonLines(
+          FlinkPlan.of(AsapCommand.plan(AsapCommand.ROOT.resolve("examples/shop/shop.yaml"))));
 
   @ParameterizedTest
   @ValueSource(strings = {"1.5", "-0.0", "\"NaN\"", "\"+Inf\"", "\"-Inf\"", "\"stale\""})

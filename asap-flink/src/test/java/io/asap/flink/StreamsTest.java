@@ -70,7 +70,7 @@ class StreamsTest {
   @BeforeAll
   static void plan(@TempDir Path folder) throws IOException {
     planFile =
-        Asap.plan(
+        AsapCommand.plan(
             Files.writeString(
                 folder.resolve("w.yaml"),
                 """
@@ -230,7 +230,8 @@ class StreamsTest {
 
     StreamExecutionEnvironment other = environment(1, restoring);
     sink(
-        FlinkPlan.of(Asap.plan(Asap.ROOT.resolve("examples/one-raw-chain.yaml"))).withShards(6),
+        FlinkPlan.of(AsapCommand.plan(AsapCommand.ROOT.resolve("examples/one-raw-chain.yaml")))
+            .withShards(6),
         source(other, EVENTS, 1_000_000));
     assertThatThrownBy(other::execute)
         .rootCause()

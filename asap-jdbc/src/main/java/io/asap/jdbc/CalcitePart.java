@@ -1,6 +1,6 @@
 package io.asap.jdbc;
 
-import io.asap.runtime.expression.Variables;
+import io.asap.runtime.expression.VariableContext;
 import io.asap.runtime.operator.EnumerableInput;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -16,7 +16,7 @@ import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.runtime.Bindable;
 
 /** Operators that stock Calcite runs, with all that it pushes down to a database. */
-final class CalcitePart implements Part {
+final class CalcitePart implements Fragment {
   private final RelNode physical;
   private final Map<EnumerableInput, PlannedPart> inputs;
   private final Map<String, Object> stash = new HashMap<>();
@@ -46,14 +46,14 @@ final class CalcitePart implements Part {
                         })));
     execution.answeredFrom(AnswerSource.CALCITE);
     int width = physical.getRowType().getFieldCount();
-    return code.bind(new Variables(data, variables))
+    return code.bind(new VariableContext(data, variables))
         .select(row -> EnumerableInput.toArray(row, width));
   }
 
   @Override
   public String explain(DataContext data, Execution execution) {
-    Map<String, Part> named = new LinkedHashMap<>();
+    Map<String, Fragment> named = new LinkedHashMap<>();
     inputs.forEach((leaf, part) -> named.put(leaf.variable(), part));
-    return RelOptUtil.toString(physical) + Part.explain(named, data, execution);
+    return RelOptUtil.toString(physical) + Fragment.explain(named, data, execution);
   }
 }

@@ -2,7 +2,7 @@ package io.asap.jdbc;
 
 import io.asap.data.TextAsNumber;
 import io.asap.database.Cursors;
-import io.asap.runtime.expression.Variables;
+import io.asap.runtime.expression.VariableContext;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -79,7 +79,7 @@ final class Execution implements AutoCloseable {
 
   /** Returns a data context through which a runtime and a database see whether to stop. */
   DataContext stopping(DataContext data) {
-    return new Variables(
+    return new VariableContext(
         data,
         Map.of(DataContext.Variable.CANCEL_FLAG.camelName, stopped, Cursors.VARIABLE, cursors));
   }

@@ -11,7 +11,7 @@ import org.apache.calcite.schema.Table;
 import org.apache.calcite.util.Util;
 
 /** Adds rows to a table or a metric of the workload: all of them, or none. */
-record Insert(SharedWorkload workload, RelOptTable table, Part source) implements Part {
+record Insert(SharedWorkload workload, RelOptTable table, Fragment source) implements Fragment {
   @Override
   public Enumerable<Object[]> rows(DataContext data, Execution execution) {
     List<Object[]> rows = source.rows(data, execution).toList();

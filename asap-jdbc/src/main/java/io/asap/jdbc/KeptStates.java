@@ -8,7 +8,7 @@ import io.asap.engine.DatabaseFeed;
 import io.asap.engine.Engine;
 import io.asap.engine.LiveWorkload;
 import io.asap.plan.Plan;
-import io.asap.plan.Read;
+import io.asap.plan.TableRead;
 import io.asap.runtime.PlanRuntime;
 import io.asap.time.Interval;
 import io.asap.time.Span;
@@ -81,7 +81,7 @@ final class KeptStates {
   }
 
   /** Returns whether the runtime was given every row of a read. It knows which it has dropped. */
-  boolean wasGiven(Read read) {
+  boolean wasGiven(TableRead read) {
     DatabaseFeed feed = feeds.get(read.table().name());
     return feed == null ? read.times().start() >= missedThrough : feed.covers(read.times());
   }

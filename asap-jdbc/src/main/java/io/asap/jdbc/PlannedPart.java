@@ -9,7 +9,7 @@ import io.asap.runtime.Answer;
 import io.asap.runtime.PlanRuntime;
 import io.asap.runtime.expression.CodeCache;
 import io.asap.runtime.expression.ForwardingContext;
-import io.asap.runtime.expression.Variables;
+import io.asap.runtime.expression.VariableContext;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Operators that ASAP plans. They are answered from what the workload keeps if that is enough, and
  * else from the tables. Plans are kept for as long as the parameters leave the algebra the same.
  */
-final class PlannedPart implements Part {
+final class PlannedPart implements Fragment {
   private final SharedWorkload workload;
   private final RelNode rel;
   private final Target target;
@@ -83,13 +83,13 @@ final class PlannedPart implements Part {
                   Plan plan = planAlone(request.open());
                   return PlanText.of(plan, plan.queries().get(0), sourceOf(plan));
                 })
-        + Part.explain(inputs, data, execution);
+        + Fragment.explain(inputs, data, execution);
   }
 
   private Request start(DataContext data, Execution execution) {
     Map<String, Object> variables = new HashMap<>(Map.of(CodeCache.VARIABLE, code));
     inputs.forEach((name, part) -> variables.put(name, part.rows(data, execution)));
-    underWay = new Variables(data, variables);
+    underWay = new VariableContext(data, variables);
     RelNode bound = Substitution.ofParameters(rel, data);
     long now = DataContext.Variable.CURRENT_TIMESTAMP.get(data);
     Request request = requests.get(bound, () -> Request.of(bound)).apply(now);

@@ -10,10 +10,10 @@ import io.asap.data.TextAsNumber;
 import io.asap.database.Databases;
 import io.asap.database.PushedDown;
 import io.asap.function.CheckedArithmetic;
+import io.asap.normalize.Rewrites;
 import io.asap.series.MetricTable;
 import io.asap.sql.AsapValidator;
 import io.asap.sql.SqlInspection;
-import io.asap.sql.SqlRewrites;
 import io.asap.workload.InputException;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -54,12 +54,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Calcite's steps from a parsed statement to something that runs. Once the statement is algebra,
- * one that needs the optimizer skips the remaining steps and is cut into {@link Part}s.
+ * one that needs the optimizer skips the remaining steps and is cut into {@link Fragment}s.
  */
 final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
   private final Session session;
   private final Optional<Target> hint;
-  private @Nullable Part planned;
+  private @Nullable Fragment planned;
 
   /**
    * Whether the statement writes to a database that has streams, which may be views of any table.
@@ -125,13 +125,13 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
             node ->
                 Splitter.needsPlan(node, target)
                     || (node instanceof TableScan scan && databases.hasStream(scan.getTable())))) {
-      RelNode rel = SqlRewrites.relational(root.rel);
+      RelNode rel = Rewrites.relational(root.rel);
       RelNode bound =
           root.rel instanceof TableModify
               ? rel
               : databases.bindStatement(rel, session.workload().engine().workload().evidence());
       if (changesStream || has(bound, node -> Splitter.needsPlan(node, target))) {
-        Part part = splitter().split(bound, target);
+        Fragment part = splitter().split(bound, target);
         planned =
             bound.equals(rel)
                 ? part
@@ -147,7 +147,7 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
     return SqlInspection.nodes(rel).anyMatch(operator);
   }
 
-  private Part insert(TableModify modify, Target target) {
+  private Fragment insert(TableModify modify, Target target) {
     if (!modify.isInsert()) {
       throw new InputException(
           "a workload's tables only take INSERT; change other rows in their files");
@@ -160,9 +160,7 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
         .forEach(column -> columns.add(column).nullable(true));
     RelNode rows = RelOptUtil.createCastRel(modify.getInput(), columns.build(), false);
     return new Insert(
-        session.workload(),
-        modify.getTable(),
-        splitter().split(SqlRewrites.relational(rows), target));
+        session.workload(), modify.getTable(), splitter().split(Rewrites.relational(rows), target));
   }
 
   private Splitter splitter() {
@@ -211,7 +209,7 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
 
   @Override
   protected PreparedResult implement(RelRoot root) {
-    Part statement = planned;
+    Fragment statement = planned;
     if (statement == null) {
       return super.implement(root);
     }
@@ -252,7 +250,7 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
     return values;
   }
 
-  private Enumerable<Object[]> run(Part statement, DataContext data) {
+  private Enumerable<Object[]> run(Fragment statement, DataContext data) {
     Execution execution = session.execution();
     Enumerable<Object[]> rows = statement.rows(data, execution);
     if (!changesStream) {
@@ -272,7 +270,7 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
       @Nullable RelRoot root,
       SqlExplainFormat format,
       SqlExplainLevel level) {
-    Part statement = planned;
+    Fragment statement = planned;
     if (statement == null) {
       return super.createPreparedExplanation(resultType, parameters, root, format, level);
     }

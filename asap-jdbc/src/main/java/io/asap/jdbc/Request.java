@@ -3,10 +3,10 @@ package io.asap.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.asap.engine.PromqlTable;
-import io.asap.plan.Read;
+import io.asap.normalize.Rewrites;
+import io.asap.plan.TableRead;
 import io.asap.rel.TimeRange;
 import io.asap.sql.SqlInspection;
-import io.asap.sql.SqlRewrites;
 import io.asap.time.Span;
 import java.util.Comparator;
 import java.util.List;
@@ -29,13 +29,12 @@ record Request(long now, Form open, Form closed) {
    *
    * @param digest is equal for equal algebra
    */
-  record Form(RelNode rel, String digest, long time, Set<Read> reads) {}
+  record Form(RelNode rel, String digest, long time, Set<TableRead> reads) {}
 
   /** Returns the request at each time, for algebra whose time parameters are filled in. */
   static LongFunction<Request> of(RelNode bound) {
-    LongFunction<Form> open = form(SqlRewrites.planned(bound, SqlRewrites.Horizon.UNBOUNDED));
-    LongFunction<Form> closed =
-        form(SqlRewrites.planned(bound, SqlRewrites.Horizon.EVALUATION_TIME));
+    LongFunction<Form> open = form(Rewrites.planned(bound, Rewrites.Horizon.UNBOUNDED));
+    LongFunction<Form> closed = form(Rewrites.planned(bound, Rewrites.Horizon.EVALUATION_TIME));
     return now -> new Request(now, open.apply(now), closed.apply(now));
   }
 
@@ -46,12 +45,12 @@ record Request(long now, Form open, Form closed) {
   private static LongFunction<Form> form(RelNode rel) {
     Optional<Long> end = fixedEnd(rel);
     RelNode moving =
-        end.map(time -> SqlRewrites.bottomUp(rel, node -> relativeTo(time, node))).orElse(rel);
+        end.map(time -> Rewrites.bottomUp(rel, node -> relativeTo(time, node))).orElse(rel);
     RelNode expanded = PromqlTable.expand(moving);
     String digest = RelOptUtil.toString(moving);
     return now -> {
       long time = end.orElse(now);
-      return new Form(expanded, digest, time, Read.of(expanded, time, time));
+      return new Form(expanded, digest, time, TableRead.of(expanded, time, time));
     };
   }
 

@@ -22,7 +22,7 @@ import io.asap.engine.PreparedQuery;
 import io.asap.function.EvaluationException;
 import io.asap.input.Names;
 import io.asap.plan.Plan;
-import io.asap.plan.Read;
+import io.asap.plan.TableRead;
 import io.asap.runtime.PlanRuntime;
 import io.asap.runtime.UnavailableException;
 import io.asap.series.Labels;
@@ -90,8 +90,8 @@ final class SharedWorkload {
   }
 
   /** Refuses to read a metric that would look empty only because the driver runs no rules. */
-  void checkHeld(Set<Read> reads, Execution execution) {
-    for (Read read : reads) {
+  void checkHeld(Set<TableRead> reads, Execution execution) {
+    for (TableRead read : reads) {
       if (read.table() instanceof MetricTable metric
           && engine.hasRuleFor(metric.name())
           && !locked(execution, () -> rows.hasRowsAfter(metric, Long.MIN_VALUE))) {
@@ -105,7 +105,7 @@ final class SharedWorkload {
   /** Answers from what the workload's plan keeps, if that holds all that the request reads. */
   Optional<LiveAnswer> fromKept(
       Request request, Function<LiveWorkload, PreparedQuery> prepare, Execution execution) {
-    Set<Read> reads = request.closed().reads();
+    Set<TableRead> reads = request.closed().reads();
     if (reads.isEmpty()
         || !reads.stream().allMatch(read -> sources.contains(read.table().name()))) {
       return Optional.empty();
@@ -160,7 +160,7 @@ final class SharedWorkload {
   }
 
   /** Gives a runtime the rows of some reads. */
-  void load(Set<Read> reads, PlanRuntime runtime, Execution execution) {
+  void load(Set<TableRead> reads, PlanRuntime runtime, Execution execution) {
     Map<String, Interval> wanted = new HashMap<>();
     reads.forEach(read -> wanted.merge(read.table().name(), read.times(), Interval::hull));
     locked(

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.asap.accuracy.Target;
 import io.asap.data.StoredTable;
 import io.asap.engine.PromqlTable;
+import io.asap.normalize.Rewrites;
 import io.asap.runtime.operator.EnumerableInput;
 import io.asap.sql.SqlInspection;
-import io.asap.sql.SqlRewrites;
 import io.asap.workload.EventTable;
 import java.util.Date;
 import java.util.LinkedHashMap;
@@ -79,7 +79,7 @@ final class Splitter {
     return PromqlTable.isScan(node) || SqlInspection.needsPlan(node, target);
   }
 
-  Part split(RelNode rel, Target target) {
+  Fragment split(RelNode rel, Target target) {
     return isPlanned(rel, target) ? planned(rel, target) : calcite(rel);
   }
 
@@ -109,7 +109,7 @@ final class Splitter {
 
   private RelNode cutCalcite(RelNode rel, Map<EnumerableInput, PlannedPart> inputs) {
     if (!isPlanned(rel, Target.EXACT)) {
-      return SqlRewrites.executable(withInputs(rel, input -> cutCalcite(input, inputs)));
+      return Rewrites.executable(withInputs(rel, input -> cutCalcite(input, inputs)));
     }
     EnumerableInput leaf =
         new EnumerableInput(rel.getCluster(), rel.getRowType(), "input" + variables++);

@@ -9,7 +9,7 @@ import org.apache.calcite.linq4j.Enumerable;
  * A statement with a window over a database's stream. If the states cannot answer it, the window is
  * left to the database, which need not send its rows.
  */
-record StatesOrDatabase(Part onStreams, Supplier<Part> pushedDown) implements Part {
+record StatesOrDatabase(Fragment onStreams, Supplier<Fragment> pushedDown) implements Fragment {
   /** Says that a part reads a stream, and that the workload does not keep enough of it. */
   static final class NotKept extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -25,7 +25,7 @@ record StatesOrDatabase(Part onStreams, Supplier<Part> pushedDown) implements Pa
     return either(part -> part.explain(data, execution));
   }
 
-  private <T> T either(Function<Part, T> run) {
+  private <T> T either(Function<Fragment, T> run) {
     try {
       return run.apply(onStreams);
     } catch (NotKept e) {

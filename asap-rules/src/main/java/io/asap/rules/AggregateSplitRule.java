@@ -2,7 +2,7 @@ package io.asap.rules;
 
 import io.asap.coverage.Aggregation;
 import io.asap.coverage.Expressions;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.function.Statistic;
 import io.asap.memo.MemoCall;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ final class AggregateSplitRule extends MemoRule<Aggregate> {
         || measures.stream().allMatch(measure -> Statistic.of(measure).isEmpty())) {
       return;
     }
-    Rows rows = Rows.of(aggregate.getInput());
+    SelectProject rows = SelectProject.of(aggregate.getInput());
     List<Integer> keys = aggregate.getGroupSet().asList();
     call.transformTo(
         measures.stream()

@@ -4,7 +4,7 @@ import io.asap.coverage.ChainIdentity;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.Rules;
-import io.asap.trait.Layout;
+import io.asap.time.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.asap.coverage.Aggregation;
 import io.asap.coverage.Expressions;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.function.Statistic;
 import io.asap.memo.MemoCall;
 import io.asap.series.FloatComparisons;
@@ -70,9 +70,10 @@ final class CountOfGroupsRule extends MemoRule<Aggregate> {
     }
     List<RexNode> columns = Expressions.columnsOf(aggregate.getInput());
     List<RexNode> keys = aggregate.getGroupSet().asList().stream().map(columns::get).toList();
-    Rows groups = atAggregate(new Rows(aggregate.getInput(), Set.of(), null, keys)).orElse(null);
+    SelectProject groups =
+        atAggregate(new SelectProject(aggregate.getInput(), Set.of(), null, keys)).orElse(null);
     if (groups == null
-        || Rows.find(groups.base(), Aggregate.class).orElseThrow().getGroupCount() != 1) {
+        || SelectProject.find(groups.base(), Aggregate.class).orElseThrow().getGroupCount() != 1) {
       return;
     }
     // COUNT(DISTINCT) would leave out the group of NULL.
@@ -82,7 +83,7 @@ final class CountOfGroupsRule extends MemoRule<Aggregate> {
     }
     List<RexNode> counted =
         ImmutableList.<RexNode>builder().addAll(groups.columns()).add(item).build();
-    ungrouped(new Rows(groups.base(), groups.conditions(), null, counted))
+    ungrouped(new SelectProject(groups.base(), groups.conditions(), null, counted))
         .map(rows -> atAggregate(rows).flatMap(CountOfGroupsRule::ungrouped).orElse(rows))
         .map(rows -> countDistinct(rows, count.call()))
         .ifPresent(call::transformTo);
@@ -91,17 +92,19 @@ final class CountOfGroupsRule extends MemoRule<Aggregate> {
   /**
    * Restates some rows over the aggregate beneath their projections and filters, if there is one.
    */
-  private static Optional<Rows> atAggregate(Rows rows) {
+  private static Optional<SelectProject> atAggregate(SelectProject rows) {
     return Measure.outputs(rows.base())
         .filter(
             outputs ->
-                Rows.find(outputs.base(), Aggregate.class).filter(Aggregate::isSimple).isPresent())
+                SelectProject.find(outputs.base(), Aggregate.class)
+                    .filter(Aggregate::isSimple)
+                    .isPresent())
         .map(outputs -> outputs.where(List.copyOf(rows.conditions())).select(rows.columns()));
   }
 
   /** Returns rows of an aggregate's input that have the same distinct values as some of its own. */
-  private static Optional<Rows> ungrouped(Rows groups) {
-    Aggregate aggregate = Rows.find(groups.base(), Aggregate.class).orElseThrow();
+  private static Optional<SelectProject> ungrouped(SelectProject groups) {
+    Aggregate aggregate = SelectProject.find(groups.base(), Aggregate.class).orElseThrow();
     Predicate<RexNode> onKeys =
         node ->
             Expressions.isStreamable(node)
@@ -127,7 +130,7 @@ final class CountOfGroupsRule extends MemoRule<Aggregate> {
     }
     List<RexNode> columns =
         groups.columns().stream().map(column -> Expressions.inline(column, outputs)).toList();
-    return Optional.of(new Rows(aggregate.getInput(), conditions, null, columns));
+    return Optional.of(new SelectProject(aggregate.getInput(), conditions, null, columns));
   }
 
   /** Returns whether a condition on a measure holds just if its argument is not always NULL. */
@@ -146,9 +149,10 @@ final class CountOfGroupsRule extends MemoRule<Aggregate> {
         && Double.valueOf(0).equals(least.getValueAs(Double.class));
   }
 
-  private static RelNode countDistinct(Rows rows, AggregateCall count) {
+  private static RelNode countDistinct(SelectProject rows, AggregateCall count) {
     int item = rows.columns().size() - 1;
-    Rows input = Rows.of(rows.base()).where(List.copyOf(rows.conditions())).select(rows.columns());
+    SelectProject input =
+        SelectProject.of(rows.base()).where(List.copyOf(rows.conditions())).select(rows.columns());
     return new Aggregation(
             input,
             ImmutableBitSet.range(item).asList(),

@@ -3,7 +3,7 @@ package io.asap.rules;
 import com.google.common.collect.ImmutableList;
 import io.asap.coverage.Coverage;
 import io.asap.coverage.Expressions;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.family.Family;
 import io.asap.rel.FinalizeExactAccumulator;
 import java.util.List;
@@ -19,7 +19,7 @@ import org.apache.calcite.util.Util;
  *
  * @param rows the outer keys and then the inner argument, as columns of the inner aggregate's input
  */
-record Fusion(Measure outer, Family family, Rows rows) {
+record Fusion(Measure outer, Family family, SelectProject rows) {
   /**
    * Looks through projections, and a filter that only drops NULL results, for the same statistic.
    */
@@ -44,7 +44,7 @@ record Fusion(Measure outer, Family family, Rows rows) {
     RexNode result = inner.result();
     List<RexNode> keys =
         outer.aggregate().getGroupSet().asList().stream().map(columns::get).toList();
-    Rows rows = Rows.of(below.getInput());
+    SelectProject rows = SelectProject.of(below.getInput());
     if (rows.slice() == null
         // With no keys the inner aggregate makes a row of no rows, and so a group of the outer one.
         || (below.getGroupCount() == 0 && !keys.isEmpty())
@@ -56,12 +56,12 @@ record Fusion(Measure outer, Family family, Rows rows) {
     }
     // In place of the inner result stands its argument, which is NULL in every row just when it is.
     List<RexNode> belowInput = Expressions.columnsOf(below.getInput());
-    Rows unaggregated =
+    SelectProject unaggregated =
         rows.select(
             Stream.concat(below.getGroupSet().asList().stream(), inner.call().getArgList().stream())
                 .map(belowInput::get)
                 .toList());
-    Rows fused =
+    SelectProject fused =
         unaggregated
             .where(conditions)
             .select(ImmutableList.<RexNode>builder().addAll(keys).add(result).build());

@@ -1,6 +1,6 @@
 package io.asap.rules;
 
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.memo.MemoCall;
 import io.asap.rel.ResultKind;
 import io.asap.rel.TimeRange;
@@ -25,7 +25,7 @@ final class KeptResultRule extends PhysicalRule {
     if (schedule.repeatsResults()
         && schedule.historyMillis() < Span.FOREVER
         && !(schedule.anyTime() && call.group().kind() == ResultKind.STATE)
-        && Rows.find(call.group().subset(), TimeRange.class).isEmpty()) {
+        && SelectProject.find(call.group().subset(), TimeRange.class).isEmpty()) {
       offer(call, Timing.QUERY_TIME, Lifetime.ACROSS_EVALUATIONS, schedule);
     }
   }

@@ -2,7 +2,7 @@ package io.asap.rules;
 
 import io.asap.coverage.ChainIdentity;
 import io.asap.coverage.Coverage;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.memo.MemoCall;
 import io.asap.plan.PlanNode;
 import io.asap.rel.SummaryAgg;
@@ -55,7 +55,7 @@ final class KeptStateRule extends MemoRule<SummaryAgg> {
 
   private static boolean holds(ChainIdentity chain, Coverage state) {
     return !chain.boundariesOnly()
-        && chain.table().equals(Rows.of(state.base()).table().orElseThrow().name())
+        && chain.table().equals(SelectProject.of(state.base()).table().orElseThrow().name())
         && chain.family().equals(state.family())
         && chain.arguments().equals(state.arguments())
         && state.conditions().containsAll(chain.conditions())

@@ -7,8 +7,8 @@ import com.google.common.collect.Streams;
 import io.asap.memo.Group;
 import io.asap.memo.MemoCall;
 import io.asap.rel.SummaryMerge;
-import io.asap.rel.Windowed;
-import io.asap.trait.Layout;
+import io.asap.time.Layout;
+import io.asap.trait.Windowed;
 
 /**
  * Offers a merge of windows in a layout whose work per evaluation does not grow with the range.

@@ -1,7 +1,7 @@
 package io.asap.rules;
 
 import io.asap.coverage.Expressions;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.SketchFamily;
@@ -35,11 +35,11 @@ record Measure(Aggregate aggregate, AggregateCall call, Statistic statistic) {
   }
 
   /** Takes apart the projections and filters above an aggregate, which becomes the base. */
-  static Optional<Rows> outputs(RelNode rel) {
-    if (Rows.find(rel, Aggregate.class).isPresent()) {
-      return Optional.of(new Rows(rel, Set.of(), null, Expressions.columnsOf(rel)));
+  static Optional<SelectProject> outputs(RelNode rel) {
+    if (SelectProject.find(rel, Aggregate.class).isPresent()) {
+      return Optional.of(new SelectProject(rel, Set.of(), null, Expressions.columnsOf(rel)));
     }
-    RelNode operator = Rows.find(rel, RelNode.class).orElseThrow();
+    RelNode operator = SelectProject.find(rel, RelNode.class).orElseThrow();
     if (operator instanceof Project project) {
       return outputs(project.getInput()).map(rows -> rows.select(project.getProjects()));
     } else if (operator instanceof Filter filter) {
@@ -50,8 +50,8 @@ record Measure(Aggregate aggregate, AggregateCall call, Statistic statistic) {
   }
 
   /** Returns the measure of the aggregate that some {@linkplain #outputs outputs} are of. */
-  static Optional<Measure> below(Rows outputs) {
-    return Rows.find(outputs.base(), Aggregate.class).flatMap(Measure::of);
+  static Optional<Measure> below(SelectProject outputs) {
+    return SelectProject.find(outputs.base(), Aggregate.class).flatMap(Measure::of);
   }
 
   /** Returns a reference to the aggregate's last column. */

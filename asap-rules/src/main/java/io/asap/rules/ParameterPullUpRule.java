@@ -4,7 +4,7 @@ import com.google.common.collect.Maps;
 import io.asap.coverage.Aggregation;
 import io.asap.coverage.Expressions;
 import io.asap.coverage.LabelCondition;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.function.Statistic;
 import io.asap.memo.Candidate;
 import io.asap.memo.MemoCall;
@@ -105,7 +105,7 @@ final class ParameterPullUpRule extends MemoRule<RelNode> {
               columns.set(keyColumn, wider);
               RelNode partial =
                   new Aggregation(
-                          Rows.of(rows.rel()).select(columns),
+                          SelectProject.of(rows.rel()).select(columns),
                           List.of(keyColumn),
                           List.of(measure.call()))
                       .toRel();
@@ -144,8 +144,8 @@ final class ParameterPullUpRule extends MemoRule<RelNode> {
     List<RexNode> columns = Expressions.columnsOf(partial);
     List<RexNode> operands = new ArrayList<>(key.getOperands());
     operands.set(0, columns.get(0));
-    Rows rows =
-        new Rows(
+    SelectProject rows =
+        new SelectProject(
             partial, Set.of(), null, List.of(key.clone(key.getType(), operands), columns.get(1)));
     AggregateCall second =
         AggregateCall.create(

@@ -1,7 +1,7 @@
 package io.asap.rules;
 
 import io.asap.coverage.Coverage;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.memo.MemoCall;
 import io.asap.rel.SummaryAgg;
 import io.asap.series.MetricTable;
@@ -32,7 +32,7 @@ final class RawEdgesRule extends MemoRule<SummaryAgg> {
     Coverage state = Coverage.of(build);
     Set<Grid> grids =
         new LinkedHashSet<>(Grids.forState(state, Reading.Shape.WINDOWS_AND_EDGES, call));
-    if (Rows.of(build.getInput()).table().orElse(null) instanceof MetricTable) {
+    if (SelectProject.of(build.getInput()).table().orElse(null) instanceof MetricTable) {
       grids.addAll(Grids.hours(state, call));
     }
     for (Grid grid : grids) {

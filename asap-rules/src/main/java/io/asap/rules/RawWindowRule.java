@@ -1,7 +1,7 @@
 package io.asap.rules;
 
 import com.google.common.collect.Iterables;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.memo.Group;
 import io.asap.memo.Memo;
 import io.asap.memo.MemoCall;
@@ -31,7 +31,7 @@ final class RawWindowRule extends MemoRule<TimeRange> {
 
   @Override
   void apply(TimeRange range, MemoCall call) {
-    if (!call.varying(Rows.of(range).conditions()).isEmpty()) {
+    if (!call.varying(SelectProject.of(range).conditions()).isEmpty()) {
       return;
     }
     Group stream = call.matched().inputs().get(0);
@@ -55,7 +55,7 @@ final class RawWindowRule extends MemoRule<TimeRange> {
   }
 
   private static Stream<Reading> readings(Group group, Memo memo) {
-    return Rows.find(group.subset(), TimeRange.class)
+    return SelectProject.find(group.subset(), TimeRange.class)
         .map(range -> range.slice().span())
         .filter(Span::slides)
         .stream()

@@ -2,9 +2,9 @@ package io.asap.rules;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import io.asap.accuracy.Conversion;
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Target;
+import io.asap.contract.Conversion;
 import io.asap.family.SketchFamily;
 import io.asap.function.Statistic;
 import io.asap.memo.Group;

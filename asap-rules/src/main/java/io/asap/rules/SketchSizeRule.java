@@ -3,8 +3,8 @@ package io.asap.rules;
 import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
 import io.asap.memo.MemoCall;
-import io.asap.rel.StateType;
 import io.asap.rel.SummaryAgg;
+import io.asap.trait.StateType;
 import org.apache.calcite.rel.RelNode;
 
 /**

@@ -2,7 +2,7 @@ package io.asap.rules;
 
 import io.asap.coverage.Coverage;
 import io.asap.coverage.Expressions;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.family.SketchFamily;
 import io.asap.function.Statistic;
 import io.asap.rel.Ranking;
@@ -27,14 +27,14 @@ import org.apache.calcite.util.Util;
  *
  * @param outputs the rows that are ranked, in terms of the aggregate's keys and its result
  */
-record TopK(RelNode sort, Ranking ranking, Measure measure, Rows outputs) {
+record TopK(RelNode sort, Ranking ranking, Measure measure, SelectProject outputs) {
   /**
    * Matches a ranking over projections and filters. The result must be the first sort key, and be
    * read only by columns that copy it and by a test that it is not NULL.
    */
   static Optional<TopK> of(RelNode sort) {
     Ranking ranking = Ranking.of(sort).orElse(null);
-    Rows outputs = ranking == null ? null : Measure.outputs(sort.getInput(0)).orElse(null);
+    SelectProject outputs = ranking == null ? null : Measure.outputs(sort.getInput(0)).orElse(null);
     if (ranking == null || outputs == null) {
       return Optional.empty();
     }
@@ -79,12 +79,12 @@ record TopK(RelNode sort, Ranking ranking, Measure measure, Rows outputs) {
   }
 
   /** Returns the aggregate's input as its keys and then the weight that each row adds. */
-  Rows weighted() {
+  SelectProject weighted() {
     RelNode input = measure.aggregate().getInput();
     List<RexNode> columns = Expressions.columnsOf(input);
     List<RexNode> arguments = measure.call().getArgList().stream().map(columns::get).toList();
     RexNode weight = isCounted() ? countOf(arguments) : arguments.get(0);
-    return Rows.of(input)
+    return SelectProject.of(input)
         .select(
             Stream.concat(
                     measure.aggregate().getGroupSet().asList().stream().map(columns::get),
@@ -105,7 +105,7 @@ record TopK(RelNode sort, Ranking ranking, Measure measure, Rows outputs) {
   }
 
   /** Returns whether an item with only NULL weights may occur, and would outrank all others. */
-  boolean mayRankNullFirst(Rows weighted) {
+  boolean mayRankNullFirst(SelectProject weighted) {
     RexNode weight = Util.last(weighted.columns());
     return ranking.leadingKey().nullDirection != RelFieldCollation.NullDirection.LAST
         && weight.getType().isNullable()
@@ -118,7 +118,7 @@ record TopK(RelNode sort, Ranking ranking, Measure measure, Rows outputs) {
   }
 
   /** A sum is NULL just when all of its weights are, so the weight can stand in for the score. */
-  private Rows selected(Rows weighted) {
+  private SelectProject selected(SelectProject weighted) {
     return weighted.where(List.copyOf(outputs.conditions()));
   }
 
@@ -130,8 +130,9 @@ record TopK(RelNode sort, Ranking ranking, Measure measure, Rows outputs) {
   record Items(SummaryEstimate readout, List<RexNode> keys) {}
 
   /** Returns the top items of some weighted rows, with or without a last column of scores. */
-  Items items(SketchFamily family, Rows weighted, Statistic.TopK statistic, boolean scored) {
-    Rows rows = selected(weighted);
+  Items items(
+      SketchFamily family, SelectProject weighted, Statistic.TopK statistic, boolean scored) {
+    SelectProject rows = selected(weighted);
     List<RexNode> keys = Util.skipLast(rows.columns());
     List<RexNode> partition = Expressions.inCanonicalOrder(rows.select(partition()).columns());
     List<RexNode> item =

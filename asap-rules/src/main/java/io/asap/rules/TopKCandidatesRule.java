@@ -1,7 +1,7 @@
 package io.asap.rules;
 
 import io.asap.coverage.Expressions;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.family.SketchFamily;
 import io.asap.function.Statistic;
 import io.asap.memo.MemoCall;
@@ -41,7 +41,7 @@ final class TopKCandidatesRule extends TopKRule {
       return;
     }
     Statistic.TopK statistic = new Statistic.TopK(top.ranking().k(), top.isCounted(), true);
-    Rows weighted = top.weighted();
+    SelectProject weighted = top.weighted();
     for (SketchFamily family : families(statistic, weighted, call)) {
       if (family.bound(Util.last(family.sizes()), statistic).failureProbability() == 0) {
         Aggregate aggregate = top.measure().aggregate();

@@ -1,7 +1,7 @@
 package io.asap.rules;
 
 import io.asap.accuracy.ErrorMetric;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.family.Families;
 import io.asap.family.SketchFamily;
 import io.asap.function.Statistic;
@@ -33,7 +33,8 @@ abstract class TopKRule extends MemoRule<RelNode> {
   }
 
   /** Returns the families that can answer and that the deployment allows. */
-  static List<SketchFamily> families(Statistic.TopK statistic, Rows weighted, MemoCall call) {
+  static List<SketchFamily> families(
+      Statistic.TopK statistic, SelectProject weighted, MemoCall call) {
     RelDataType weight = Util.last(weighted.columns()).getType();
     return Families.sketches().stream()
         .filter(family -> family.answers(statistic, weight) && SketchRule.isAllowed(family, call))

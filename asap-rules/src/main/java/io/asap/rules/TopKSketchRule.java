@@ -1,7 +1,7 @@
 package io.asap.rules;
 
 import io.asap.coverage.Expressions;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.family.SketchFamily;
 import io.asap.function.Statistic;
 import io.asap.memo.MemoCall;
@@ -35,11 +35,11 @@ final class TopKSketchRule extends TopKRule {
   void offer(TopK top, MemoCall call) {
     Statistic.TopK statistic =
         new Statistic.TopK(top.ranking().k(), top.isCounted(), needsExactMembership(call));
-    List<Rows> inputs = new ArrayList<>(List.of(top.weighted()));
+    List<SelectProject> inputs = new ArrayList<>(List.of(top.weighted()));
     if (!top.isCounted()) {
       Fusion.of(top.measure()).map(Fusion::rows).ifPresent(inputs::add);
     }
-    for (Rows weighted : inputs) {
+    for (SelectProject weighted : inputs) {
       if (top.mayRankNullFirst(weighted)) {
         call.prune("top-k sketch", "a NULL sum would rank first; order by it with NULLS LAST");
         continue;

@@ -1,7 +1,7 @@
 package io.asap.rules;
 
 import io.asap.coverage.Expressions;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.memo.MemoCall;
 import io.asap.rel.TimeRange;
 import org.apache.calcite.rel.core.Project;
@@ -24,10 +24,10 @@ final class WiderScanRule extends MemoRule<TimeRange> {
 
   @Override
   void apply(TimeRange range, MemoCall call) {
-    if (Rows.find(range.getInput(), Project.class).isPresent()) {
-      Rows rows = Rows.of(range);
-      Rows wide =
-          new Rows(
+    if (SelectProject.find(range.getInput(), Project.class).isPresent()) {
+      SelectProject rows = SelectProject.of(range);
+      SelectProject wide =
+          new SelectProject(
               rows.base(), rows.conditions(), rows.slice(), Expressions.columnsOf(rows.base()));
       call.transformTo(Expressions.project(wide.toRel(), rows.columns()));
     }

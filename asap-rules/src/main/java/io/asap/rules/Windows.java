@@ -2,11 +2,11 @@ package io.asap.rules;
 
 import io.asap.coverage.Coverage;
 import io.asap.rel.SummaryMerge;
-import io.asap.rel.Windowed;
 import io.asap.time.Grid;
+import io.asap.time.Layout;
 import io.asap.time.Slice;
-import io.asap.trait.Layout;
 import io.asap.trait.Traits;
+import io.asap.trait.Windowed;
 import org.apache.calcite.rel.RelNode;
 
 /** Builds the operators that keep and merge the windows of a grid. */

@@ -2,9 +2,9 @@ package io.asap.rules;
 
 import static io.asap.accuracy.ErrorMetric.RANK;
 import static io.asap.accuracy.ErrorMetric.RELATIVE;
-import static io.asap.rules.Fixture.has;
-import static io.asap.rules.Fixture.promql;
-import static io.asap.rules.Fixture.sql;
+import static io.asap.rules.WorkloadFixture.has;
+import static io.asap.rules.WorkloadFixture.promql;
+import static io.asap.rules.WorkloadFixture.sql;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.asap.workload.Deployment;
@@ -89,7 +89,7 @@ class AggregateRulesTest {
 
   @Test
   void saysThatAFamilyIsSwitchedOff() {
-    Fixture fixture =
+    WorkloadFixture fixture =
         promql("quantile_over_time(0.9, x[1m])")
             .within(RANK, 0.01)
             .deployed(d -> d.withFamilies(Set.of("ddsketch")));
@@ -99,7 +99,7 @@ class AggregateRulesTest {
 
   @Test
   void offersEverySizeFromTheFloorUp() {
-    Fixture fixture = promql("quantile_over_time(0.9, x[1m])").within(RELATIVE, 0.01);
+    WorkloadFixture fixture = promql("quantile_over_time(0.9, x[1m])").within(RELATIVE, 0.01);
     fixture
         .addedBy(new SketchSizeRule())
         .anyMatch(has("alpha=0.01"))
@@ -138,7 +138,7 @@ class AggregateRulesTest {
   @ParameterizedTest
   @ValueSource(strings = {"%s > 5", "%s - 1", "topk(3, %s)", "ln(%s)", "stddev(%s)", "%s - %<s"})
   void passesNoErrorThroughWhatHasNoContract(String form) {
-    Fixture fixture =
+    WorkloadFixture fixture =
         promql(String.format(form, "quantile_over_time(0.9, x[1m])")).within(RELATIVE, 0.01);
     fixture.addedBy(new ErrorMetricRule()).isEmpty();
     fixture.addedBy(new SketchSizeRule()).isEmpty();
@@ -171,7 +171,7 @@ class AggregateRulesTest {
   @ParameterizedTest
   @ValueSource(strings = {"sum", "min", "max"})
   void fusesAnAggregateOfItself(String function) {
-    Fixture fixture = promql(function + " by (job) (" + function + "_over_time(x[1m]))");
+    WorkloadFixture fixture = promql(function + " by (job) (" + function + "_over_time(x[1m]))");
     fixture
         .addedBy(new FusedBuildRule())
         .anyMatch(has("FinalizeExactAccumulator"))

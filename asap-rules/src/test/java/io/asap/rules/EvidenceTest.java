@@ -7,15 +7,15 @@ import static io.asap.accuracy.Evidence.Fact.MAX_DISTINCT;
 import static io.asap.accuracy.Evidence.Fact.MAX_SERIES;
 import static io.asap.accuracy.Evidence.Fact.MIN;
 import static io.asap.accuracy.Evidence.Fact.MIN_DENSITY;
-import static io.asap.rules.Fixture.has;
+import static io.asap.rules.WorkloadFixture.has;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.asap.accuracy.Claim;
 import io.asap.accuracy.ErrorMetric;
+import io.asap.accuracy.EvidenceMode;
 import io.asap.accuracy.Guarantee;
-import io.asap.accuracy.Outlook;
 import io.asap.accuracy.Term;
 import io.asap.memo.Edge;
 import io.asap.memo.Memo;
@@ -29,13 +29,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Contracts and conversions, with their evidence known, missing, partial and invalid. */
 class EvidenceTest {
-  private static Fixture query(String text) {
+  private static WorkloadFixture query(String text) {
     return text.startsWith("SELECT")
-        ? Fixture.sql(text + " FROM trips WHERE $hour")
-        : Fixture.promql(text.replace("Q", "quantile_over_time(0.9, x[1m])"));
+        ? WorkloadFixture.sql(text + " FROM trips WHERE $hour")
+        : WorkloadFixture.promql(text.replace("Q", "quantile_over_time(0.9, x[1m])"));
   }
 
-  private static Fixture declared(String text) {
+  private static WorkloadFixture declared(String text) {
     return query(text)
         .declaring("x", MIN, 0)
         .declaring("x", MAX, 10)
@@ -45,16 +45,17 @@ class EvidenceTest {
   }
 
   /** Writes the terms of the root's last column as "β×n". */
-  private static String terms(Fixture fixture) {
+  private static String terms(WorkloadFixture fixture) {
     Memo memo = fixture.memo();
     return memo.roots().get(0).logical().stream()
-        .flatMap(root -> memo.errors().contract(root, Outlook.PROVEN).terms().values().stream())
+        .flatMap(
+            root -> memo.errors().contract(root, EvidenceMode.PROVEN).terms().values().stream())
         .flatMap(List::stream)
         .map(term -> Guarantee.brief(term.factor()) + "×" + Guarantee.brief(term.values()))
         .collect(joining(" "));
   }
 
-  private static List<String> rejections(Fixture fixture) {
+  private static List<String> rejections(WorkloadFixture fixture) {
     return fixture
         .memo()
         .edges()
@@ -64,7 +65,7 @@ class EvidenceTest {
   }
 
   /** Returns the bounds of the readouts that have an admissible edge. */
-  private static List<Guarantee> bounds(Fixture fixture) {
+  private static List<Guarantee> bounds(WorkloadFixture fixture) {
     Memo memo = fixture.memo();
     return memo.edges()
         .logical()
@@ -129,7 +130,7 @@ class EvidenceTest {
 
   @Test
   void aSubqueryReadsOneValueOfASeriesAtEachStep() {
-    Fixture fixture = query("max_over_time(Q[10m:1m])").within(RELATIVE, 0.01);
+    WorkloadFixture fixture = query("max_over_time(Q[10m:1m])").within(RELATIVE, 0.01);
     assertThat(
             fixture.candidates(Aggregate.class).stream()
                 .flatMap(
@@ -137,7 +138,7 @@ class EvidenceTest {
                         fixture
                             .memo()
                             .errors()
-                            .contract(max, Outlook.PROVEN)
+                            .contract(max, EvidenceMode.PROVEN)
                             .terms()
                             .values()
                             .stream()))
@@ -146,7 +147,7 @@ class EvidenceTest {
 
   @Test
   void aMissingFactLeavesTheCandidateOpen() {
-    Fixture fixture = query("sum(Q)").within(RELATIVE, 0.01);
+    WorkloadFixture fixture = query("sum(Q)").within(RELATIVE, 0.01);
     fixture.addedBy(new ErrorMetricRule()).anyMatch(has("SUM", "relative"));
     assertThat(rejections(fixture))
         .contains("open, missing evidence: needs evidence: {x: {min: ...}}");
@@ -155,7 +156,7 @@ class EvidenceTest {
 
   @Test
   void partialEvidenceResolvesJustItsTerms() {
-    Fixture fixture = query("Q").within(ABSOLUTE, 0.1).declaring("x", MIN, 0);
+    WorkloadFixture fixture = query("Q").within(ABSOLUTE, 0.1).declaring("x", MIN, 0);
     assertThat(rejections(fixture))
         .contains("open, partial evidence: needs evidence: {x: {max: ...}}");
     assertThat(bounds(fixture)).isEmpty();
@@ -178,7 +179,7 @@ class EvidenceTest {
 
   @Test
   void aLargestMagnitudeConvertsRelativeError() {
-    Fixture fixture =
+    WorkloadFixture fixture =
         query("Q").within(ABSOLUTE, 0.07).declaring("x", MIN, -60).declaring("x", MAX, 5);
     assertThat(bounds(fixture).stream().map(Guarantee::toString).distinct())
         .containsExactlyInAnyOrder("absolute ε=0.06 δ=0", "absolute ε=0.03 δ=0");
@@ -199,8 +200,8 @@ class EvidenceTest {
 
   @Test
   void failureProbabilitiesAddOverTheValuesRead() {
-    Fixture fixture =
-        Fixture.sql(
+    WorkloadFixture fixture =
+        WorkloadFixture.sql(
                 "SELECT MAX(n) FROM (SELECT COUNT(DISTINCT driver) AS n FROM trips WHERE $hour GROUP BY city)")
             .within(RELATIVE, 0.1)
             .declaring("trips.city", MAX_DISTINCT, 50);
@@ -224,7 +225,7 @@ class EvidenceTest {
           """)
   void countsGroupsInWindowsOnlyWhereStalenessAllows(
       String text, boolean sketched, boolean windowed) {
-    Fixture fixture = query(text).within(RELATIVE, 0.05);
+    WorkloadFixture fixture = query(text).within(RELATIVE, 0.05);
     assertThat(!fixture.candidates(SummaryEstimate.class).isEmpty()).isEqualTo(sketched);
     assertThat(
             fixture.candidates(SummaryTumblingWindowChain.class).stream()

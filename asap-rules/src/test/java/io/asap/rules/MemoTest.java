@@ -1,7 +1,7 @@
 package io.asap.rules;
 
-import static io.asap.rules.Fixture.promql;
-import static io.asap.rules.Fixture.sql;
+import static io.asap.rules.WorkloadFixture.promql;
+import static io.asap.rules.WorkloadFixture.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -49,7 +49,7 @@ class MemoTest {
 
   @Test
   void sqlAndPromqlReachOneState() {
-    Fixture fixture =
+    WorkloadFixture fixture =
         promql("sum_over_time(x[1h])")
             .andSql("SELECT labels, AVG(val) FROM x WHERE $hour GROUP BY labels");
     assertThat(fixture.candidates(SummaryAgg.class))
@@ -60,7 +60,7 @@ class MemoTest {
   @Test
   void randomNumbersAreNeverShared() {
     String query = "SELECT COUNT(*) FROM trips WHERE $hour AND RAND() < 0.5";
-    Fixture fixture = sql(query).andSql(query);
+    WorkloadFixture fixture = sql(query).andSql(query);
     assertThat(fixture.candidates(Filter.class)).hasSize(2);
     assertThat(fixture.candidates(SummaryTumblingWindowChain.class)).isEmpty();
   }

@@ -1,6 +1,6 @@
 package io.asap.rules;
 
-import static io.asap.rules.Fixture.has;
+import static io.asap.rules.WorkloadFixture.has;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.asap.memo.Candidate;
@@ -18,8 +18,8 @@ class ParameterPullUpRuleTest {
   private static final Schedule GRAPH =
       Schedule.every(30_000).withHistory(3_600_000).withAnyTime(true);
 
-  private static Fixture panel(String promql) {
-    return Fixture.promql(promql).on(GRAPH).varying("ns");
+  private static WorkloadFixture panel(String promql) {
+    return WorkloadFixture.promql(promql).on(GRAPH).varying("ns");
   }
 
   private static ListAssert<String> pulledUp(String promql) {
@@ -68,7 +68,7 @@ class ParameterPullUpRuleTest {
 
   @Test
   void resultIsThatOfARuleWithTheWiderKeys() {
-    Fixture fixture = panel("sum by (pod) (x{ns='a'})").and("sum by (ns, pod) (x)");
+    WorkloadFixture fixture = panel("sum by (pod) (x{ns='a'})").and("sum by (ns, pod) (x)");
     assertThat(fixture.memo().roots().get(1).queries()).hasSize(2);
   }
 
@@ -99,8 +99,8 @@ class ParameterPullUpRuleTest {
 
   @Test
   void doesNotFireWhereNothingCouldBeKept() {
-    Fixture.promql("sum(x{ns='a'})").on(GRAPH).addedBy(new ParameterPullUpRule()).isEmpty();
-    Fixture.promql("sum(x{ns='a'})")
+    WorkloadFixture.promql("sum(x{ns='a'})").on(GRAPH).addedBy(new ParameterPullUpRule()).isEmpty();
+    WorkloadFixture.promql("sum(x{ns='a'})")
         .on(Schedule.every(30_000).withAnyTime(true))
         .varying("ns")
         .addedBy(new ParameterPullUpRule())
@@ -109,8 +109,8 @@ class ParameterPullUpRuleTest {
 
   @Test
   void nothingAboveAParameterIsKeptOrComputedInAdvance() {
-    Fixture fixture =
-        Fixture.promql("max_over_time(sum(sum_over_time(x{ns='a'}[1h]))[1h:1m])")
+    WorkloadFixture fixture =
+        WorkloadFixture.promql("max_over_time(sum(sum_over_time(x{ns='a'}[1h]))[1h:1m])")
             .on(GRAPH.withAnyTime(false))
             .varying("ns");
     assertThat(fixture.memo().physical())

@@ -1,7 +1,7 @@
 package io.asap.rules;
 
-import static io.asap.rules.Fixture.has;
-import static io.asap.rules.Fixture.promql;
+import static io.asap.rules.WorkloadFixture.has;
+import static io.asap.rules.WorkloadFixture.promql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.asap.memo.Candidate;
@@ -36,7 +36,7 @@ class PhysicalRulesTest {
 
   @Test
   void readsNoRawRowsBeyondWhatIsRetained() {
-    Fixture fixture = promql("rate(x[2h])").deployed(d -> d.withRawRetention(0, 3_600_000));
+    WorkloadFixture fixture = promql("rate(x[2h])").deployed(d -> d.withRawRetention(0, 3_600_000));
     fixture.addedBy(new QueryTimeRule()).noneMatch(has("TimeRange")).noneMatch(has("RawDataMerge"));
     fixture.pruned().anyMatch(has("retained for at most 1h"));
   }
@@ -62,7 +62,7 @@ class PhysicalRulesTest {
 
   @Test
   void ingestsNothingWithoutAPipeline() {
-    Fixture fixture =
+    WorkloadFixture fixture =
         promql("rate(x[1m])").deployed(d -> d.with(Deployment.Capability.INGESTION, false));
     fixture.addedBy(new IngestionTimeRule()).isEmpty();
     fixture.pruned().anyMatch(has("no ingestion pipeline"));
@@ -124,7 +124,7 @@ class PhysicalRulesTest {
 
   @Test
   void listsEdgesFromEitherEndAndStoresEqualProducerListsOnce() {
-    Fixture fixture = promql("rate(x[1m])").and("increase(x[1m])");
+    WorkloadFixture fixture = promql("rate(x[1m])").and("increase(x[1m])");
     Edges edges = fixture.memo().edges();
     List<Candidate> readouts = fixture.candidates(FinalizeExactAccumulator.class);
     List<Candidate> producers = edges.admissibleProducers(readouts.get(0), 0);

@@ -1,8 +1,8 @@
 package io.asap.rules;
 
-import static io.asap.rules.Fixture.has;
-import static io.asap.rules.Fixture.promql;
-import static io.asap.rules.Fixture.sql;
+import static io.asap.rules.WorkloadFixture.has;
+import static io.asap.rules.WorkloadFixture.promql;
+import static io.asap.rules.WorkloadFixture.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.asap.rel.TimeRange;
@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SharingRulesTest {
   @Test
   void liftsAFilterOnKeysToShareWithAnUnfilteredReader() {
-    Fixture fixture = promql("rate(x{code='500'}[5m])").and("rate(x[1h])");
+    WorkloadFixture fixture = promql("rate(x{code='500'}[5m])").and("rate(x[1h])");
     fixture.addedBy(new LiftFilterRule()).anyMatch(has("Filter", "code"));
   }
 
@@ -89,7 +89,7 @@ class SharingRulesTest {
 
   @Test
   void sharesTheRangeUnderDifferentComputedColumns() {
-    Fixture fixture =
+    WorkloadFixture fixture =
         sql("SELECT SUM(fare * 2) FROM trips WHERE $hour")
             .andSql("SELECT MAX(km + 1) FROM trips WHERE $hour");
     fixture.addedBy(new WiderScanRule()).filteredOn(has("TimeRange")).hasSize(1);
@@ -98,7 +98,7 @@ class SharingRulesTest {
 
   @Test
   void plainColumnsShareTheRangeWithoutARule() {
-    Fixture fixture =
+    WorkloadFixture fixture =
         sql("SELECT SUM(fare) FROM trips WHERE $hour")
             .andSql("SELECT city, MAX(km) FROM trips WHERE $hour GROUP BY city");
     fixture.addedBy(new WiderScanRule()).isEmpty();

@@ -6,9 +6,9 @@ import static io.asap.accuracy.Evidence.Fact.MAX_DISTINCT;
 import static io.asap.accuracy.Evidence.Fact.MAX_SERIES;
 import static io.asap.accuracy.Evidence.Fact.MIN;
 import static io.asap.accuracy.Evidence.Fact.RANK_GAP;
-import static io.asap.rules.Fixture.has;
-import static io.asap.rules.Fixture.promql;
-import static io.asap.rules.Fixture.sql;
+import static io.asap.rules.WorkloadFixture.has;
+import static io.asap.rules.WorkloadFixture.promql;
+import static io.asap.rules.WorkloadFixture.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -97,7 +97,7 @@ class TopKRulesTest {
 
   @Test
   void doesNotSketchASumThatRanksNullFirst() {
-    Fixture fixture = sql(FARES + " ORDER BY s DESC NULLS FIRST LIMIT 3").within(TARGET);
+    WorkloadFixture fixture = sql(FARES + " ORDER BY s DESC NULLS FIRST LIMIT 3").within(TARGET);
     fixture.addedBy(new TopKSketchRule()).isEmpty();
     fixture.pruned().anyMatch(has("NULLS LAST"));
     sql(FARES + " HAVING SUM(fare) IS NOT NULL ORDER BY s DESC NULLS FIRST LIMIT 3")
@@ -108,7 +108,7 @@ class TopKRulesTest {
 
   @Test
   void readoutIsAGroupOfItsOwn() {
-    Fixture fixture = promql(TOP_RATES).within(TARGET);
+    WorkloadFixture fixture = promql(TOP_RATES).within(TARGET);
     assertThat(fixture.candidates(SummaryEstimate.class))
         .singleElement()
         .satisfies(readout -> assertThat(readout.group().logical()).containsExactly(readout));
@@ -118,7 +118,7 @@ class TopKRulesTest {
   void weightsNeedASignAndItemsABound() {
     assertThat(answering(sql(TOP_FARES).within(TARGET))).isEmpty();
     assertThat(answering(sql(TOP_FARES).within(TARGET).declaring("trips.fare", MIN, 0))).isEmpty();
-    Supplier<Fixture> bounded =
+    Supplier<WorkloadFixture> bounded =
         () -> sql(TOP_FARES).within(TARGET).declaring("trips.driver", MAX_DISTINCT, 1e5);
     assertThat(answering(bounded.get())).isEmpty();
     assertThat(answering(bounded.get().declaring("trips.fare", MIN, -1))).isEmpty();
@@ -143,7 +143,7 @@ class TopKRulesTest {
 
   @Test
   void sketchMustHoldKItems() {
-    Fixture fixture = sql(COUNTS + " ORDER BY n DESC LIMIT 200").within(TARGET);
+    WorkloadFixture fixture = sql(COUNTS + " ORDER BY n DESC LIMIT 200").within(TARGET);
     fixture.pruned().anyMatch(has("size=512", "fewer than 200 items"));
     fixture.addedBy(new TopKSketchRule()).noneMatch(has("size=512")).anyMatch(has("size=1024"));
   }
@@ -154,14 +154,15 @@ class TopKRulesTest {
     assertThat(answering(sql(TOP_COUNTS).within(target))).isEmpty();
     assertThat(answering(sql(TOP_COUNTS).within(target).andSql(TOP_COUNTS).within(TARGET)))
         .isEmpty();
-    Fixture declared = sql(TOP_COUNTS).within(target).declaring("trips.driver", RANK_GAP, 0.01);
+    WorkloadFixture declared =
+        sql(TOP_COUNTS).within(target).declaring("trips.driver", RANK_GAP, 0.01);
     assertThat(answering(declared)).containsExactly("frequent-items");
     declared.pruned().anyMatch(has("size=512", "too narrow"));
   }
 
   @Test
   void sumOfSumsIsFusedButNeverWindowed() {
-    Fixture fixture =
+    WorkloadFixture fixture =
         promql("topk(10, sum by (job) (sum_over_time(x[1m])))")
             .within(TARGET)
             .and("topk(10, sum by (job) (sum_over_time(x[2m])))")
@@ -225,7 +226,7 @@ class TopKRulesTest {
     String hidden =
         "SELECT driver FROM trips WHERE $hour GROUP BY driver ORDER BY COUNT(*) DESC LIMIT 3";
     Target target = TARGET.withExactMembership();
-    Fixture declared =
+    WorkloadFixture declared =
         sql(hidden)
             .within(target)
             .declaring("trips.driver", RANK_GAP, 0.05)
@@ -270,7 +271,7 @@ class TopKRulesTest {
 
   @Test
   void smallerKDoesNotReadALargerSketch() {
-    Fixture fixture =
+    WorkloadFixture fixture =
         sql(TOP_COUNTS).within(TARGET).andSql(COUNTS + " ORDER BY n DESC LIMIT 9").within(TARGET);
     assertThat(fixture.memo().logical())
         .filteredOn(candidate -> candidate.rules().contains("TopKReuseRule"))
@@ -279,7 +280,7 @@ class TopKRulesTest {
   }
 
   /** Returns the sketch families that the first query can read along admissible edges. */
-  private static Set<String> answering(Fixture fixture) {
+  private static Set<String> answering(WorkloadFixture fixture) {
     Edges edges = fixture.memo().edges();
     Set<String> families = new TreeSet<>();
     Set<Candidate> seen = new HashSet<>();

@@ -2,12 +2,12 @@ package io.asap.rules;
 
 import static io.asap.accuracy.ErrorMetric.RANK;
 import static io.asap.accuracy.ErrorMetric.RELATIVE;
-import static io.asap.rules.Fixture.has;
-import static io.asap.rules.Fixture.promql;
-import static io.asap.rules.Fixture.sql;
+import static io.asap.rules.WorkloadFixture.has;
+import static io.asap.rules.WorkloadFixture.promql;
+import static io.asap.rules.WorkloadFixture.sql;
 
+import io.asap.time.Layout;
 import io.asap.time.Schedule;
-import io.asap.trait.Layout;
 import io.asap.workload.Deployment;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -44,7 +44,8 @@ class WindowRulesTest {
 
   @Test
   void rangesAndOffsetsOnOneGridFindOneChain() {
-    Fixture fixture = promql("rate(x[1m])").and("rate(x[5m])").and("increase(x[1m] offset 5m)");
+    WorkloadFixture fixture =
+        promql("rate(x[1m])").and("rate(x[5m])").and("increase(x[1m] offset 5m)");
     fixture
         .addedBy(new TumblingWindowRule())
         .anyMatch(has("skip=30", "count=6"))
@@ -68,7 +69,7 @@ class WindowRulesTest {
 
   @Test
   void refusesAWidthThatDoesNotDivideTheReadersInterval() {
-    Fixture fixture =
+    WorkloadFixture fixture =
         promql("rate(x[1m])")
             .on(Schedule.every(60_000))
             .and("rate(x[1m])")
@@ -99,7 +100,7 @@ class WindowRulesTest {
 
   @Test
   void keepsBoundaryRowsApartForBetween() {
-    Fixture fixture = sql(BETWEEN);
+    WorkloadFixture fixture = sql(BETWEEN);
     fixture
         .addedBy(new BoundaryWindowRule())
         .anyMatch(has("Chain", "boundaries=true"))
@@ -114,7 +115,7 @@ class WindowRulesTest {
 
   @Test
   void readsRawEdgesForAQueryAskedAtAnyTime() {
-    Fixture fixture = promql("rate(x[1h])").on(ANY_TIME);
+    WorkloadFixture fixture = promql("rate(x[1h])").on(ANY_TIME);
     fixture
         .addedBy(new RawEdgesRule())
         .anyMatch(has("TimeRange", "head"))
@@ -130,7 +131,7 @@ class WindowRulesTest {
 
   @Test
   void offersHoursAndRawEdgesToALongRangeOfAMetricOnItsGrid() {
-    Fixture fixture = promql("rate(x[1d])").on(Schedule.every(60_000, 7_000));
+    WorkloadFixture fixture = promql("rate(x[1d])").on(Schedule.every(60_000, 7_000));
     fixture.addedBy(new RawEdgesRule()).anyMatch(has("Chain", "=1h+7s"));
     fixture
         .addedBy(new RawWindowRule())
@@ -151,7 +152,7 @@ class WindowRulesTest {
 
   @Test
   void keepsNoRawWindowsWhereTheDeploymentCannot() {
-    Fixture fixture =
+    WorkloadFixture fixture =
         promql("rate(x[1m])").deployed(d -> d.with(Deployment.Capability.RAW_WINDOWS, false));
     fixture.addedBy(new RawWindowRule()).isEmpty();
     fixture.pruned().anyMatch(has("keeps no raw windows"));

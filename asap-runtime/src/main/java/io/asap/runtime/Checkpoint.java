@@ -10,7 +10,7 @@ import com.google.common.collect.Interners;
 import com.google.common.collect.ListMultimap;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.dataflow.Dataflow;
 import io.asap.runtime.dataflow.Results;
 import io.asap.runtime.storage.MetricSource;
@@ -140,8 +140,8 @@ public final class Checkpoint {
 
   private void restore(Function<String, Optional<Decoder>> parts) {
     checkState(
-        dataflow.eventTime() == Times.NEVER
-            && dataflow.sources().values().stream().allMatch(s -> s.lastTime() == Times.NEVER),
+        dataflow.eventTime() == TimeLimits.NEVER
+            && dataflow.sources().values().stream().allMatch(s -> s.lastTime() == TimeLimits.NEVER),
         "a checkpoint is restored before the first row");
     Decoder head = parts.apply(HEAD).orElseThrow();
     long eventTime = head.readLong();
@@ -167,7 +167,7 @@ public final class Checkpoint {
               fillFrom,
               dataflow.matchers(entry.getValue()));
     }
-    if (eventTime != Times.NEVER) {
+    if (eventTime != TimeLimits.NEVER) {
       runtime.advanceTo(eventTime);
     }
   }

@@ -6,7 +6,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.dataflow.AttachedQuery;
 import io.asap.runtime.dataflow.Dataflow;
 import io.asap.runtime.dataflow.Identities;
@@ -14,7 +14,7 @@ import io.asap.runtime.dataflow.Substitutes;
 import io.asap.runtime.evidence.FactChecks;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.operator.RowOperator;
-import io.asap.runtime.storage.Pace;
+import io.asap.runtime.storage.ScrapeInterval;
 import io.asap.runtime.storage.Series;
 import io.asap.runtime.storage.Source;
 import io.asap.runtime.storage.TableSource;
@@ -156,7 +156,7 @@ public final class PlanRuntime {
       @Nullable Series series, Labels labels, long[] times, double[] values, int from, int to) {
     Objects.checkFromToIndex(from, to, Math.min(times.length, values.length));
     for (int i = from; i < to; i++) {
-      Times.check(times[i]);
+      TimeLimits.check(times[i]);
     }
     return dataflow.series().add(series, labels, times, values, from, to);
   }
@@ -166,7 +166,7 @@ public final class PlanRuntime {
    * Event time never goes back: an earlier time stands for the latest one given.
    */
   public void advanceTo(long eventTime) {
-    Times.check(eventTime);
+    TimeLimits.check(eventTime);
     dataflow.advanceTo(eventTime);
   }
 
@@ -183,7 +183,7 @@ public final class PlanRuntime {
       throw new InputException(
           "the plan has no query '%s'; ask for one of %s".formatted(query, queries.keySet()));
     }
-    Times.check(time);
+    TimeLimits.check(time);
     dataflow.commit();
     ExecutionContext context = dataflow.begin(time);
     List<Object[]> rows = operator.rows(context);
@@ -261,7 +261,7 @@ public final class PlanRuntime {
 
   /** Hands on the pace of each series held. */
   @API(status = API.Status.INTERNAL)
-  public void forEachPace(BiConsumer<Labels, Pace> action) {
+  public void forEachPace(BiConsumer<Labels, ScrapeInterval> action) {
     dataflow.series().forEachPace(action);
   }
 

@@ -36,7 +36,7 @@ public record Dataset(List<StoredTable> tables, StoredSamples samples, Databases
   }
 
   /** Reads all samples into memory. A caller that needs each only once streams {@link #samples}. */
-  public List<Series> series() {
+  public List<SeriesSamples> series() {
     return samples.series();
   }
 

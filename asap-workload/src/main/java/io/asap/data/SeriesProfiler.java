@@ -14,12 +14,12 @@ import java.util.Map;
 
 /** Measures the statistics of metrics from their samples, which must come in time order. */
 final class SeriesProfiler {
-  private record Life(Labels labels, Coverage coverage) {}
+  private record Life(Labels labels, ArrivalPeriod coverage) {}
 
   private final List<Life> lives;
 
   SeriesProfiler(List<Labels> series) {
-    lives = series.stream().map(labels -> new Life(labels, new Coverage())).toList();
+    lives = series.stream().map(labels -> new Life(labels, new ArrivalPeriod())).toList();
   }
 
   void add(Sample sample) {

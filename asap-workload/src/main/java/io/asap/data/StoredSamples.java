@@ -47,14 +47,14 @@ public final class StoredSamples {
    * Returns the samples of some metrics in slices of bounded size, each as parts of series. No
    * sample of a slice is older than one of the slice before.
    */
-  public Iterator<List<Series>> slices(Predicate<String> metrics) {
+  public Iterator<List<SeriesSamples>> slices(Predicate<String> metrics) {
     return Iterators.transform(
         Iterators.partition(samples(metrics), SAMPLES_PER_SLICE),
         slice -> gather(slice.iterator()));
   }
 
   /** Reads all samples into memory. */
-  List<Series> series() {
+  List<SeriesSamples> series() {
     return gather(samples(metric -> true));
   }
 
@@ -104,7 +104,7 @@ public final class StoredSamples {
         });
   }
 
-  private List<Series> gather(Iterator<Sample> samples) {
+  private List<SeriesSamples> gather(Iterator<Sample> samples) {
     Int2ObjectMap<Gathered> parts = new Int2ObjectOpenHashMap<>();
     samples.forEachRemaining(
         sample -> {
@@ -122,7 +122,7 @@ public final class StoredSamples {
         .mapToObj(
             position -> {
               Gathered part = parts.get(position);
-              return new Series(
+              return new SeriesSamples(
                   series.get(position), part.times.toLongArray(), part.values.toDoubleArray());
             })
         .toList();

@@ -25,7 +25,7 @@ final class TableProfiler {
 
   private final List<Column> columns;
   private final SplittableRandom random = new SplittableRandom(1);
-  private final Coverage coverage = new Coverage();
+  private final ArrivalPeriod coverage = new ArrivalPeriod();
   private long rows;
   private long draws;
 

@@ -1,7 +1,7 @@
 package io.asap.database;
 
 import com.google.common.base.Strings;
-import io.asap.sql.SqlRewrites;
+import io.asap.normalize.Rewrites;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
@@ -40,7 +40,7 @@ final class CharComparisons extends RexShuttle {
   }
 
   private RelNode in(RelNode query) {
-    return SqlRewrites.bottomUp(query, node -> node.accept(this));
+    return Rewrites.bottomUp(query, node -> node.accept(this));
   }
 
   @Override

@@ -4,9 +4,9 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import io.asap.accuracy.Evidence;
 import io.asap.input.Names;
+import io.asap.normalize.Rewrites;
+import io.asap.normalize.TimeWindows;
 import io.asap.sql.SqlInspection;
-import io.asap.sql.SqlRewrites;
-import io.asap.sql.TimeWindows;
 import io.asap.workload.InputException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -91,8 +91,8 @@ public final class Databases implements AutoCloseable {
   /** Has a recurring query read its windows as streams, and whole tables without generated code. */
   public RelNode bindQuery(RelNode query) {
     RelNode bound =
-        SqlRewrites.bottomUp(
-            SqlRewrites.bottomUp(query, node -> windowed(node, this::declare)),
+        Rewrites.bottomUp(
+            Rewrites.bottomUp(query, node -> windowed(node, this::declare)),
             node ->
                 node instanceof TableScan scan && isOwn(scan)
                     ? new DatabaseTable(scan).scanIn(scan.getCluster())
@@ -108,10 +108,10 @@ public final class Databases implements AutoCloseable {
     Map<Key, DatabaseStream> settling =
         Maps.filterValues(streams, stream -> stream.settlesAfter(evidence).isPresent());
     RelNode bound =
-        SqlRewrites.bottomUp(statement, node -> windowed(node, (key, scan) -> settling.get(key)));
+        Rewrites.bottomUp(statement, node -> windowed(node, (key, scan) -> settling.get(key)));
     return bound.equals(statement)
         ? statement
-        : CharComparisons.rewrite(SqlRewrites.bottomUp(bound, this::unpadded));
+        : CharComparisons.rewrite(Rewrites.bottomUp(bound, this::unpadded));
   }
 
   /** Readies a statement to be pushed down. Calcite's casts would make a CHAR's blanks count. */

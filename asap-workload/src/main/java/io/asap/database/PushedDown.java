@@ -2,8 +2,8 @@ package io.asap.database;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asap.normalize.Rewrites;
 import io.asap.sql.SqlInspection;
-import io.asap.sql.SqlRewrites;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -62,7 +62,7 @@ public final class PushedDown extends JdbcToEnumerableConverter {
 
   /** Replaces the converters above a workload's databases, and above a model's PostgreSQL. */
   public static RelNode in(RelNode physical) {
-    return SqlRewrites.bottomUp(
+    return Rewrites.bottomUp(
         physical,
         node ->
             node instanceof JdbcToEnumerableConverter converter

@@ -41,7 +41,7 @@ final class DashboardImporter implements Importer {
   public void read(SourceFile file, Settings defaults, Declarations declarations) {
     for (YamlValue yaml : dashboards(file).toList()) {
       String name = nameOf(yaml).orElse(MoreFiles.getNameWithoutExtension(file.path()));
-      Variables variables = new Variables(yaml, givenVariables);
+      DashboardVariables variables = new DashboardVariables(yaml, givenVariables);
       Dashboard dashboard = new Dashboard(name, yaml, variables, defaults);
       panels(yaml).flatMap(dashboard::queries).forEach(declarations::add);
       if (!variables.opened().isEmpty()) {
@@ -79,7 +79,8 @@ final class DashboardImporter implements Importer {
         .map(words -> words.replace(' ', '-'));
   }
 
-  private record Dashboard(String name, YamlValue yaml, Variables variables, Settings defaults) {
+  private record Dashboard(
+      String name, YamlValue yaml, DashboardVariables variables, Settings defaults) {
     Stream<DeclaredQuery> queries(YamlValue panel) {
       String panelName =
           name + "/" + nameOf(panel).orElse("panel" + Fields.text(panel, "id").orElse(""));

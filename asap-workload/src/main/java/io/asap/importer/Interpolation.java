@@ -1,7 +1,7 @@
 package io.asap.importer;
 
 import com.google.common.base.Splitter;
-import io.asap.importer.Variables.Form;
+import io.asap.importer.DashboardVariables.Form;
 import io.asap.series.Labels;
 import io.asap.workload.InputException;
 import java.util.ArrayList;
@@ -48,14 +48,14 @@ final class Interpolation {
    */
   record Filled(String text, Set<String> variableLabels) {}
 
-  private final Variables variables;
+  private final DashboardVariables variables;
   private final Map<String, String> builtIn;
   private final Set<String> variableLabels = new HashSet<>();
 
   /** The references that were filled in so far, also those within values. */
   private final List<Reference> used = new ArrayList<>();
 
-  Interpolation(Variables variables, Map<String, String> builtIn) {
+  Interpolation(DashboardVariables variables, Map<String, String> builtIn) {
     this.variables = variables;
     this.builtIn = builtIn;
   }
@@ -193,7 +193,7 @@ final class Interpolation {
     private final String name;
     private final List<String> format;
     private final int depth;
-    private final Variables.Value value;
+    private final DashboardVariables.Value value;
 
     Reference(String source, int depth) {
       MatchResult parts = PARTS.matcher(source).results().findFirst().orElseThrow();
@@ -201,7 +201,8 @@ final class Interpolation {
       this.name = parts.group(1);
       this.format = Splitter.on(':').splitToList(Objects.requireNonNullElse(parts.group(3), ""));
       this.depth = depth;
-      Variables.Value whole = variables.value(name, builtIn).orElse(Variables.Value.UNKNOWN);
+      DashboardVariables.Value whole =
+          variables.value(name, builtIn).orElse(DashboardVariables.Value.UNKNOWN);
       this.value = parts.group(2) == null ? whole : whole.at(Integer.parseInt(parts.group(2)));
       if (depth > MAX_DEPTH) {
         throw new InputException("$" + name + " is defined by itself; give it a plain value");

@@ -40,7 +40,7 @@ record View(
       YamlValue dashboard,
       YamlValue panel,
       YamlValue target,
-      Variables variables,
+      DashboardVariables variables,
       Settings defaults) {
     GrafanaTimes.Axis axis =
         Fields.scalar(panel, "timeFrom")
@@ -91,7 +91,7 @@ record View(
       YamlValue panel,
       YamlValue target,
       long rangeMillis,
-      Variables variables,
+      DashboardVariables variables,
       Map<String, String> known) {
     long scrape =
         variables
@@ -114,7 +114,7 @@ record View(
 
   /** Returns a least step with the dashboard's variables filled in, and not the step's own. */
   private static String intervalOf(
-      YamlValue owner, Variables variables, Map<String, String> known) {
+      YamlValue owner, DashboardVariables variables, Map<String, String> known) {
     return Fields.scalar(owner, "interval")
         .map(
             field ->
@@ -159,7 +159,8 @@ record View(
         .orElse(share * (GRID_PIXELS + GAP_PIXELS) - GAP_PIXELS);
   }
 
-  private static String plain(String text, Variables variables, Map<String, String> builtIn) {
+  private static String plain(
+      String text, DashboardVariables variables, Map<String, String> builtIn) {
     return new Interpolation(variables, builtIn).fill(text, List.of()).text();
   }
 }

@@ -8,7 +8,7 @@ import com.google.common.collect.ListMultimap;
 import io.asap.input.Names;
 import io.asap.input.Quantities;
 import io.asap.input.YamlValue;
-import io.asap.trait.Layout;
+import io.asap.time.Layout;
 import io.asap.workload.Deployment;
 import java.util.List;
 import java.util.Map;

@@ -48,7 +48,7 @@ class RepeatedHourTest {
                 .rows())
         .hasSameSizeAs(rows)
         .allSatisfy(row -> assertThat(row[0]).isEqualTo((Long) row[2] * 1000));
-    for (Series series : series(file)) {
+    for (SeriesSamples series : series(file)) {
       assertThat(series.times()).hasSize(rows.size() / 2);
       for (int i = 0; i < series.times().length; i++) {
         assertThat(series.times()[i]).isEqualTo((long) (series.values()[i] * 1000));
@@ -90,7 +90,7 @@ class RepeatedHourTest {
     return Files.writeString(folder.resolve("t.csv"), "ts,job,x\n" + String.join("\n", rows));
   }
 
-  private List<Series> series(Path file) {
+  private List<SeriesSamples> series(Path file) {
     SampleCollector samples = new SampleCollector();
     new MetricFiles(Labels.of(Labels.NAME, "m"), List.of(file), "ts", "x", LOCAL)
         .read(samples, warnings::add);

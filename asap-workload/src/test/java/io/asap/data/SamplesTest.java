@@ -99,7 +99,7 @@ class SamplesTest {
 
   @Test
   void generatesTheSameCounterForASeed() {
-    Series first = counter(7);
+    SeriesSamples first = counter(7);
     assertThat(first.values())
         .hasSize(3601)
         .isEqualTo(counter(7).values())
@@ -133,7 +133,7 @@ class SamplesTest {
     assertThat(warnings).isEmpty();
   }
 
-  private Series counter(long seed) {
+  private SeriesSamples counter(long seed) {
     SampleCollector generated = new SampleCollector();
     new GeneratedMetric(M, Map.of(), seed, 0, 3_600_000, 1000, new Distribution.Counter(10, 0))
         .generate(generated);

@@ -28,11 +28,11 @@ public record Basis(
     missing = ImmutableSortedSet.copyOf(missing);
   }
 
-  static Basis on(Premise premise, double value) {
+  public static Basis on(Premise premise, double value) {
     return new Basis(Map.of(premise, value), Set.of(), Optional.empty());
   }
 
-  static Basis lacking(Premise premise) {
+  public static Basis lacking(Premise premise) {
     return new Basis(Map.of(), Set.of(premise), Optional.empty());
   }
 
@@ -50,7 +50,7 @@ public record Basis(
     return new Basis(both, Sets.union(missing, other.missing), objection.or(other::objection));
   }
 
-  boolean isKnown() {
+  public boolean isKnown() {
     return missing.isEmpty() && objection.isEmpty();
   }
 
@@ -72,7 +72,7 @@ public record Basis(
   }
 
   /** Returns a rejection that blames the premises, if there are any, for what they do not show. */
-  Basis failsToShow(String statement) {
+  public Basis failsToShow(String statement) {
     if (isRejected()) {
       return this;
     } else if (premises.isEmpty() || isOpen()) {

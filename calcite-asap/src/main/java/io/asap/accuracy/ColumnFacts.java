@@ -16,31 +16,31 @@ public record ColumnFacts(
     Claim<Double> distinct,
     Optional<String> subject,
     boolean verbatim) {
-  static final Basis MAYBE_NOT_FINITE = Basis.NONE.failsToShow("every value is finite");
+  public static final Basis MAYBE_NOT_FINITE = Basis.NONE.failsToShow("every value is finite");
 
-  static final ColumnFacts UNKNOWN =
-      new ColumnFacts(ValueRange.ANY, MAYBE_NOT_FINITE, Limits.NONE, Optional.empty(), false);
+  public static final ColumnFacts UNKNOWN =
+      new ColumnFacts(ValueRange.ANY, MAYBE_NOT_FINITE, UpperBounds.NONE, Optional.empty(), false);
 
   /** Returns the facts of values that are computed from these. */
-  ColumnFacts derive(ValueRange range, Basis finite) {
-    return new ColumnFacts(range, finite, Limits.NONE, subject, false);
+  public ColumnFacts derive(ValueRange range, Basis finite) {
+    return new ColumnFacts(range, finite, UpperBounds.NONE, subject, false);
   }
 
-  ColumnFacts withRange(ValueRange range) {
+  public ColumnFacts withRange(ValueRange range) {
     return new ColumnFacts(range, finite, distinct, subject, verbatim);
   }
 
-  ColumnFacts withDistinct(Claim<Double> distinct) {
+  public ColumnFacts withDistinct(Claim<Double> distinct) {
     return new ColumnFacts(range, finite, distinct, subject, verbatim);
   }
 
   /** Returns the facts of values that may come from either column. */
-  ColumnFacts or(ColumnFacts other) {
+  public ColumnFacts or(ColumnFacts other) {
     boolean alike = subject.equals(other.subject);
     return new ColumnFacts(
         range.or(other.range),
         finite.and(other.finite),
-        Limits.sum(distinct, other.distinct),
+        UpperBounds.sum(distinct, other.distinct),
         alike ? subject : Optional.empty(),
         alike && verbatim && other.verbatim);
   }

@@ -16,7 +16,7 @@ public record RowFacts(
     columns = ImmutableList.copyOf(columns);
   }
 
-  static RowFacts of(List<ColumnFacts> columns, Claim<Double> rows) {
+  public static RowFacts of(List<ColumnFacts> columns, Claim<Double> rows) {
     return new RowFacts(columns, rows, ImmutableBitSet.of(), rows);
   }
 
@@ -28,21 +28,21 @@ public record RowFacts(
   public Claim<Double> distinct(Iterable<Integer> indexes) {
     Claim<Double> product = Claim.of(1.0);
     for (int index : indexes) {
-      product = Limits.product(product, column(index).distinct());
+      product = UpperBounds.product(product, column(index).distinct());
     }
-    return Limits.tighter(product, rows);
+    return UpperBounds.tighter(product, rows);
   }
 
   /** Returns a bound on the number of rows that agree on some columns. */
-  Claim<Double> rowsPer(ImmutableBitSet group) {
-    return Limits.tighter(Limits.product(distinct(key.except(group)), rowsPerKey), rows);
+  public Claim<Double> rowsPer(ImmutableBitSet group) {
+    return UpperBounds.tighter(UpperBounds.product(distinct(key.except(group)), rowsPerKey), rows);
   }
 
-  RowFacts withColumns(List<ColumnFacts> columns) {
+  public RowFacts withColumns(List<ColumnFacts> columns) {
     return new RowFacts(columns, rows, key, rowsPerKey);
   }
 
-  RowFacts atMost(Claim<Double> limit) {
-    return new RowFacts(columns, Limits.tighter(rows, limit), key, rowsPerKey);
+  public RowFacts atMost(Claim<Double> limit) {
+    return new RowFacts(columns, UpperBounds.tighter(rows, limit), key, rowsPerKey);
   }
 }

@@ -12,15 +12,15 @@ public record Term(int input, int column, double factor, double cap, double valu
     return new Term(input, column, 1, Double.POSITIVE_INFINITY, 1);
   }
 
-  Term times(double scale) {
+  public Term times(double scale) {
     return new Term(input, column, factor * scale, cap, values);
   }
 
-  Term cappedAt(double limit) {
+  public Term cappedAt(double limit) {
     return new Term(input, column, factor, Math.min(cap, limit), values);
   }
 
-  Term over(double count) {
+  public Term over(double count) {
     return new Term(input, column, factor, cap, values * count);
   }
 }

@@ -21,7 +21,7 @@ import org.apache.calcite.util.ImmutableBitSet;
  *
  * @param rows the input, whose columns the keys and the calls refer to
  */
-public record Aggregation(Rows rows, List<Integer> keys, List<AggregateCall> calls) {
+public record Aggregation(SelectProject rows, List<Integer> keys, List<AggregateCall> calls) {
   /** Returns whether an aggregate can be put in these terms. */
   public static boolean isPlain(Aggregate aggregate) {
     return Aggregate.isSimple(aggregate)
@@ -33,7 +33,8 @@ public record Aggregation(Rows rows, List<Integer> keys, List<AggregateCall> cal
   public RelNode toRel() {
     Set<Integer> used = new TreeSet<>(keys);
     calls.forEach(call -> used.addAll(columnsRead(call)));
-    Rows input = rows.withColumns(used.stream().map(rows.columns()::get).toList()).canonical();
+    SelectProject input =
+        rows.withColumns(used.stream().map(rows.columns()::get).toList()).canonical();
     UnaryOperator<Integer> moved = column -> input.columns().indexOf(rows.columns().get(column));
 
     ImmutableBitSet groupSet = ImmutableBitSet.of(keys.stream().map(moved).toList());

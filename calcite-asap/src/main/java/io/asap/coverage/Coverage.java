@@ -62,12 +62,12 @@ public record Coverage(
    */
   public static Coverage of(RelNode rel) {
     if (rel instanceof RelSubset subset) {
-      Optional<SummaryAgg> build = Rows.find(subset, SummaryAgg.class);
+      Optional<SummaryAgg> build = SelectProject.find(subset, SummaryAgg.class);
       return of(build.isPresent() ? build.get() : requireNonNull(subset.getOriginal()));
     } else if (rel instanceof SummaryAgg build) {
-      return of(Rows.of(build.getInput()), build.summary());
+      return of(SelectProject.of(build.getInput()), build.summary());
     } else if (rel instanceof SummaryTumblingWindowChain chain) {
-      return of(Rows.of(chain.getInput()), chain.summary());
+      return of(SelectProject.of(chain.getInput()), chain.summary());
     } else if (rel instanceof Filter filter) {
       Coverage input = of(filter.getInput());
       List<RexNode> conjuncts = RelOptUtil.conjunctions(filter.getCondition());
@@ -83,7 +83,7 @@ public record Coverage(
   }
 
   /** Returns the coverage of a summary of some rows. */
-  public static Coverage of(Rows rows, Summary summary) {
+  public static Coverage of(SelectProject rows, Summary summary) {
     return new Coverage(
         rows.base(),
         summary.family(),
@@ -183,24 +183,24 @@ public record Coverage(
 
   /** Returns the direct build of this state from rows. */
   public SummaryAgg build() {
-    Rows rows = rows();
+    SelectProject rows = rows();
     return SummaryAgg.create(rows.toRel(), summaryOver(rows));
   }
 
   /** Returns the chain that keeps this state's definition and conditions by window. */
   public SummaryTumblingWindowChain chain(Grid grid, boolean boundariesOnly) {
-    Rows rows = rows().during(null);
+    SelectProject rows = rows().during(null);
     return SummaryTumblingWindowChain.create(
         rows.toRel(), rows.timeColumn(), grid, summaryOver(rows), boundariesOnly);
   }
 
-  private Rows rows() {
-    return new Rows(
+  private SelectProject rows() {
+    return new SelectProject(
             base, conditions, slice, ImmutableList.copyOf(Iterables.concat(keys, arguments)))
         .canonical();
   }
 
-  private Summary summaryOver(Rows rows) {
+  private Summary summaryOver(SelectProject rows) {
     List<Integer> keyColumns = keys.stream().map(rows.columns()::indexOf).toList();
     checkState(Ordering.natural().isStrictlyOrdered(keyColumns), "keys are not in canonical order");
     return new Summary(

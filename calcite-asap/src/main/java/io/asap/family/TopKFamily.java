@@ -5,8 +5,8 @@ import io.asap.accuracy.Claim;
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Evidence;
 import io.asap.accuracy.Guarantee;
-import io.asap.accuracy.Limits;
 import io.asap.accuracy.Summarized;
+import io.asap.accuracy.UpperBounds;
 import io.asap.function.Statistic;
 import java.util.List;
 import java.util.Optional;
@@ -77,7 +77,7 @@ abstract class TopKFamily extends AbstractFamily implements SketchFamily {
     Claim<Double> pairs =
         one.failureProbability() == 0
             ? Claim.of(1.0)
-            : Limits.finite(
+            : UpperBounds.finite(
                 data.rows().distinct(ImmutableBitSet.range(weight)), "the number of items");
     double failure = one.failureProbability() * (top.exactMembership() ? 2 : 1);
     return pairs.given(basis).map(count -> new Guarantee(metric(), one.error(), count * failure));

@@ -64,11 +64,11 @@ final class ExpressionReader {
       return new RexInputRef(Json.integer(json, "column"), type);
     } else if (json.has("literal")) {
       return rex.literal(
-          json.has("value") ? Literals.read(json.get("value")) : null,
+          json.has("value") ? LiteralFormat.read(json.get("value")) : null,
           type,
           SqlTypeName.valueOf(Json.text(json, "literal")));
     } else if (json.has("function")) {
-      SqlOperator function = Functions.read(json.get("function"));
+      SqlOperator function = FunctionFormat.read(json.get("function"));
       List<RexNode> operands = Json.list(json, "operands", this::read);
       return json.has("over")
           ? over(type, (SqlAggFunction) function, operands, json.get("over"))
@@ -120,7 +120,7 @@ final class ExpressionReader {
 
   AggregateCall call(JsonNode json) {
     return AggregateCall.create(
-        (SqlAggFunction) Functions.read(Json.get(json, "function")),
+        (SqlAggFunction) FunctionFormat.read(Json.get(json, "function")),
         Json.flag(json, "distinct"),
         Json.flag(json, "approximate"),
         Json.flag(json, "ignore_nulls"),

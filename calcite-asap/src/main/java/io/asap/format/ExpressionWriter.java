@@ -23,9 +23,9 @@ import org.apache.calcite.sql.SqlKind;
  * in SQL and derives types anew, so what it reads back is not always what was planned.
  */
 final class ExpressionWriter {
-  private final Types types;
+  private final TypeFormat types;
 
-  ExpressionWriter(Types types) {
+  ExpressionWriter(TypeFormat types) {
     this.types = types;
   }
 
@@ -46,10 +46,10 @@ final class ExpressionWriter {
           "literal",
           literal.getTypeName().name(),
           "value",
-          value == null ? null : Literals.write(value));
+          value == null ? null : LiteralFormat.write(value));
     } else if (expression instanceof RexCall call && !(call instanceof RexSubQuery)) {
       return Json.object(
-          "function", Functions.write(call.getOperator()),
+          "function", FunctionFormat.write(call.getOperator()),
           "operands", write(call.getOperands()),
           "over", call instanceof RexOver over ? window(over) : null);
     } else if (expression instanceof RexFieldAccess access) {
@@ -93,7 +93,7 @@ final class ExpressionWriter {
 
   ObjectNode write(AggregateCall call) {
     return Json.object(
-        "function", Functions.write(call.getAggregation()),
+        "function", FunctionFormat.write(call.getAggregation()),
         "name", call.getName(),
         "type", types.write(call.getType()),
         "constants", write(call.rexList),

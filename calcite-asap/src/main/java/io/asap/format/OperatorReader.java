@@ -24,11 +24,11 @@ import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.rel.TimeRange;
 import io.asap.rel.UniqueCheck;
 import io.asap.time.Grid;
+import io.asap.time.Layout;
 import io.asap.time.Schedule;
 import io.asap.time.Slice;
 import io.asap.time.Span;
 import io.asap.trait.ColumnMetrics;
-import io.asap.trait.Layout;
 import io.asap.trait.Lifetime;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
@@ -81,9 +81,10 @@ final class OperatorReader {
     cluster = RelOptCluster.create(planner, rex);
     open = cluster.traitSetOf(Convention.NONE);
     expressions =
-        new ExpressionReader(rex, Types.read(Json.get(file, "types"), rex.getTypeFactory()));
+        new ExpressionReader(rex, TypeFormat.read(Json.get(file, "types"), rex.getTypeFactory()));
     tables =
-        Json.list(file, "tables", table -> Tables.read(table, expressions.type(table, "type")));
+        Json.list(
+            file, "tables", table -> TableFormat.read(table, expressions.type(table, "type")));
   }
 
   RelNode read(JsonNode node, List<RelNode> inputs) {
@@ -163,12 +164,12 @@ final class OperatorReader {
       case "SummaryEstimate" ->
           SummaryEstimate.create(
               inputs.get(0),
-              Functions.readStatistic(Json.get(json, "statistic")),
+              FunctionFormat.readStatistic(Json.get(json, "statistic")),
               expressions.type(json, "type"));
       case "FinalizeExactAccumulator" ->
           FinalizeExactAccumulator.create(
               inputs.get(0),
-              Functions.readStatistic(Json.get(json, "statistic")),
+              FunctionFormat.readStatistic(Json.get(json, "statistic")),
               expressions.type(json, "type"));
       case "Subquery" ->
           Subquery.create(

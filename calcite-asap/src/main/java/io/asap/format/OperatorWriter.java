@@ -6,7 +6,6 @@ import io.asap.memo.Operators;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.RawDataMerge;
 import io.asap.rel.Readout;
-import io.asap.rel.StateType;
 import io.asap.rel.Subquery;
 import io.asap.rel.Summary;
 import io.asap.rel.SummaryAgg;
@@ -15,6 +14,7 @@ import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.rel.TimeRange;
 import io.asap.rel.UniqueCheck;
 import io.asap.rel.WindowChain;
+import io.asap.trait.StateType;
 import io.asap.trait.Traits;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
@@ -34,11 +34,11 @@ import org.apache.calcite.rel.core.Values;
 
 /** Writes the arguments and the traits of operators. */
 final class OperatorWriter {
-  private final Types types;
-  private final Tables tables;
+  private final TypeFormat types;
+  private final TableFormat tables;
   private final ExpressionWriter expressions;
 
-  OperatorWriter(Types types, Tables tables) {
+  OperatorWriter(TypeFormat types, TableFormat tables) {
     this.types = types;
     this.tables = tables;
     this.expressions = new ExpressionWriter(types);
@@ -90,7 +90,7 @@ final class OperatorWriter {
       json =
           Json.object(
               "statistic",
-              Functions.write(readout.statistic()),
+              FunctionFormat.write(readout.statistic()),
               "type",
               types.write(readout.valueType()));
     } else if (rel instanceof Subquery subquery) {

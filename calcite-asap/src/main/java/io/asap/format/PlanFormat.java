@@ -45,12 +45,12 @@ public final class PlanFormat {
    */
   @API(status = API.Status.INTERNAL)
   public static ObjectNode write(Plan plan, List<String> recorded) {
-    Types types = new Types();
-    Tables tables = new Tables(types, ColumnsRead.of(plan));
+    TypeFormat types = new TypeFormat();
+    TableFormat tables = new TableFormat(types, ColumnsRead.of(plan));
     OperatorWriter operators = new OperatorWriter(types, tables);
     ObjectNode file = Json.object("version", VERSION);
     ArrayNode queries = file.putArray("queries");
-    plan.queries().forEach(query -> queries.add(Queries.write(query, queries.size())));
+    plan.queries().forEach(query -> queries.add(QueryFormat.write(query, queries.size())));
     file.set("nodes", Json.array(plan.nodes(), node -> write(node, operators)));
     return file.setAll(
         Json.object(
@@ -86,7 +86,7 @@ public final class PlanFormat {
   private static Map<String, RelDataTypeSystem> typeSystems() {
     Map<String, RelDataTypeSystem> systems =
         new HashMap<>(Map.of(DEFAULT_TYPES, RelDataTypeSystem.DEFAULT));
-    Functions.vocabularies().forEach(words -> systems.putAll(words.typeSystems()));
+    FunctionFormat.vocabularies().forEach(words -> systems.putAll(words.typeSystems()));
     return systems;
   }
 
@@ -154,7 +154,9 @@ public final class PlanFormat {
         Streams.stream(Json.get(file, "queries"))
             .filter(query -> Json.text(query, "status").equals("planned"))
             .sorted(Comparator.comparingInt(query -> Json.integer(query, "position")))
-            .map(query -> part(" at query " + query.get("name"), () -> Queries.read(query, nodes)))
+            .map(
+                query ->
+                    part(" at query " + query.get("name"), () -> QueryFormat.read(query, nodes)))
             .toList();
     return new Plan(
         nodes,

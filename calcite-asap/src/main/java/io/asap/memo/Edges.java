@@ -1,6 +1,6 @@
 package io.asap.memo;
 
-import io.asap.accuracy.Outlook;
+import io.asap.accuracy.EvidenceMode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,7 @@ public final class Edges {
 
   /** Returns every edge into one input, rejected ones included. */
   public List<Edge> into(Candidate consumer, int input) {
-    Requirement requirement = Requirement.of(consumer, input, memo.errors(), Outlook.PROVEN);
+    Requirement requirement = Requirement.of(consumer, input, memo.errors(), EvidenceMode.PROVEN);
     return requirement.producers().stream()
         .map(
             producer ->
@@ -66,11 +66,11 @@ public final class Edges {
 
   /** Returns the producers whose edges into an input are admissible. */
   public List<Candidate> admissibleProducers(Candidate consumer, int input) {
-    return admissibleProducers(consumer, input, Outlook.PROVEN);
+    return admissibleProducers(consumer, input, EvidenceMode.PROVEN);
   }
 
   /** Returns the same, or with a hopeful outlook also those that only wait for evidence. */
-  public List<Candidate> admissibleProducers(Candidate consumer, int input, Outlook outlook) {
+  public List<Candidate> admissibleProducers(Candidate consumer, int input, EvidenceMode outlook) {
     return admissible.computeIfAbsent(
         Requirement.of(consumer, input, memo.errors(), outlook), Requirement::admitted);
   }

@@ -8,23 +8,23 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import io.asap.accuracy.Basis;
 import io.asap.accuracy.Claim;
-import io.asap.accuracy.Conversion;
-import io.asap.accuracy.ErrorContract;
 import io.asap.accuracy.ErrorMetric;
+import io.asap.accuracy.EvidenceMode;
 import io.asap.accuracy.Guarantee;
-import io.asap.accuracy.Link;
-import io.asap.accuracy.Outlook;
-import io.asap.accuracy.Prover;
 import io.asap.accuracy.RowFacts;
 import io.asap.accuracy.Summarized;
 import io.asap.accuracy.Target;
 import io.asap.accuracy.Term;
-import io.asap.accuracy.Tolerance;
+import io.asap.contract.Conversion;
+import io.asap.contract.ErrorBudget;
+import io.asap.contract.ErrorContract;
+import io.asap.contract.ProvenTerm;
+import io.asap.contract.Prover;
 import io.asap.family.Parameters;
 import io.asap.rel.ResultKind;
-import io.asap.rel.StateType;
 import io.asap.rel.SummaryEstimate;
 import io.asap.trait.ColumnMetrics;
+import io.asap.trait.StateType;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -50,32 +50,32 @@ public final class ErrorFlow {
   private final Map<Group, Summarized> summarized = new HashMap<>();
   private final Prover prover;
   private boolean lacksEvidence;
-  private final Map<Column, Tolerance> tolerances = new HashMap<>();
+  private final Map<Column, ErrorBudget> tolerances = new HashMap<>();
   private final SetMultimap<Group, Parameters> usableSizes = LinkedHashMultimap.create();
 
   /** Why an operator cannot pass on error in a metric. */
   public record Doubt(ErrorMetric metric, Basis basis) {}
 
-  private record Reading(Group group, ErrorMetric metric, Outlook outlook) {}
+  private record Reading(Group group, ErrorMetric metric, EvidenceMode outlook) {}
 
-  private record Want(ColumnMetrics metrics, Outlook outlook) {}
+  private record Want(ColumnMetrics metrics, EvidenceMode outlook) {}
 
   private record Column(Group group, int index, ErrorMetric metric) {}
 
   ErrorFlow(Memo memo) {
     prover = new Prover(memo.workload().evidence());
-    wantAnswers(memo, Outlook.PROVEN);
+    wantAnswers(memo, EvidenceMode.PROVEN);
     lacksEvidence = doubts.values().stream().anyMatch(doubt -> doubt.basis().isOpen());
     if (lacksEvidence) {
-      wantAnswers(memo, Outlook.HOPEFUL);
+      wantAnswers(memo, EvidenceMode.HOPEFUL);
     }
     for (Group group : memo.groups()) {
       for (Candidate member : group.members()) {
         if (member.rel() instanceof SummaryEstimate estimate) {
           for (Parameters size : estimate.family().sizes()) {
-            if (refusal(member, size, Outlook.HOPEFUL).isEmpty()) {
+            if (refusal(member, size, EvidenceMode.HOPEFUL).isEmpty()) {
               use(member.inputs().get(0), size);
-              lacksEvidence |= refusal(member, size, Outlook.PROVEN).isPresent();
+              lacksEvidence |= refusal(member, size, EvidenceMode.PROVEN).isPresent();
             }
           }
         }
@@ -83,12 +83,12 @@ public final class ErrorFlow {
     }
   }
 
-  private void wantAnswers(Memo memo, Outlook outlook) {
+  private void wantAnswers(Memo memo, EvidenceMode outlook) {
     for (int i = 0; i < memo.roots().size(); i++) {
       Group root = memo.roots().get(i);
       Target target = memo.workload().queries().get(i).target();
       Set<Integer> columns = approximable(root, target.metric(), outlook);
-      Tolerance tolerance = new Tolerance(target.error(), target.failureProbability());
+      ErrorBudget tolerance = new ErrorBudget(target.error(), target.failureProbability());
       want(
           root,
           new Want(ColumnMetrics.of(Maps.toMap(columns, column -> target.metric())), outlook),
@@ -126,7 +126,7 @@ public final class ErrorFlow {
     return states.parents().stream()
         .flatMap(parent -> parent.members().stream())
         .filter(reader -> reader.inputs().contains(states))
-        .flatMap(reader -> refusal(reader, size, Outlook.HOPEFUL).stream())
+        .flatMap(reader -> refusal(reader, size, EvidenceMode.HOPEFUL).stream())
         .findFirst()
         .orElse("no reading query could use this size");
   }
@@ -160,7 +160,7 @@ public final class ErrorFlow {
    * Returns why a readout cannot read sketches of a size, or nothing if that is at or above its
    * floor and its bound has the evidence that it needs.
    */
-  Optional<String> refusal(Candidate readout, Parameters size, Outlook outlook) {
+  Optional<String> refusal(Candidate readout, Parameters size, EvidenceMode outlook) {
     if (readout.rel() instanceof SummaryEstimate && readout.traits().metrics().isExact()) {
       // It reads only the items of a top-k, so no column could carry an error or a chance of one.
       Claim<Guarantee> bound = bound(readout, size);
@@ -171,7 +171,7 @@ public final class ErrorFlow {
     for (Map.Entry<Integer, Claim<Guarantee>> column : bounds(readout, size).entrySet()) {
       Guarantee bound = column.getValue().value();
       Basis basis = column.getValue().basis();
-      Tolerance tolerance =
+      ErrorBudget tolerance =
           tolerances.get(new Column(readout.group(), column.getKey(), bound.metric()));
       if (tolerance == null) {
         return Optional.of("no query above can use " + bound.metric() + " error");
@@ -190,27 +190,27 @@ public final class ErrorFlow {
   }
 
   /** Returns why an operator cannot yet pass on the error that it is offered with, if it cannot. */
-  Optional<String> refusal(Candidate candidate, Outlook outlook) {
+  Optional<String> refusal(Candidate candidate, EvidenceMode outlook) {
     ColumnMetrics metrics = candidate.traits().metrics();
     if (!lacksEvidence
         || candidate.rel() instanceof SummaryEstimate
         || contract(candidate, outlook).outputs().equals(metrics)) {
       return Optional.empty();
     }
-    return contract(candidate, Outlook.HOPEFUL).links().values().stream()
+    return contract(candidate, EvidenceMode.HOPEFUL).links().values().stream()
         .flatMap(List::stream)
-        .map(Link::basis)
+        .map(ProvenTerm::basis)
         .reduce(Basis.NONE, Basis::and)
         .reason()
         .or(() -> Optional.of("open: its approximate input waits for evidence"));
   }
 
   /** Returns how a candidate carries the error that it is offered with. */
-  public ErrorContract contract(Candidate candidate, Outlook outlook) {
+  public ErrorContract contract(Candidate candidate, EvidenceMode outlook) {
     return contract(candidate, candidate.traits().metrics(), outlook);
   }
 
-  private ErrorContract contract(Candidate candidate, ColumnMetrics metrics, Outlook outlook) {
+  private ErrorContract contract(Candidate candidate, ColumnMetrics metrics, EvidenceMode outlook) {
     return ErrorContract.of(
         candidate.rel(),
         metrics,
@@ -220,7 +220,7 @@ public final class ErrorFlow {
         outlook);
   }
 
-  private Set<Integer> approximable(Group group, ErrorMetric metric, Outlook outlook) {
+  private Set<Integer> approximable(Group group, ErrorMetric metric, EvidenceMode outlook) {
     if (metric == ErrorMetric.EXACT || group.kind() != ResultKind.ROWS) {
       return Set.of();
     }
@@ -245,17 +245,17 @@ public final class ErrorFlow {
     return columns;
   }
 
-  private void want(Group group, Want want, Map<Integer, Tolerance> allowed) {
+  private void want(Group group, Want want, Map<Integer, ErrorBudget> allowed) {
     ColumnMetrics metrics = want.metrics();
     if (metrics.isExact()) {
       return;
     }
     boolean changed = wanted.put(group, want);
-    Map<Integer, Tolerance> loosest = new HashMap<>();
-    for (Map.Entry<Integer, Tolerance> entry : allowed.entrySet()) {
+    Map<Integer, ErrorBudget> loosest = new HashMap<>();
+    for (Map.Entry<Integer, ErrorBudget> entry : allowed.entrySet()) {
       Column column = new Column(group, entry.getKey(), metrics.get(entry.getKey()));
-      Tolerance before = tolerances.get(column);
-      Tolerance after = tolerances.merge(column, entry.getValue(), Tolerance::loosest);
+      ErrorBudget before = tolerances.get(column);
+      ErrorBudget after = tolerances.merge(column, entry.getValue(), ErrorBudget::loosest);
       changed |= !after.equals(before);
       loosest.put(entry.getKey(), after);
     }
@@ -266,11 +266,11 @@ public final class ErrorFlow {
     }
   }
 
-  private void wantInputs(Candidate member, Want want, Map<Integer, Tolerance> allowed) {
+  private void wantInputs(Candidate member, Want want, Map<Integer, ErrorBudget> allowed) {
     ErrorContract contract = contract(member, want.metrics(), want.outlook());
     for (int i = 0; i < member.inputs().size(); i++) {
       int input = i;
-      Map<Integer, Tolerance> left = new HashMap<>();
+      Map<Integer, ErrorBudget> left = new HashMap<>();
       contract
           .terms()
           .forEach(
@@ -283,7 +283,7 @@ public final class ErrorFlow {
                               left.merge(
                                   column,
                                   requireNonNull(allowed.get(output)).through(path),
-                                  Tolerance::loosest)));
+                                  ErrorBudget::loosest)));
       want(
           member.inputs().get(input), new Want(contract.inputs().get(input), want.outlook()), left);
     }

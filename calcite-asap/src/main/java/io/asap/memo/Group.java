@@ -4,7 +4,7 @@ import io.asap.coverage.Coverage;
 import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
 import io.asap.rel.ResultKind;
-import io.asap.rel.StateType;
+import io.asap.trait.StateType;
 import io.asap.trait.Traits;
 import io.asap.workload.Query;
 import java.util.ArrayList;

@@ -4,19 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import io.asap.accuracy.ErrorMetric;
-import io.asap.accuracy.Outlook;
+import io.asap.accuracy.EvidenceMode;
 import io.asap.coverage.LabelCondition;
 import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
 import io.asap.rel.ResultKind;
-import io.asap.rel.StateType;
 import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryEstimate;
 import io.asap.rel.SummaryMerge;
+import io.asap.time.Layout;
 import io.asap.time.Schedule;
 import io.asap.trait.ColumnMetrics;
-import io.asap.trait.Layout;
 import io.asap.trait.Lifetime;
+import io.asap.trait.StateType;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import io.asap.workload.Query;
@@ -49,7 +49,7 @@ record Requirement(
     @Nullable Timing timing,
     @Nullable Schedule schedule) {
 
-  static Requirement of(Candidate consumer, int input, ErrorFlow errors, Outlook outlook) {
+  static Requirement of(Candidate consumer, int input, ErrorFlow errors, EvidenceMode outlook) {
     Group group = consumer.inputs().get(input);
     Traits traits = consumer.traits();
     Map<Parameters, String> refusedSizes = new HashMap<>();

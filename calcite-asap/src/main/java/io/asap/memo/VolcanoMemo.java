@@ -3,6 +3,7 @@ package io.asap.memo;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
+import io.asap.normalize.Normalizer;
 import io.asap.rel.ResultKind;
 import io.asap.time.Schedule;
 import io.asap.trait.Traits;

@@ -41,7 +41,7 @@ final class Baseline {
     for (int i = 0; i < normalizedQueries.size(); i++) {
       Use root = new Use(normalizedQueries.get(i), workload.queries().get(i).schedule());
       baseline.countReaders(root);
-      baseline.builder.answer(baseline.add(root), Map.of(), Grounds.NONE);
+      baseline.builder.answer(baseline.add(root), Map.of(), GuaranteeProvenance.NONE);
     }
     return baseline.builder.build(0);
   }

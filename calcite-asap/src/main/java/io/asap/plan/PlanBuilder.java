@@ -96,7 +96,7 @@ final class PlanBuilder {
   }
 
   /** Lets a node answer the next query of the workload. */
-  void answer(int node, Map<Integer, Guarantee> errors, Grounds grounds) {
+  void answer(int node, Map<Integer, Guarantee> errors, GuaranteeProvenance grounds) {
     Query query = workload.queries().get(queries.size());
     List<Guarantee> columns =
         IntStream.range(0, query.rel().getRowType().getFieldCount())

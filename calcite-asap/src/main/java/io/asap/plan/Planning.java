@@ -3,7 +3,7 @@ package io.asap.plan;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
-import io.asap.accuracy.Outlook;
+import io.asap.accuracy.EvidenceMode;
 import io.asap.memo.Candidate;
 import io.asap.memo.Memo;
 import io.asap.selection.Audit;
@@ -36,7 +36,7 @@ public final class Planning {
     this.prices = prices;
     this.selector = selector;
     this.problem =
-        Suppliers.memoize(() -> new ProblemBuilder(memo, prices, Outlook.PROVEN).build());
+        Suppliers.memoize(() -> new ProblemBuilder(memo, prices, EvidenceMode.PROVEN).build());
     this.selection = Suppliers.memoize(() -> solve(problem()));
     this.baseline = Suppliers.memoize(() -> Baseline.plan(memo.workload(), queries, prices));
   }
@@ -97,12 +97,12 @@ public final class Planning {
    * more selection, however many facts there are, and none if no bound waits for evidence.
    */
   @API(status = API.Status.INTERNAL)
-  public List<Unlock> unlocks(Plan selected) {
+  public List<EvidenceHint> unlocks(Plan selected) {
     if (!memo.errors().lacksEvidence()) {
       return List.of();
     }
-    Problem hopeful = new ProblemBuilder(memo, prices, Outlook.HOPEFUL).build();
-    return Unlock.between(selected, plan(hopeful, solve(hopeful), Outlook.HOPEFUL));
+    Problem hopeful = new ProblemBuilder(memo, prices, EvidenceMode.HOPEFUL).build();
+    return EvidenceHint.between(selected, plan(hopeful, solve(hopeful), EvidenceMode.HOPEFUL));
   }
 
   /**
@@ -112,16 +112,17 @@ public final class Planning {
    */
   @API(status = API.Status.INTERNAL)
   public Plan plan(Selection selection) {
-    return plan(problem(), selection, Outlook.PROVEN);
+    return plan(problem(), selection, EvidenceMode.PROVEN);
   }
 
   private Selection solve(Problem problem) {
-    return new Handicap(problem, options).select(selector);
+    return new ApproximationPenalty(problem, options).select(selector);
   }
 
-  private Plan plan(Problem solved, Selection selection, Outlook outlook) {
+  private Plan plan(Problem solved, Selection selection, EvidenceMode outlook) {
     Audit audit = Audit.of(solved, selection);
-    Grounds.Finder grounds = new Grounds.Finder(memo, selection, audit, outlook);
+    GuaranteeProvenance.Finder grounds =
+        new GuaranteeProvenance.Finder(memo, selection, audit, outlook);
     PlanBuilder builder = new PlanBuilder(memo.workload(), prices);
     Map<Integer, Integer> nodes = new HashMap<>();
     for (int answer : selection.answers()) {

@@ -3,8 +3,8 @@ package io.asap.plan;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.asap.accuracy.Claim;
-import io.asap.accuracy.Outlook;
-import io.asap.coverage.Rows;
+import io.asap.accuracy.EvidenceMode;
+import io.asap.coverage.SelectProject;
 import io.asap.memo.Candidate;
 import io.asap.memo.Demands;
 import io.asap.memo.Group;
@@ -23,9 +23,9 @@ import org.apache.calcite.rel.RelNode;
 final class ProblemBuilder {
   private final Memo memo;
   private final CostModel.Prices prices;
-  private final Outlook outlook;
+  private final EvidenceMode outlook;
 
-  ProblemBuilder(Memo memo, CostModel.Prices prices, Outlook outlook) {
+  ProblemBuilder(Memo memo, CostModel.Prices prices, EvidenceMode outlook) {
     this.outlook = outlook;
     this.memo = memo;
     this.prices = prices;
@@ -77,7 +77,7 @@ final class ProblemBuilder {
       return chain.grid() + " windows of " + group.coverage().orElseThrow();
     }
     RelNode stream = holder.inputs().isEmpty() ? holder.rel() : holder.rel().getInput(0);
-    return "raw rows of " + Rows.of(stream).table().orElseThrow().name();
+    return "raw rows of " + SelectProject.of(stream).table().orElseThrow().name();
   }
 
   private List<Problem.Feed> feeds(Candidate consumer, int input) {

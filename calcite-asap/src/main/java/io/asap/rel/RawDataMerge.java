@@ -3,8 +3,9 @@ package io.asap.rel;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.asap.time.Grid;
+import io.asap.time.Layout;
 import io.asap.time.Slice;
-import io.asap.trait.Layout;
+import io.asap.trait.Windowed;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.Convention;

@@ -1,7 +1,7 @@
 package io.asap.rel;
 
 import io.asap.time.Grid;
-import io.asap.trait.Layout;
+import io.asap.time.Layout;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.Convention;

@@ -2,6 +2,7 @@ package io.asap.rel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asap.trait.StateType;
 import io.asap.workload.EventTable;
 import java.util.Locale;
 import org.apache.calcite.plan.volcano.RelSubset;

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import io.asap.time.Grid;
 import io.asap.time.Slice;
+import io.asap.trait.Windowed;
 import java.util.Optional;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.plan.volcano.RelSubset;

@@ -7,7 +7,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.asap.family.Families;
 import io.asap.family.Family;
-import io.asap.trait.Layout;
+import io.asap.time.Layout;
 import java.util.EnumSet;
 import java.util.Set;
 import org.apiguardian.api.API;

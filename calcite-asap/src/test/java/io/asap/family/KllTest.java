@@ -31,7 +31,7 @@ class KllTest {
 
   @Test
   void smallStateIsExact() {
-    List<Row> rows = Distribution.LOG_NORMAL.draw(300, random);
+    List<Row> rows = DataShape.LOG_NORMAL.draw(300, random);
     assertThat(Fixture.read(Fixture.merged(KLL, SIZE, rows, 100, random), MEDIAN))
         .isEqualTo(Oracle.compute(MEDIAN, rows, 0));
     assertThat(Fixture.read(Fixture.direct(KLL, SIZE, List.of()), MEDIAN)).isNull();

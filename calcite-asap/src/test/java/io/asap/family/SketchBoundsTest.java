@@ -86,7 +86,7 @@ class SketchBoundsTest {
     Random random = new Random(6);
     int misses = 0;
     double expected = 0;
-    for (Distribution distribution : Distribution.values()) {
+    for (DataShape distribution : DataShape.values()) {
       for (int trial = 0; trial < 3; trial++) {
         List<Row> rows = distribution.draw(ROWS, random);
         double[] sorted = Oracle.sorted(rows);

@@ -252,7 +252,7 @@ class TopKFamiliesTest {
     Guarantee bound = family.bound(claimed, new TopK(K, true, false));
     int misses = 0;
     double expected = 0;
-    for (Distribution distribution : Distribution.values()) {
+    for (DataShape distribution : DataShape.values()) {
       for (int trial = 0; trial < 3; trial++) {
         List<Row> rows = weighted(distribution.draw(ROWS, random), family, random);
         Map<List<?>, Double> truth = new HashMap<>();

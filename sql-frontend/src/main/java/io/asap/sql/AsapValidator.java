@@ -1,5 +1,7 @@
 package io.asap.sql;
 
+import io.asap.normalize.Clock;
+import io.asap.normalize.Percentile;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.EnumSet;

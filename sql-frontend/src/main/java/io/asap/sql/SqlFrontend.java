@@ -1,5 +1,6 @@
 package io.asap.sql;
 
+import io.asap.normalize.Rewrites;
 import io.asap.workload.InputException;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -62,10 +63,10 @@ public final class SqlFrontend {
       RelRoot root = convert(hinted.sql(), CalciteSchema.from(schema).path(null), cluster);
       RelNode rel = root.project(!root.isNameTrivial());
       RelNode planned =
-          SqlRewrites.planned(
-              sources.apply(SqlRewrites.relational(rel)), SqlRewrites.Horizon.EVALUATION_TIME);
+          Rewrites.planned(
+              sources.apply(Rewrites.relational(rel)), Rewrites.Horizon.EVALUATION_TIME);
       return new LoweredSql(
-          SqlRewrites.BUILDERS
+          Rewrites.BUILDERS
               .create(cluster, null)
               .push(planned)
               .rename(rel.getRowType().getFieldNames())

@@ -2,6 +2,7 @@ package io.asap.sql;
 
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Target;
+import io.asap.normalize.Percentile;
 import io.asap.rel.TimeRange;
 import io.asap.workload.EventTable;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package io.asap.sql;
 
 import io.asap.format.Vocabulary;
+import io.asap.normalize.Percentile;
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Optional;

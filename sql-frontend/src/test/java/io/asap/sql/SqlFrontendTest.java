@@ -1,7 +1,7 @@
 package io.asap.sql;
 
-import static io.asap.sql.Fixture.lower;
-import static io.asap.sql.Fixture.plan;
+import static io.asap.sql.SqlFixture.lower;
+import static io.asap.sql.SqlFixture.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -63,7 +63,7 @@ class SqlFrontendTest {
   @Test
   void aMetricIsScannedAsInPromql() {
     RelNode scan = lower("SELECT labels['job'] FROM LATENCY").rel().getInput(0);
-    assertThat(scan.deepEquals(Fixture.LATENCY.scan(scan.getCluster()))).isTrue();
+    assertThat(scan.deepEquals(SqlFixture.LATENCY.scan(scan.getCluster()))).isTrue();
   }
 
   @Test

@@ -1,6 +1,6 @@
 package io.asap.sql;
 
-import static io.asap.sql.Fixture.plan;
+import static io.asap.sql.SqlFixture.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;

@@ -14,8 +14,8 @@ import io.asap.bench.cluster.Race.Exchange;
 import io.asap.bench.cluster.Race.Figure;
 import io.asap.bench.cluster.Race.Result;
 import io.asap.bench.promql.Replies;
-import io.asap.bench.promql.Server;
-import io.asap.bench.promql.Server.Program;
+import io.asap.bench.promql.ServerProcess;
+import io.asap.bench.promql.ServerProcess.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,7 +93,7 @@ public final class ClusterSuite implements Suite {
         Stream.concat(fleet.rules().stream(), fleet.dashboards().stream().map(Dashboard::file))
             .map(Path::toString)
             .toList();
-    try (Server server = new Server(program, files, "", options)) {
+    try (ServerProcess server = new ServerProcess(program, files, "", options)) {
       return new Race(fleet, server, start, options).run();
     }
   }

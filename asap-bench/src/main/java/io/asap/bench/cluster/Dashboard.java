@@ -38,11 +38,11 @@ record Dashboard(Path file, Map<String, String> chosen) {
   }
 
   /** Returns the requests of a refresh of its saved range, or of all history if that is shorter. */
-  List<Request> requests(long now, long historyMillis) throws IOException {
+  List<ClusterQuery> requests(long now, long historyMillis) throws IOException {
     JsonNode json = new ObjectMapper().readTree(file.toFile());
     String saved = json.at("/time/from").asText().replace("now-", "");
     long range = Math.min(historyMillis, PromqlDurations.parseMillis(saved));
-    List<Request> requests = new ArrayList<>();
+    List<ClusterQuery> requests = new ArrayList<>();
     for (JsonNode panel : panels(json).toList()) {
       for (JsonNode target : panel.path("targets")) {
         if (!target.path("expr").asText().isBlank() && !target.path("hide").asBoolean()) {
@@ -58,7 +58,7 @@ record Dashboard(Path file, Map<String, String> chosen) {
         .flatMap(panel -> Stream.concat(Stream.of(panel), panels(panel)));
   }
 
-  private Request request(JsonNode panel, JsonNode target, long now, long range) {
+  private ClusterQuery request(JsonNode panel, JsonNode target, long now, long range) {
     double points =
         panel.path("maxDataPoints").asDouble(PIXELS_PER_COLUMN * panel.at("/gridPos/w").asInt(12));
     long rounded = round(range / points);
@@ -72,8 +72,8 @@ record Dashboard(Path file, Map<String, String> chosen) {
             .with("__range", range / 1000 + "s")
             .fill(target.path("expr").asText());
     return target.path("instant").asBoolean() && !target.path("range").asBoolean()
-        ? Request.instant(query, now - INSTANT_LAG_MILLIS)
-        : Request.range(query, (now - range) / step * step, now / step * step, step);
+        ? ClusterQuery.instant(query, now - INSTANT_LAG_MILLIS)
+        : ClusterQuery.range(query, (now - range) / step * step, now / step * step, step);
   }
 
   /** Returns the nearest step that Grafana offers. */

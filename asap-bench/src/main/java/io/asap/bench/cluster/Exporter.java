@@ -2,7 +2,7 @@ package io.asap.bench.cluster;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
-import io.asap.bench.cluster.Series.Motion;
+import io.asap.bench.cluster.ClusterSeries.Motion;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -12,14 +12,14 @@ import java.util.TreeMap;
  * {@code a_b} and {@code a_c}.
  */
 final class Exporter {
-  private final List<Series> all;
+  private final List<ClusterSeries> all;
   private final SortedMap<String, String> labels;
 
-  Exporter(List<Series> all) {
+  Exporter(List<ClusterSeries> all) {
     this(all, new TreeMap<>());
   }
 
-  private Exporter(List<Series> all, SortedMap<String, String> labels) {
+  private Exporter(List<ClusterSeries> all, SortedMap<String, String> labels) {
     this.all = all;
     this.labels = labels;
   }
@@ -36,7 +36,7 @@ final class Exporter {
   Exporter add(String names, Motion motion, double level) {
     int open = names.indexOf('{');
     if (open < 0) {
-      all.add(new Series(with("__name__", names).labels, motion, level));
+      all.add(new ClusterSeries(with("__name__", names).labels, motion, level));
       return this;
     }
     int close = names.indexOf('}');

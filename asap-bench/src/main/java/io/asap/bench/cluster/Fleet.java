@@ -13,8 +13,8 @@ interface Fleet {
    * @param lifetime how many scrapes each stays
    * @param age how many scrapes the first has had at the start
    */
-  record Member(IntFunction<List<Series>> series, int lifetime, int age) {
-    static Member lasting(List<Series> series) {
+  record Member(IntFunction<List<ClusterSeries>> series, int lifetime, int age) {
+    static Member lasting(List<ClusterSeries> series) {
       return new Member(generation -> series, Integer.MAX_VALUE, 0);
     }
 

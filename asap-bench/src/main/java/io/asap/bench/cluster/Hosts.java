@@ -91,8 +91,8 @@ final class Hosts implements Fleet {
         .toList();
   }
 
-  private List<Series> host(int index, int generation) {
-    List<Series> series = new ArrayList<>();
+  private List<ClusterSeries> host(int index, int generation) {
+    List<ClusterSeries> series = new ArrayList<>();
     Exporter site = new Exporter(series).with("env", "production", "rack", "r" + index % 12);
     Exporter host =
         site.with("job", "node-exporter", "instance", name(index, generation) + ":9100").process();

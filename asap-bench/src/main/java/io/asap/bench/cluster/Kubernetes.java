@@ -71,7 +71,7 @@ final class Kubernetes implements Fleet {
 
   @Override
   public List<Member> members() {
-    List<Series> lasting = new ArrayList<>();
+    List<ClusterSeries> lasting = new ArrayList<>();
     Exporter cluster = new Exporter(lasting).with("cluster", CLUSTER);
     IntStream.range(0, nodes).forEach(node -> addNode(cluster, node));
     IntStream.range(0, deployments).forEach(deployment -> addDeployment(cluster, deployment));
@@ -207,12 +207,12 @@ final class Kubernetes implements Fleet {
     }
   }
 
-  private List<Series> pod(int index, int generation) {
+  private List<ClusterSeries> pod(int index, int generation) {
     int deployment = index / REPLICAS;
     int node = (index + 7 * generation) % nodes;
     String uid = hex(index + "/" + generation, 32);
     String owner = replicaSet(deployment);
-    List<Series> series = new ArrayList<>();
+    List<ClusterSeries> series = new ArrayList<>();
     Exporter pod =
         new Exporter(series)
             .with("cluster", CLUSTER, "namespace", namespace(deployment))

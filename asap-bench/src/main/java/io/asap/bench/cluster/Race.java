@@ -6,7 +6,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.math.Quantiles;
 import io.asap.bench.Suite;
 import io.asap.bench.promql.Connection.Reply;
-import io.asap.bench.promql.Server;
+import io.asap.bench.promql.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ final class Race {
    * @param part the figure whose requests it is among
    * @param body a file, since all replies together can outgrow the heap
    */
-  record Exchange(Figure part, Request request, boolean succeeded, String path, Path body) {}
+  record Exchange(Figure part, ClusterQuery request, boolean succeeded, String path, Path body) {}
 
   /**
    * What a run found.
@@ -62,7 +62,7 @@ final class Race {
   private static final double MIB = 1 << 20;
 
   private final Fleet fleet;
-  private final Server server;
+  private final ServerProcess server;
   private final Sender sender;
   private final Ruler ruler;
   private final Suite.Size size;
@@ -70,7 +70,7 @@ final class Race {
   private final Map<Figure, Double> figures = new EnumMap<>(Figure.class);
   private final ListMultimap<Figure, Double> tickMillis = ArrayListMultimap.create();
 
-  Race(Fleet fleet, Server server, long start, Suite.Options options) throws IOException {
+  Race(Fleet fleet, ServerProcess server, long start, Suite.Options options) throws IOException {
     this.fleet = fleet;
     this.server = server;
     this.sender = new Sender(fleet, start);
@@ -132,18 +132,18 @@ final class Race {
     return exchanges;
   }
 
-  private List<Request> refresh(List<Dashboard> dashboards) throws IOException {
-    List<Request> requests = new ArrayList<>();
+  private List<ClusterQuery> refresh(List<Dashboard> dashboards) throws IOException {
+    List<ClusterQuery> requests = new ArrayList<>();
     for (Dashboard dashboard : dashboards) {
       requests.addAll(dashboard.requests(sender.time(), historyMillis(size)));
     }
     return requests;
   }
 
-  private List<Exchange> ask(Figure part, List<Request> requests) throws IOException {
+  private List<Exchange> ask(Figure part, List<ClusterQuery> requests) throws IOException {
     List<Reply> answers = new ArrayList<>();
     Stopwatch watch = Stopwatch.createStarted();
-    for (Request request : requests) {
+    for (ClusterQuery request : requests) {
       answers.add(server.connection().post(request.route(), request.form()));
     }
     tickMillis.put(part, millis(watch.elapsed()));

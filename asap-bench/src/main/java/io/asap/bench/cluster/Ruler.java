@@ -29,9 +29,9 @@ final class Ruler {
   }
 
   /** Returns the requests of the interval that ends at a time. */
-  List<Request> requests(long now) {
+  List<ClusterQuery> requests(long now) {
     return rules.stream()
-        .map(rule -> Request.instant(rule.query, now - rule.offsetMillis))
+        .map(rule -> ClusterQuery.instant(rule.query, now - rule.offsetMillis))
         .toList();
   }
 }

@@ -27,12 +27,12 @@ final class Sender {
 
   /** A series that is being scraped. */
   private static final class Running {
-    final Series series;
+    final ClusterSeries series;
     final byte[] labels;
     final long offsetMillis;
     double value;
 
-    Running(Series series) throws IOException {
+    Running(ClusterSeries series) throws IOException {
       this.series = series;
       this.labels =
           Writes.encode(
@@ -83,7 +83,7 @@ final class Sender {
         running.forEach(ended -> ended.value = STALE);
         due.addAll(running);
         running.clear();
-        for (Series series : member.series().apply(generation)) {
+        for (ClusterSeries series : member.series().apply(generation)) {
           running.add(new Running(series));
         }
       }

@@ -13,7 +13,7 @@ import io.asap.bench.Table;
 import io.asap.plan.Plan;
 import io.asap.runtime.Outcome;
 import io.asap.runtime.PlanRuntime;
-import io.asap.runtime.shard.Cut;
+import io.asap.runtime.shard.DistributedPlan;
 import io.asap.runtime.shard.Router;
 import io.asap.runtime.shard.Shard;
 import io.asap.series.Labels;
@@ -165,7 +165,7 @@ public final class FlinkSuite implements Suite {
 
   /** Returns a shard in which the last tick still waits for its watermark. */
   private static Shard fill(Plan plan, Load load, int series) {
-    Cut cut = new Cut(plan, 1, Map.of());
+    DistributedPlan cut = new DistributedPlan(plan, 1, Map.of());
     Router router = new Router(cut);
     Shard shard = new Shard(cut, Range.all());
     for (int tick = 0; tick < load.ticks(); tick++) {

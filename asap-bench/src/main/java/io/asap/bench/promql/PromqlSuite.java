@@ -8,7 +8,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.asap.bench.Suite;
 import io.asap.bench.Table;
-import io.asap.bench.promql.Server.Program;
+import io.asap.bench.promql.ServerProcess.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,12 +63,12 @@ public final class PromqlSuite implements Suite {
 
   private void compare(Scenario scenario, Options options)
       throws IOException, InterruptedException {
-    Map<Kind, Trial> trials = new EnumMap<>(Kind.class);
+    Map<Kind, ScenarioResult> trials = new EnumMap<>(Kind.class);
     for (Kind kind : Kind.values()) {
       trials.put(kind, trial(kind, scenario, TICKS, options));
     }
-    Trial prometheus = requireNonNull(trials.get(Kind.PROMETHEUS));
-    Trial victoria = requireNonNull(trials.get(Kind.VICTORIA_METRICS));
+    ScenarioResult prometheus = requireNonNull(trials.get(Kind.PROMETHEUS));
+    ScenarioResult victoria = requireNonNull(trials.get(Kind.VICTORIA_METRICS));
     Table table =
         new Table(
             scenario.name(),
@@ -84,16 +84,18 @@ public final class PromqlSuite implements Suite {
             "Start-up CPU, s",
             "Resident",
             "Largest difference");
-    for (Map.Entry<Kind, Trial> entry : trials.entrySet()) {
-      Trial trial = entry.getValue();
+    for (Map.Entry<Kind, ScenarioResult> entry : trials.entrySet()) {
+      ScenarioResult trial = entry.getValue();
       table.row(
           entry.getKey().title,
           figure(trial.refresh()),
           figure(Collections.max(trial.refreshMillis())),
           times(prometheus.refresh() / trial.refresh()),
           times(victoria.refresh() / trial.refresh()),
-          trial.unplannedMillis().isEmpty() ? "" : figure(Trial.median(trial.unplannedMillis())),
-          figure(Trial.median(trial.writeMillis())),
+          trial.unplannedMillis().isEmpty()
+              ? ""
+              : figure(ScenarioResult.median(trial.unplannedMillis())),
+          figure(ScenarioResult.median(trial.writeMillis())),
           figure(trial.tickCpuMillis()),
           figure(trial.loadMicros()),
           figure(trial.startCpuSeconds()),
@@ -119,13 +121,13 @@ public final class PromqlSuite implements Suite {
             "Resident",
             "Prometheus's refresh, ms");
     for (Scenario scenario : Scenario.growing()) {
-      Trial prometheus = trial(Kind.PROMETHEUS, scenario, 3, options);
-      Trial trial = trial(Kind.ASAP_LATENCY, scenario, TICKS, options);
+      ScenarioResult prometheus = trial(Kind.PROMETHEUS, scenario, 3, options);
+      ScenarioResult trial = trial(Kind.ASAP_LATENCY, scenario, TICKS, options);
       check(scenario, trial, prometheus);
       table.row(
           scenario.name(),
           figure(trial.refresh()),
-          figure(Trial.median(trial.writeMillis())),
+          figure(ScenarioResult.median(trial.writeMillis())),
           figure(trial.tickCpuMillis()),
           figure(trial.loadMicros()),
           mebibytes((double) trial.residentBytes()),
@@ -133,20 +135,21 @@ public final class PromqlSuite implements Suite {
     }
   }
 
-  private Trial trial(Kind kind, Scenario scenario, int ticks, Options options)
+  private ScenarioResult trial(Kind kind, Scenario scenario, int ticks, Options options)
       throws IOException, InterruptedException {
     System.err.println(scenario.name() + ": " + kind.title);
     Path workload =
         Files.writeString(options.scratch().resolve("workload.yaml"), scenario.workload());
     List<String> arguments = List.of(workload.toString(), "--objective=" + kind.objective);
-    try (Server server = new Server(kind.program, arguments, "-Xmx512m", options)) {
+    try (ServerProcess server = new ServerProcess(kind.program, arguments, "-Xmx512m", options)) {
       return options.quick()
-          ? Trial.run(server, scenario.shortened(), end, 3)
-          : Trial.run(server, scenario, end, ticks);
+          ? ScenarioResult.run(server, scenario.shortened(), end, 3)
+          : ScenarioResult.run(server, scenario, end, ticks);
     }
   }
 
-  private static double check(Scenario scenario, Trial trial, Trial prometheus) throws IOException {
+  private static double check(Scenario scenario, ScenarioResult trial, ScenarioResult prometheus)
+      throws IOException {
     double difference = Replies.difference(trial.replies(), prometheus.replies());
     checkState(
         difference <= scenario.error() + ROUNDING,

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  */
 record Scenario(
     String name,
-    Samples samples,
+    ScrapedSamples samples,
     Duration history,
     List<String> queries,
     Optional<String> unplanned,
@@ -51,7 +51,7 @@ record Scenario(
             0),
         new Scenario(
             "graph",
-            new Samples(Samples.Kind.HISTOGRAMS, 600, 15_000),
+            new ScrapedSamples(ScrapedSamples.Kind.HISTOGRAMS, 600, 15_000),
             GRAPH.plusHours(1),
             List.of(
                 "histogram_quantile(0.99, sum by (job, le) (rate(b[5m])))",
@@ -61,7 +61,7 @@ record Scenario(
             0),
         new Scenario(
             "latency",
-            new Samples(Samples.Kind.GAUGES, 200, 1000),
+            new ScrapedSamples(ScrapedSamples.Kind.GAUGES, 200, 1000),
             Duration.ofHours(3),
             List.of(
                 "quantile_over_time(0.5, latency[1h])",
@@ -92,7 +92,7 @@ record Scenario(
     String ratio = "sum by (job) (rate(x{code=\"500\"}[%dm])) / sum by (job) (rate(x[%<dm]))";
     return new Scenario(
         name,
-        new Samples(Samples.Kind.COUNTERS, series, 15_000),
+        new ScrapedSamples(ScrapedSamples.Kind.COUNTERS, series, 15_000),
         Duration.ofMinutes(Collections.max(minutes)),
         minutes.stream().map(window -> ratio.formatted(window)).toList(),
         Optional.empty(),

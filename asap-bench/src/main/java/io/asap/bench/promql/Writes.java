@@ -14,13 +14,13 @@ import org.xerial.snappy.Snappy;
 
 /** Encodes successive scrapes as remote write requests. */
 public final class Writes {
-  private final Samples samples;
+  private final ScrapedSamples samples;
   private final Supplier<double[]> scrapes;
   private final List<byte[]> labels = new ArrayList<>();
   private long time;
   private long count;
 
-  Writes(Samples samples, long start) throws IOException {
+  Writes(ScrapedSamples samples, long start) throws IOException {
     this.samples = samples;
     this.scrapes = samples.scrapes();
     this.time = start;
@@ -81,7 +81,7 @@ public final class Writes {
       write(
           out,
           labels.get(series),
-          time + Samples.DELAY_MILLIS,
+          time + ScrapedSamples.DELAY_MILLIS,
           samples.intervalMillis(),
           values.stream().mapToDouble(scrape -> scrape[index]).toArray());
     }

@@ -6,10 +6,10 @@ import com.google.common.collect.Maps;
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
 import io.asap.plan.Plan;
-import io.asap.rel.StateType;
 import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryMerge;
 import io.asap.runtime.PlanRuntime;
+import io.asap.trait.StateType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,11 +44,11 @@ final class AsapDashboard {
         %s
         """
             .formatted(
-                Events.COLUMNS,
+                RequestEvents.COLUMNS,
                 rowsPerSecond,
-                Events.SERVICES,
-                Events.PATHS,
-                Events.USERS,
+                RequestEvents.SERVICES,
+                RequestEvents.PATHS,
+                RequestEvents.USERS,
                 queries);
     Path file = Files.writeString(folder.resolve("dashboard.yaml"), workload);
     Engine engine = Engine.load(List.of(file), Defaults.NONE);
@@ -71,8 +71,8 @@ final class AsapDashboard {
         .collect(joining(", "));
   }
 
-  void add(List<Events.Event> events, long now) {
-    for (Events.Event event : events) {
+  void add(List<RequestEvents.Event> events, long now) {
+    for (RequestEvents.Event event : events) {
       runtime.addRow(
           "events",
           new Object[] {

@@ -27,8 +27,8 @@ final class DuckDbDashboard implements AutoCloseable {
     appender = connection.unwrap(DuckDBConnection.class).createAppender("events");
   }
 
-  void add(List<Events.Event> events) throws SQLException {
-    for (Events.Event event : events) {
+  void add(List<RequestEvents.Event> events) throws SQLException {
+    for (RequestEvents.Event event : events) {
       appender
           .beginRow()
           .appendEpochMicros(1000 * event.time())

@@ -111,7 +111,7 @@ final class OneOff {
   private Path write(int rows) throws IOException {
     try (Writer csv = Files.newBufferedWriter(options.scratch().resolve("events.csv"))) {
       csv.write("ts,service,path,user_id,latency\n");
-      for (Events.Event e : new Events(rows, SPAN).through(Long.MAX_VALUE)) {
+      for (RequestEvents.Event e : new RequestEvents(rows, SPAN).through(Long.MAX_VALUE)) {
         csv.write(
             Joiner.on(',')
                 .join(

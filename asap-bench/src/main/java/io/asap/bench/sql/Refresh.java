@@ -25,7 +25,7 @@ final class Refresh {
   private static final long BATCH = Duration.ofMinutes(10).toMillis();
   private static final long HISTORY = Duration.ofHours(5).toMillis();
   private static final long SPAN = Duration.ofHours(6).toMillis();
-  private static final long FIRST = Events.START + HISTORY + TICK;
+  private static final long FIRST = RequestEvents.START + HISTORY + TICK;
 
   /** Times are in milliseconds. */
   private record Figures(String engine, double load, List<Double> ticks, long bytes) {
@@ -47,7 +47,7 @@ final class Refresh {
   Refresh(Suite.Options options) {
     this.options = options;
     this.count = options.quick() ? 200_000 : 20_000_000;
-    this.last = Events.START + (options.quick() ? HISTORY + 12 * TICK : SPAN);
+    this.last = RequestEvents.START + (options.quick() ? HISTORY + 12 * TICK : SPAN);
     this.sampling = (options.quick() ? 6 : 120) * TICK;
   }
 
@@ -88,13 +88,13 @@ final class Refresh {
 
   private void measureDuckDb() throws SQLException {
     System.err.println("sql: DuckDB");
-    Events events = new Events(count, SPAN);
+    RequestEvents events = new RequestEvents(count, SPAN);
     List<Double> exact = new ArrayList<>();
     List<Double> approximate = new ArrayList<>();
     double load = 0;
     try (DuckDbDashboard duck = new DuckDbDashboard()) {
-      for (long now = Events.START + BATCH; now <= last; now = next(now)) {
-        List<Events.Event> batch = events.through(now);
+      for (long now = RequestEvents.START + BATCH; now <= last; now = next(now)) {
+        List<RequestEvents.Event> batch = events.through(now);
         long start = System.nanoTime();
         duck.add(batch);
         double added = millisSince(start);
@@ -123,14 +123,14 @@ final class Refresh {
   /** Returns what plan ran, and how far its answers were off. */
   private String measureAsap() throws IOException {
     System.err.println("sql: ASAP");
-    Events events = new Events(count, SPAN);
+    RequestEvents events = new RequestEvents(count, SPAN);
     AsapDashboard asap = new AsapDashboard(options.scratch(), 1000.0 * count / SPAN);
     long before = heapBytes();
-    Errors errors = new Errors();
+    AnswerErrors errors = new AnswerErrors();
     List<Double> ticks = new ArrayList<>();
     double load = 0;
-    for (long now = Events.START + BATCH; now <= last; now = next(now)) {
-      List<Events.Event> batch = events.through(now);
+    for (long now = RequestEvents.START + BATCH; now <= last; now = next(now)) {
+      List<RequestEvents.Event> batch = events.through(now);
       long start = System.nanoTime();
       asap.add(batch, now);
       if (now < FIRST) {
@@ -153,7 +153,7 @@ final class Refresh {
   }
 
   private static long next(long now) {
-    return now + (now < Events.START + HISTORY ? BATCH : TICK);
+    return now + (now < RequestEvents.START + HISTORY ? BATCH : TICK);
   }
 
   private static long heapBytes() {

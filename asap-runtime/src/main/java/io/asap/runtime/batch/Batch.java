@@ -332,9 +332,9 @@ public final class Batch {
   /** Returns about how many bytes it holds, less the keys that it shares with its operator. */
   public long bytes() {
     if (isPlain()) {
-      return Sizes.ofAll(Arrays.asList(rows).subList(0, size), Sizes::ofRow);
+      return HeapSizes.ofAll(Arrays.asList(rows).subList(0, size), HeapSizes::ofRow);
     }
     long perCell = 1 + (long) Double.BYTES * (width - keyColumns().length);
-    return 8 * Sizes.OBJECT + size * (Sizes.REFERENCE + steps * perCell);
+    return 8 * HeapSizes.OBJECT + size * (HeapSizes.REFERENCE + steps * perCell);
   }
 }

@@ -43,7 +43,7 @@ public record Groups(int[] ofRow, Object[][] keys, int count) {
       Work work = new Work(new SeenRows(batch, columns), Groups.of(batch, columns));
       if (!batch.isPlain()) {
         long keys = work.groups.areSingle() ? 0 : work.groups.count;
-        last.set(work, 2 * work.rows.bytes() + 2L * Sizes.OBJECT * keys);
+        last.set(work, 2 * work.rows.bytes() + 2L * HeapSizes.OBJECT * keys);
       }
       return work.groups;
     }

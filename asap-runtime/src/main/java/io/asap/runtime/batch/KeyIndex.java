@@ -188,7 +188,7 @@ public final class KeyIndex {
   }
 
   public long bytes() {
-    return (long) (Sizes.MAP_ENTRY + Sizes.OBJECT) * slots.size()
-        + Sizes.ofAll(Arrays.asList(rows), row -> row == null ? 0 : Sizes.ofRow(row));
+    return (long) (HeapSizes.MAP_ENTRY + HeapSizes.OBJECT) * slots.size()
+        + HeapSizes.ofAll(Arrays.asList(rows), row -> row == null ? 0 : HeapSizes.ofRow(row));
   }
 }

@@ -76,7 +76,7 @@ public final class RowMemo {
       }
       rowSlots.add(key, hash, rows.size());
       rows.add(row);
-      bytes += Sizes.ofRow(row);
+      bytes += HeapSizes.ofRow(row);
       return row;
     }
 
@@ -98,7 +98,7 @@ public final class RowMemo {
       }
       labelSlots.add(derived, hash, labels.size());
       labels.add(derived);
-      bytes += Sizes.ofLabels(derived);
+      bytes += HeapSizes.ofLabels(derived);
       return derived;
     }
   }

@@ -83,6 +83,6 @@ public final class SeenRows {
   }
 
   public long bytes() {
-    return Sizes.OBJECT + (long) Sizes.REFERENCE * size;
+    return HeapSizes.OBJECT + (long) HeapSizes.REFERENCE * size;
   }
 }

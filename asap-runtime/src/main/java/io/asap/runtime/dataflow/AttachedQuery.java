@@ -11,7 +11,7 @@ import io.asap.rel.ResultKind;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.Steps;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.execution.QueryLimits;
 import io.asap.runtime.execution.RangeAnswer;
@@ -157,8 +157,8 @@ public final class AttachedQuery {
    * @throws CancellationException at the deadline, or when the data context's cancel flag is up
    */
   public RangeAnswer evaluate(Steps steps, DataContext data, QueryLimits limits) {
-    Times.check(steps.first());
-    Times.check(steps.last());
+    TimeLimits.check(steps.first());
+    TimeLimits.check(steps.last());
     ExecutionContext context = new ExecutionContext(data, steps, limits);
     Batch batch = root.collect(context).compact();
     checks.accept(context.reads());

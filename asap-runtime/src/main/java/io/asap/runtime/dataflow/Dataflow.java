@@ -16,7 +16,7 @@ import io.asap.rel.WindowChain;
 import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.batch.Steps;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.evidence.FactChecks;
 import io.asap.runtime.evidence.PremiseChecks;
 import io.asap.runtime.execution.ExecutionContext;
@@ -75,7 +75,7 @@ public final class Dataflow {
     this.plan = plan;
     this.data = data;
     this.substitutes = substitutes;
-    long lateness = Times.plus(plan.deployment().latenessMillis(), 0);
+    long lateness = TimeLimits.plus(plan.deployment().latenessMillis(), 0);
     this.series = new SeriesStore(clock, lateness);
     this.operators = new OperatorFactory(series, sources, merges);
     List<FlowNode> described = new ArrayList<>();
@@ -151,7 +151,7 @@ public final class Dataflow {
       return new EventStream(
           flow.source(),
           flow.executions(),
-          new ExecutionContext(data, Steps.at(Times.NEVER), QueryLimits.NONE));
+          new ExecutionContext(data, Steps.at(TimeLimits.NEVER), QueryLimits.NONE));
     }
     RowTransform transform = new RowTransform(flow.rel(), OperatorFactory.compiler(flow.rel()));
     transforms.add(transform);

@@ -1,6 +1,6 @@
 package io.asap.runtime.dataflow;
 
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.time.Grid;
 import io.asap.time.Schedule;
 import io.asap.time.Span;
@@ -31,8 +31,8 @@ final class MaterializationPolicy {
   /** The scheduled times from one through the other have been handed out. */
   private long dueFrom = Long.MAX_VALUE;
 
-  private long dueThrough = Times.NEVER;
-  private long eventTime = Times.NEVER / 2;
+  private long dueThrough = TimeLimits.NEVER;
+  private long eventTime = TimeLimits.NEVER / 2;
 
   /**
    * Creates the rule of a node.
@@ -48,11 +48,11 @@ final class MaterializationPolicy {
     this.schedule = schedule;
     this.atIngestion = timing == Timing.INGESTION_TIME;
     this.reach = reach;
-    long margin = Times.plus(latenessMillis, slackMillis);
+    long margin = TimeLimits.plus(latenessMillis, slackMillis);
     // With no history, any result but the newest can be computed again for as long as it is wanted.
     this.keptMillis =
-        schedule.historyMillis() == 0 ? 0 : Times.plus(schedule.historyMillis(), margin);
-    this.computableMillis = Times.plus(schedule.newestOnly().historyMillis(), margin);
+        schedule.historyMillis() == 0 ? 0 : TimeLimits.plus(schedule.historyMillis(), margin);
+    this.computableMillis = TimeLimits.plus(schedule.newestOnly().historyMillis(), margin);
   }
 
   /** Returns a text that is equal for rules that keep the same times. */

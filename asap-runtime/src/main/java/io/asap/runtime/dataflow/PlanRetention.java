@@ -8,7 +8,7 @@ import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.rel.ResultKind;
 import io.asap.rel.TimeRange;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.storage.MetricSource;
 import io.asap.runtime.storage.Source;
 import io.asap.series.LabelMatcher;
@@ -44,9 +44,9 @@ final class PlanRetention {
       long below = slackMillis[node.id()];
       Schedule schedule = keptSchedule(node);
       if (schedule != null) {
-        long keptMillis = Times.plus(schedule.historyMillis(), schedule.intervalMillis());
+        long keptMillis = TimeLimits.plus(schedule.historyMillis(), schedule.intervalMillis());
         below =
-            Times.plus(
+            TimeLimits.plus(
                 below, Math.min(nodes.get(node.id()).dependencies().aheadMillis(), keptMillis));
       }
       for (int input : node.inputs()) {
@@ -70,13 +70,13 @@ final class PlanRetention {
    * Returns for how long a chain or a scan is held, where every sample is for {@code spareMillis}.
    */
   long retainedMillis(PlanNode node, long spareMillis) {
-    return withSpare(Times.plus(node.retainedMillis(), slackMillis[node.id()]), spareMillis);
+    return withSpare(TimeLimits.plus(node.retainedMillis(), slackMillis[node.id()]), spareMillis);
   }
 
   private static long withSpare(long millis, long spareMillis) {
     return millis <= spareMillis
         ? millis
-        : Times.plus(millis, Math.min(spareMillis, millis / SPARE_SHARE));
+        : TimeLimits.plus(millis, Math.min(spareMillis, millis / SPARE_SHARE));
   }
 
   /**

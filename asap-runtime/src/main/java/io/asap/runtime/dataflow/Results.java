@@ -6,10 +6,10 @@ import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.function.EvaluationException;
 import io.asap.runtime.UnavailableException;
-import io.asap.runtime.batch.Sizes;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.execution.ReadSet;
-import io.asap.runtime.storage.Changes;
+import io.asap.runtime.storage.ChangeLog;
 import io.asap.runtime.storage.EventClock;
 import io.asap.time.Schedule;
 import java.util.HashSet;
@@ -91,7 +91,7 @@ public final class Results<T> {
         if (e.isOverLimit()) {
           throw e;
         }
-        result = new Result<>(null, e, apart.reads(), context.identity(), Sizes.MAP_ENTRY);
+        result = new Result<>(null, e, apart.reads(), context.identity(), HeapSizes.MAP_ENTRY);
       }
       store(context.steps().first(), result, version);
     }
@@ -100,7 +100,7 @@ public final class Results<T> {
 
   private Result<T> valueOf(T value, ReadSet reads, @Nullable Object execution) {
     return new Result<>(
-        value, null, reads, execution, 3 * Sizes.MAP_ENTRY + format.size().applyAsLong(value));
+        value, null, reads, execution, 3 * HeapSizes.MAP_ENTRY + format.size().applyAsLong(value));
   }
 
   /** A result that may change with no new row is computed anew for as long as that is possible. */
@@ -167,7 +167,7 @@ public final class Results<T> {
     return kept.containsKey(time);
   }
 
-  synchronized void invalidate(Changes changes) {
+  synchronized void invalidate(ChangeLog changes) {
     if (changes.oldest() > newestRead) {
       return;
     }
@@ -256,7 +256,7 @@ public final class Results<T> {
                             new EvaluationException(in.readString()),
                             reads,
                             null,
-                            Sizes.MAP_ENTRY)
+                            HeapSizes.MAP_ENTRY)
                         : valueOf(format.reader().apply(in), reads, null);
                 if (times.keeps(time)) {
                   forget(kept.put(time, result));

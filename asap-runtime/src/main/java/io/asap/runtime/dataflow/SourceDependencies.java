@@ -2,7 +2,7 @@ package io.asap.runtime.dataflow;
 
 import io.asap.rel.Sliced;
 import io.asap.rel.Subquery;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.expression.Dependence;
 import io.asap.runtime.operator.SeriesScan;
 import io.asap.runtime.storage.Source;
@@ -60,7 +60,7 @@ record SourceDependencies(
   private static long beyond(long aheadMillis, Span span) {
     return span.at() != null || aheadMillis == Span.FOREVER
         ? Span.FOREVER
-        : Math.max(0, Times.plus(aheadMillis, span.endMillis()));
+        : Math.max(0, TimeLimits.plus(aheadMillis, span.endMillis()));
   }
 
   SourceDependencies withScans(Set<SeriesScan> others) {
@@ -81,8 +81,10 @@ record SourceDependencies(
     return sources.stream().mapToLong(Source::firstTime).min().orElse(Long.MAX_VALUE);
   }
 
-  /** Returns the time of the newest row ever taken, or {@link Times#NEVER} if there is none. */
+  /**
+   * Returns the time of the newest row ever taken, or {@link TimeLimits#NEVER} if there is none.
+   */
   long lastTime() {
-    return sources.stream().mapToLong(Source::lastTime).max().orElse(Times.NEVER);
+    return sources.stream().mapToLong(Source::lastTime).max().orElse(TimeLimits.NEVER);
   }
 }

@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Suppliers;
 import com.google.common.primitives.Ints;
 import io.asap.runtime.batch.Batch;
-import io.asap.runtime.batch.Sizes;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.Steps;
 import io.asap.runtime.batch.Stitcher;
 import io.asap.runtime.execution.ExecutionContext;
@@ -50,7 +50,8 @@ final class StepCache {
             (key, entry) ->
                 Ints.saturatedCast(
                     entry.batch.bytes()
-                        + Sizes.ofAll(Arrays.asList(entry.batch.rows), Sizes::ofDerivedRow)))
+                        + HeapSizes.ofAll(
+                            Arrays.asList(entry.batch.rows), HeapSizes::ofDerivedRow)))
         .expireAfterAccess(IDLE)
         .executor(Runnable::run)
         .build();

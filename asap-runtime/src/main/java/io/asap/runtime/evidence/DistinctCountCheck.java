@@ -4,7 +4,7 @@ import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
-import io.asap.runtime.batch.Sizes;
+import io.asap.runtime.batch.HeapSizes;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
@@ -80,7 +80,7 @@ final class DistinctCountCheck implements FactCheck {
 
   @Override
   public synchronized long bytes() {
-    return (long) (Sizes.MAP_ENTRY + 2 * Sizes.OBJECT) * seen.size();
+    return (long) (HeapSizes.MAP_ENTRY + 2 * HeapSizes.OBJECT) * seen.size();
   }
 
   @Override

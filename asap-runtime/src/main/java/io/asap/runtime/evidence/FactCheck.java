@@ -3,8 +3,8 @@ package io.asap.runtime.evidence;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.function.EvaluationException;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.SampleRun;
-import io.asap.runtime.batch.Sizes;
 import io.asap.runtime.storage.Source;
 import io.asap.runtime.storage.StreamSink;
 import io.asap.series.Labels;
@@ -96,7 +96,7 @@ public sealed interface FactCheck extends StreamSink
 
     @Override
     public synchronized long bytes() {
-      return (long) (Sizes.MAP_ENTRY + 2 * Sizes.OBJECT) * spans.size();
+      return (long) (HeapSizes.MAP_ENTRY + 2 * HeapSizes.OBJECT) * spans.size();
     }
 
     @Override
@@ -164,7 +164,7 @@ public sealed interface FactCheck extends StreamSink
 
     @Override
     public synchronized long bytes() {
-      return (long) (Sizes.MAP_ENTRY + Sizes.OBJECT) * lives.size();
+      return (long) (HeapSizes.MAP_ENTRY + HeapSizes.OBJECT) * lives.size();
     }
 
     @Override

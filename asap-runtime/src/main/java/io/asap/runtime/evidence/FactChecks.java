@@ -3,7 +3,7 @@ package io.asap.runtime.evidence;
 import io.asap.accuracy.ColumnFacts;
 import io.asap.accuracy.Evidence;
 import io.asap.accuracy.Premise;
-import io.asap.accuracy.Prover;
+import io.asap.contract.Prover;
 import io.asap.family.Parameters;
 import io.asap.function.Statistic;
 import io.asap.plan.Plan;

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import io.asap.family.ReadContext;
 import io.asap.runtime.batch.Steps;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.expression.Context;
 import io.asap.runtime.expression.ForwardingContext;
 import java.util.HashMap;
@@ -106,7 +106,7 @@ public final class ExecutionContext implements Context, ForwardingContext, ReadC
   /** Returns the time of the first step. */
   @Override
   public long evaluationTime() {
-    checkState(steps.first() != Times.NEVER, "a chain cannot depend on the evaluation time");
+    checkState(steps.first() != TimeLimits.NEVER, "a chain cannot depend on the evaluation time");
     return steps.first();
   }
 

@@ -2,7 +2,7 @@ package io.asap.runtime.index;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asap.runtime.batch.Sizes;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.SlotTable;
 import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
@@ -109,7 +109,7 @@ public final class SeriesIndex<T> {
 
   /** A label set, its place in the dictionary, and two bytes in each of its postings. */
   private static long bytesOf(Labels labels) {
-    return 5L * Sizes.OBJECT + (2L * Sizes.REFERENCE + 2) * labels.size();
+    return 5L * HeapSizes.OBJECT + (2L * HeapSizes.REFERENCE + 2) * labels.size();
   }
 
   /**

@@ -4,11 +4,11 @@ import com.google.common.base.Equivalence;
 import com.google.common.collect.ImmutableList;
 import io.asap.function.CheckedArithmetic;
 import io.asap.function.EvaluationException;
-import io.asap.memo.RelCopier;
+import io.asap.normalize.RelCopier;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.expression.CodeCache;
 import io.asap.runtime.expression.Failures;
-import io.asap.runtime.expression.Variables;
+import io.asap.runtime.expression.VariableContext;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -96,10 +96,10 @@ public final class EnumerableOperator {
       variables.put(
           input.leaf.variable(), input.leaf.enumerable(operandAt(input.path).rows().rows(context)));
     }
-    guarded(() -> run(compiled.bindable, new Variables(context, variables))).forEach(sink);
+    guarded(() -> run(compiled.bindable, new VariableContext(context, variables))).forEach(sink);
   }
 
-  private List<Object[]> run(Bindable<?> bindable, Variables variables) {
+  private List<Object[]> run(Bindable<?> bindable, VariableContext variables) {
     int width = rel.getRowType().getFieldCount();
     List<Object[]> rows = new ArrayList<>();
     try (Enumerator<?> enumerator = bindable.bind(variables).enumerator()) {

@@ -2,10 +2,10 @@ package io.asap.runtime.operator;
 
 import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.Groups;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.KeyIndex;
 import io.asap.runtime.batch.Remembered;
 import io.asap.runtime.batch.SeenRows;
-import io.asap.runtime.batch.Sizes;
 import io.asap.runtime.execution.QueryLimits;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
@@ -83,7 +83,8 @@ final class SeriesJoin {
           pairing,
           2 * (pairing.left.bytes() + pairing.right.bytes())
               + pairing.rows.length
-                  * (2L * Sizes.OBJECT + (long) Sizes.REFERENCE * (left.width + right.width)));
+                  * (2L * HeapSizes.OBJECT
+                      + (long) HeapSizes.REFERENCE * (left.width + right.width)));
     }
     return type.projectsRight() ? inner(left, right, pairing) : semi(left, right, pairing);
   }

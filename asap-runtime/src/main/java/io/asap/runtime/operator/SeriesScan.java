@@ -1,9 +1,9 @@
 package io.asap.runtime.operator;
 
 import io.asap.runtime.batch.Batch;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.Remembered;
 import io.asap.runtime.batch.SampleWindows;
-import io.asap.runtime.batch.Sizes;
 import io.asap.runtime.batch.Steps;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.storage.Series;
@@ -59,7 +59,7 @@ public final class SeriesScan implements RowOperator {
       Object[][] rows = new Object[series.length][];
       Arrays.setAll(rows, i -> series[i].template);
       known = new Selection(membership, series, rows);
-      last.set(known, 2L * Sizes.REFERENCE * series.length);
+      last.set(known, 2L * HeapSizes.REFERENCE * series.length);
     }
     return known;
   }

@@ -23,7 +23,7 @@ record Part(Map<Integer, long[]> counts, Map<Place, Share> shares) {
   /**
    * A shard's share of a result.
    *
-   * @param value what a {@link Crossing} wrote, or the text of the error that took its place
+   * @param value what a {@link Exchange} wrote, or the text of the error that took its place
    */
   record Share(ReadSet trace, Object value) {
     Decoder open() {

@@ -219,7 +219,7 @@ final class Placement {
     if (Aggregate.isSimple(rel) && input.isKeyedWithin(rel.getGroupSet())) {
       return input.groupedBy(rel.getGroupSet());
     }
-    return Crossing.aggregate(rel, Crossing.NO_ROWS)
+    return Exchange.aggregate(rel, Exchange.NO_ROWS)
             .filter(operator -> operator.families().stream().allMatch(Placement::mergesFreely))
             .isPresent()
         ? Site.of(Place.BOTH)

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.asap.runtime.Event;
 import io.asap.runtime.batch.Bytes;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.storage.EventClock;
 import io.asap.runtime.storage.TableSource;
 import io.asap.series.Labels;
@@ -37,7 +37,7 @@ public final class Router {
   private long last = Long.MIN_VALUE;
   private int size;
 
-  public Router(Cut cut) {
+  public Router(DistributedPlan cut) {
     partitioning = cut.partitioning();
     cut.plan()
         .eventScans()
@@ -66,7 +66,7 @@ public final class Router {
 
   /** Adds an event that counts as being at another time for when to start and to stop. */
   public void add(Event event, long countsAt) {
-    Times.check(event.time());
+    TimeLimits.check(event.time());
     if (event instanceof Event.Row row) {
       addRow(row);
     } else if (event instanceof Event.Sample sample

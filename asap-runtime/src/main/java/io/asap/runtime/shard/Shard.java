@@ -27,12 +27,12 @@ import java.util.stream.IntStream;
 import org.apache.calcite.DataContexts;
 
 /**
- * One partition of the events, and the nodes of a {@link Cut} that run on it. Events wait until the
- * watermark passes them, so an evaluation sees exactly those up to its time. A shard that knows of
- * no event up to a time has nothing to add to it, and sends no part.
+ * One partition of the events, and the nodes of a {@link DistributedPlan} that run on it. Events
+ * wait until the watermark passes them, so an evaluation sees exactly those up to its time. A shard
+ * that knows of no event up to a time has nothing to add to it, and sends no part.
  */
 public final class Shard {
-  /** Takes parts for a {@link Finisher}, which needs all those of a group and a time at once. */
+  /** Takes parts for a {@link FinalStage}, which needs all those of a group and a time at once. */
   @FunctionalInterface
   public interface Parts {
     void send(int group, long time, byte[] part);
@@ -41,7 +41,7 @@ public final class Shard {
   /** A watermark from here on ends the stream. No event has such a time. */
   private static final long END = Span.FOREVER / 2;
 
-  private final Cut cut;
+  private final DistributedPlan cut;
   private final Range<Long> period;
   private final PlanRuntime runtime;
   private final Backlog backlog = new Backlog();
@@ -53,7 +53,7 @@ public final class Shard {
    * Creates a shard that evaluates within a period, both ends included. Where that is open,
    * recurring queries keep to the times of the stream.
    */
-  public Shard(Cut cut, Range<Long> period) {
+  public Shard(DistributedPlan cut, Range<Long> period) {
     this.cut = cut;
     this.period = period;
     this.runtime =
@@ -65,11 +65,11 @@ public final class Shard {
               public Optional<RowOperator> rows(PlanNode node, Dataflow earlier) {
                 if (node.rel() instanceof Outlet outlet) {
                   return Optional.of(
-                      Crossing.send(
+                      Exchange.send(
                           cut.plan().nodes().get(outlet.node()), cut.placement(), earlier));
                 }
                 return cut.placement().of(node) == Placement.Place.FINISHER
-                    ? Optional.of(Crossing.NO_ROWS)
+                    ? Optional.of(Exchange.NO_ROWS)
                     : Optional.empty();
               }
             });
@@ -140,7 +140,7 @@ public final class Shard {
     Part part = new Part(new LinkedHashMap<>(), new LinkedHashMap<>());
     for (int query : queries) {
       ReadSet trace = new ReadSet();
-      for (Cut.Route route : cut.routes(query)) {
+      for (DistributedPlan.Route route : cut.routes(query)) {
         for (long step : route.times(time)) {
           trace.include(
               part.shares()
@@ -156,7 +156,7 @@ public final class Shard {
     return Bytes.of(part::write);
   }
 
-  private Part.Share share(Cut.Route route, ExecutionContext context) {
+  private Part.Share share(DistributedPlan.Route route, ExecutionContext context) {
     try {
       return new Part.Share(
           context.reads(), runtime.dataflow().rows(route.outlet()).rows(context).get(0)[0]);

@@ -5,7 +5,7 @@ import io.asap.family.Family;
 import io.asap.family.Parameters;
 import io.asap.family.States;
 import io.asap.runtime.batch.Counter;
-import io.asap.runtime.batch.Sizes;
+import io.asap.runtime.batch.HeapSizes;
 import java.util.BitSet;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
@@ -117,6 +117,6 @@ public final class StateColumn {
   }
 
   public long bytes() {
-    return 4 * Sizes.OBJECT + present.size() / Byte.SIZE + states.bytes();
+    return 4 * HeapSizes.OBJECT + present.size() / Byte.SIZE + states.bytes();
   }
 }

@@ -7,7 +7,7 @@ import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
 import io.asap.runtime.batch.Counter;
-import io.asap.runtime.batch.Sizes;
+import io.asap.runtime.batch.HeapSizes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -69,6 +69,6 @@ public final class StateTable {
   }
 
   public long bytes() {
-    return column.bytes() + (long) Sizes.REFERENCE * keys.length;
+    return column.bytes() + (long) HeapSizes.REFERENCE * keys.length;
   }
 }

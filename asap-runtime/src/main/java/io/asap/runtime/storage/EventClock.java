@@ -1,7 +1,7 @@
 package io.asap.runtime.storage;
 
 import com.google.common.collect.ImmutableList;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -29,7 +29,7 @@ public final class EventClock {
   /** That of the newest commit whose listener has been told all. */
   private volatile long version;
 
-  private volatile long eventTime = Times.NEVER;
+  private volatile long eventTime = TimeLimits.NEVER;
 
   public long eventTime() {
     return eventTime;
@@ -61,7 +61,7 @@ public final class EventClock {
    * Publishes what has changed since the last call, and then tells a listener of each source's
    * part.
    */
-  public void commit(BiConsumer<Source, Changes> listener) {
+  public void commit(BiConsumer<Source, ChangeLog> listener) {
     if (changed.isEmpty()) {
       return;
     }

@@ -2,8 +2,8 @@ package io.asap.runtime.storage;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.SampleRun;
-import io.asap.runtime.batch.Sizes;
 import java.util.Arrays;
 
 /**
@@ -174,6 +174,6 @@ final class Head {
   }
 
   long bytes() {
-    return 6L * Sizes.OBJECT + (long) Long.BYTES * words.length + chunkBytes;
+    return 6L * HeapSizes.OBJECT + (long) Long.BYTES * words.length + chunkBytes;
   }
 }

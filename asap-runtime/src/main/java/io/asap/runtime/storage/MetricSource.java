@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.runtime.batch.SampleRun;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
@@ -41,7 +41,7 @@ public final class MetricSource extends Source {
     final Set<LabelMatcher> matchers;
     final Predicate<Labels> test;
     final Retention retention = new Retention();
-    long droppedThrough = Times.NEVER;
+    long droppedThrough = TimeLimits.NEVER;
 
     Hold(Set<LabelMatcher> matchers) {
       this.matchers = matchers;
@@ -62,7 +62,7 @@ public final class MetricSource extends Source {
   private volatile long membership;
 
   /** Up to this time a plan of less lateness may have freed what a sample out of order needs. */
-  private long closedThrough = Times.NEVER;
+  private long closedThrough = TimeLimits.NEVER;
 
   private boolean reordering;
 
@@ -92,7 +92,7 @@ public final class MetricSource extends Source {
       }
       holds.stream()
           .filter(hold -> hold.matchers.equals(matchers))
-          .forEach(hold -> hold.retention.extendTo(Times.plus(millis, latenessMillis)));
+          .forEach(hold -> hold.retention.extendTo(TimeLimits.plus(millis, latenessMillis)));
     }
   }
 
@@ -276,7 +276,7 @@ public final class MetricSource extends Source {
         series().stream().filter(series -> !isAll || series.metric == null).toList(),
         series -> {
           out.writeValue(series.labels());
-          series.write(Times.NEVER, out);
+          series.write(TimeLimits.NEVER, out);
         });
   }
 

@@ -1,6 +1,6 @@
 package io.asap.runtime.storage;
 
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 
 /** How far behind event time something is held. */
 public final class Retention {
@@ -8,9 +8,9 @@ public final class Retention {
   private static final int SWEEPS_PER_SPAN = 8;
 
   private long heldMillis;
-  private long horizon = Times.NEVER;
-  private long lostThrough = Times.NEVER;
-  private long sweptAt = Times.NEVER;
+  private long horizon = TimeLimits.NEVER;
+  private long lostThrough = TimeLimits.NEVER;
+  private long sweptAt = TimeLimits.NEVER;
 
   public void extendTo(long millis) {
     heldMillis = Math.max(heldMillis, millis);

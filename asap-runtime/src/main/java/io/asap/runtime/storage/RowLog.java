@@ -2,7 +2,7 @@ package io.asap.runtime.storage;
 
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
-import io.asap.runtime.batch.Sizes;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.time.Interval;
 import io.asap.time.SortedTimes;
 import java.util.ArrayList;
@@ -98,6 +98,7 @@ public final class RowLog {
   }
 
   public long bytes() {
-    return Sizes.ofAll(entries, entry -> Sizes.OBJECT + Long.BYTES + Sizes.ofRow(entry.row));
+    return HeapSizes.ofAll(
+        entries, entry -> HeapSizes.OBJECT + Long.BYTES + HeapSizes.ofRow(entry.row));
   }
 }

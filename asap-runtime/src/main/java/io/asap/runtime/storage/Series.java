@@ -1,10 +1,10 @@
 package io.asap.runtime.storage;
 
 import io.asap.binary.Encoder;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.SampleReader;
 import io.asap.runtime.batch.SampleRun;
-import io.asap.runtime.batch.Sizes;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
 import io.asap.time.Span;
@@ -128,7 +128,7 @@ public final class Series implements SampleReader {
   private static int bytesOf(List<long[]> chunks) {
     int bytes = 0;
     for (long[] chunk : chunks) {
-      bytes += Sizes.OBJECT + Sizes.REFERENCE + Long.BYTES * chunk.length;
+      bytes += HeapSizes.OBJECT + HeapSizes.REFERENCE + Long.BYTES * chunk.length;
     }
     return bytes;
   }
@@ -183,14 +183,14 @@ public final class Series implements SampleReader {
   /**
    * Frees the samples up to a time, but for those that share a chunk with a later one.
    *
-   * @return the newest time freed, or {@link Times#NEVER}
+   * @return the newest time freed, or {@link TimeLimits#NEVER}
    */
   long dropThrough(long time) {
     Head now = head;
     int chunks = firstChunkAfter(now.chunks, time);
     int samples = chunks == now.chunks.length ? now.after(time, now.size()) : 0;
     if (chunks == 0 && samples == 0) {
-      return Times.NEVER;
+      return TimeLimits.NEVER;
     }
     SampleRun unsealed = new SampleRun();
     now.unpack(0, now.size(), unsealed);
@@ -202,7 +202,7 @@ public final class Series implements SampleReader {
   void restore(SampleRun run) {
     if (!isEmpty()) {
       SampleRun own = new SampleRun();
-      read(Times.NEVER, Span.FOREVER, own);
+      read(TimeLimits.NEVER, Span.FOREVER, own);
       for (int i = own.from; i < own.to; i++) {
         if (run.after(own.times[i] - 1) == run.after(own.times[i])) {
           run.insert(own.times[i], own.values[i]);
@@ -233,14 +233,14 @@ public final class Series implements SampleReader {
     out.writeEach(written, chunk -> Chunks.write(chunk, out));
   }
 
-  Pace pace() {
+  ScrapeInterval pace() {
     Head now = head;
     SampleRun newest = new SampleRun();
     now.unpack(Math.max(0, now.size() - Head.UNSEALED), now.size(), newest);
-    return Pace.of(newest);
+    return ScrapeInterval.of(newest);
   }
 
   long bytes() {
-    return 5L * Sizes.OBJECT + head.bytes();
+    return 5L * HeapSizes.OBJECT + head.bytes();
   }
 }

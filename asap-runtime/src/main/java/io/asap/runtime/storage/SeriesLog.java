@@ -1,9 +1,9 @@
 package io.asap.runtime.storage;
 
 import io.asap.runtime.batch.Batch;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.batch.SampleWindows;
-import io.asap.runtime.batch.Sizes;
 import io.asap.time.Interval;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -84,6 +84,6 @@ public final class SeriesLog {
   }
 
   public long bytes() {
-    return bytes + (long) Sizes.REFERENCE * all.size();
+    return bytes + (long) HeapSizes.REFERENCE * all.size();
   }
 }

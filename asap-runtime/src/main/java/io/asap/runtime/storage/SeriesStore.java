@@ -10,7 +10,7 @@ import io.asap.binary.Encoder;
 import io.asap.runtime.Ingested;
 import io.asap.runtime.UnavailableException;
 import io.asap.runtime.batch.SampleRun;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.index.SeriesIndex;
 import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
@@ -103,7 +103,7 @@ public final class SeriesStore {
   public void keepSpare(long millis, long maxBytes) {
     spareMillis = millis;
     spareBytes = maxBytes;
-    spareHorizon = Times.NEVER;
+    spareHorizon = TimeLimits.NEVER;
   }
 
   long spareHorizon() {
@@ -322,7 +322,7 @@ public final class SeriesStore {
     forgotten.inherit(
         source.firstTime(),
         Math.max(source.lastTime(), source.droppedThrough(List.of())),
-        Times.NEVER);
+        TimeLimits.NEVER);
     BloomFilter<CharSequence> names =
         Objects.requireNonNullElseGet(
             forgottenNames, () -> BloomFilter.create(Funnels.stringFunnel(UTF_8), FORGOTTEN_NAMES));
@@ -433,7 +433,7 @@ public final class SeriesStore {
     return found;
   }
 
-  public void forEachPace(BiConsumer<Labels, Pace> action) {
+  public void forEachPace(BiConsumer<Labels, ScrapeInterval> action) {
     index.candidates(List.of()).forEach(series -> action.accept(series.labels(), series.pace()));
   }
 

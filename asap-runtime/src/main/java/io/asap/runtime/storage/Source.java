@@ -3,7 +3,7 @@ package io.asap.runtime.storage;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.runtime.UnavailableException;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.series.LabelMatcher;
 import io.asap.time.Interval;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ public abstract sealed class Source permits TableSource, MetricSource {
   public final long latenessMillis;
   final EventClock clock;
   final Retention raw = new Retention();
-  final Changes changes = new Changes();
+  final ChangeLog changes = new ChangeLog();
 
   private final FanOut scans = new FanOut();
   private final List<Windows> chains = new ArrayList<>();
@@ -38,13 +38,13 @@ public abstract sealed class Source permits TableSource, MetricSource {
   private boolean pulled;
 
   private volatile long firstTime = Long.MAX_VALUE;
-  private volatile long lastTime = Times.NEVER;
+  private volatile long lastTime = TimeLimits.NEVER;
 
   /** The raw store has every row that was taken after this time. */
-  private long droppedThrough = Times.NEVER;
+  private long droppedThrough = TimeLimits.NEVER;
 
   /** Up to this time there may have been rows that an earlier plan did not take. */
-  private long missedThrough = Times.NEVER;
+  private long missedThrough = TimeLimits.NEVER;
 
   /** The latest time that no chain holds. */
   private long chainsHorizon = Long.MAX_VALUE;
@@ -76,7 +76,9 @@ public abstract sealed class Source permits TableSource, MetricSource {
     return firstTime;
   }
 
-  /** Returns the time of the newest row ever taken, or {@link Times#NEVER} if there is none. */
+  /**
+   * Returns the time of the newest row ever taken, or {@link TimeLimits#NEVER} if there is none.
+   */
   public final long lastTime() {
     return lastTime;
   }
@@ -112,15 +114,15 @@ public abstract sealed class Source permits TableSource, MetricSource {
 
   /** Returns the latest time that neither the raw store nor any chain holds. */
   public final long horizon() {
-    return clock.eventTime() == Times.NEVER
-        ? Times.NEVER
+    return clock.eventTime() == TimeLimits.NEVER
+        ? TimeLimits.NEVER
         : pulled ? Math.min(chainsHorizon, oldestRawHorizon()) : chainsHorizon;
   }
 
   /** Holds raw rows for a query-time scan. */
   public final void retain(long millis) {
     pulled = true;
-    raw.extendTo(Times.plus(millis, latenessMillis));
+    raw.extendTo(TimeLimits.plus(millis, latenessMillis));
   }
 
   public final boolean isPulled() {
@@ -133,7 +135,7 @@ public abstract sealed class Source permits TableSource, MetricSource {
 
   public final void register(Windows chain) {
     chains.add(chain);
-    chainsHorizon = Times.NEVER;
+    chainsHorizon = TimeLimits.NEVER;
   }
 
   /** Refuses late rows at the times that pass a test. */
@@ -179,13 +181,13 @@ public abstract sealed class Source permits TableSource, MetricSource {
     if (interval.start() < missedThrough && !interval.isEmpty()) {
       throw new UnavailableException(
           "%s is needed for %s, but no query read it until %s; ask for a later time"
-              .formatted(name, Times.format(interval), Times.format(missedThrough)));
+              .formatted(name, TimeLimits.format(interval), TimeLimits.format(missedThrough)));
     }
     long firstMissed = Math.max(firstTime, interval.start() + 1);
     if (firstMissed <= Math.min(horizon, interval.end())) {
       throw new UnavailableException(
           "%s is needed for %s, but the plan holds it only after %s; give the query a longer history, or raise 'raw_retention'"
-              .formatted(name, Times.format(interval), Times.format(horizon)));
+              .formatted(name, TimeLimits.format(interval), TimeLimits.format(horizon)));
     }
   }
 

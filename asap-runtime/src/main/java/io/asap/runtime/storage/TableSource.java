@@ -3,7 +3,7 @@ package io.asap.runtime.storage;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.runtime.Ingested;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.time.Interval;
 import io.asap.time.SortedTimes;
 import io.asap.workload.EventTable;
@@ -59,7 +59,7 @@ public final class TableSource extends Source {
   public synchronized Ingested add(Object[] given) {
     check(given);
     long time = (Long) given[timeColumn];
-    Times.check(time);
+    TimeLimits.check(time);
     if (time <= horizon() || isGuarded(time)) {
       return Ingested.TOO_LATE;
     }
@@ -78,7 +78,7 @@ public final class TableSource extends Source {
    * Takes rows in time order without copying them, unless it does more with rows than hold them.
    */
   public synchronized boolean lend(List<Object[]> given) {
-    boolean isFresh = lastTime() == Times.NEVER && clock.eventTime() == Times.NEVER;
+    boolean isFresh = lastTime() == TimeLimits.NEVER && clock.eventTime() == TimeLimits.NEVER;
     // A check of the evidence must see each row arrive.
     if (!isFresh || !isPulled() || hasChains() || !scans().isEmpty()) {
       return false;
@@ -160,7 +160,7 @@ public final class TableSource extends Source {
   @Override
   public synchronized void write(Encoder out) {
     super.write(out);
-    log().write(Times.NEVER, out);
+    log().write(TimeLimits.NEVER, out);
   }
 
   @Override

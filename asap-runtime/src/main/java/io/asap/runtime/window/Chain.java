@@ -6,7 +6,7 @@ import io.asap.function.EvaluationException;
 import io.asap.runtime.UnavailableException;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.batch.SampleRun;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.storage.Retention;
 import io.asap.runtime.storage.Source;
@@ -37,10 +37,10 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
   private final SampleRun part = new SampleRun();
 
   /** The end of the newest window that is gone. */
-  private volatile long horizon = Times.NEVER;
+  private volatile long horizon = TimeLimits.NEVER;
 
   /** The end of the newest window that is built. */
-  private long built = Times.NEVER;
+  private long built = TimeLimits.NEVER;
 
   Chain(EventStream input, Grid grid, long retainedMillis, Counter rowsIn) {
     this.input = input;
@@ -70,7 +70,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
 
   /** Holds its windows for longer. It must come before the first row. */
   public final void retain(long millis) {
-    retention.extendTo(Times.plus(millis, input.source().latenessMillis));
+    retention.extendTo(TimeLimits.plus(millis, input.source().latenessMillis));
   }
 
   abstract void writeWindows(Encoder out);
@@ -138,7 +138,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
     if (!fits(interval)) {
       throw new UnavailableException(
           "%s is not made of the plan's windows of %s; ask on the query's schedule, or set any_time"
-              .formatted(Times.format(interval), grid));
+              .formatted(TimeLimits.format(interval), grid));
     }
     input.source().checkHeld(interval, horizon);
     context.reads().read(interval.start(), interval.end());
@@ -204,7 +204,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
     long savedAfter = in == null ? rawAfter : in.readLong();
     retention.lose(Math.min(rawAfter, savedAfter));
     horizon = grid.floor(retention.horizonAt(eventTime));
-    built = Times.NEVER;
+    built = TimeLimits.NEVER;
     if (in != null) {
       buildThrough(savedAfter);
       built = in.readLong();

@@ -1,6 +1,6 @@
 package io.asap.runtime.window;
 
-import io.asap.runtime.batch.Sizes;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.state.StateColumn;
 import it.unimi.dsi.fastutil.objects.ObjectOpenHashSet;
 
@@ -46,6 +46,6 @@ final class Compaction implements StateChain.Listener {
 
   @Override
   public long bytes() {
-    return 2L * Sizes.REFERENCE * texts.size();
+    return 2L * HeapSizes.REFERENCE * texts.size();
   }
 }

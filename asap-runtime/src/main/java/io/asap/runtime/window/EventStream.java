@@ -3,7 +3,7 @@ package io.asap.runtime.window;
 import io.asap.function.EvaluationException;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.batch.SampleRun;
-import io.asap.runtime.batch.Times;
+import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.expression.Context;
 import io.asap.runtime.storage.FanOut;
 import io.asap.runtime.storage.Source;
@@ -25,7 +25,7 @@ public final class EventStream {
   private boolean subscribed;
 
   /** The newest time of which some subscriber wants arriving rows. */
-  private long wantedThrough = Times.NEVER;
+  private long wantedThrough = TimeLimits.NEVER;
 
   /** Creates a scan. */
   public EventStream(Source source, Counter rowsIn, Context ingestion) {

@@ -2,9 +2,9 @@ package io.asap.runtime.window;
 
 import com.google.common.math.LongMath;
 import io.asap.function.EvaluationException;
-import io.asap.runtime.batch.Sizes;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.state.StateColumn;
-import io.asap.trait.Layout;
+import io.asap.time.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -111,7 +111,7 @@ final class Levels implements WindowMerge, StateChain.Listener {
   public long bytes() {
     return blocks.stream()
         .flatMap(level -> level.values().stream())
-        .mapToLong(block -> Sizes.MAP_ENTRY + block.bytes())
+        .mapToLong(block -> HeapSizes.MAP_ENTRY + block.bytes())
         .sum();
   }
 }

@@ -1,7 +1,7 @@
 package io.asap.runtime.window;
 
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.SampleRun;
-import io.asap.runtime.batch.Sizes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -34,6 +34,6 @@ final class SeriesCache<T> {
   }
 
   long bytes() {
-    return 2L * Sizes.REFERENCE * templates.length;
+    return 2L * HeapSizes.REFERENCE * templates.length;
   }
 }

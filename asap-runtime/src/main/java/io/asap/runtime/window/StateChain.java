@@ -10,9 +10,9 @@ import io.asap.family.States;
 import io.asap.function.EvaluationException;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.runtime.batch.Counter;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.KeyIndex;
 import io.asap.runtime.batch.SampleRun;
-import io.asap.runtime.batch.Sizes;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.state.Feed;
 import io.asap.runtime.state.StateColumn;
@@ -20,8 +20,8 @@ import io.asap.runtime.state.StateTable;
 import io.asap.runtime.storage.MetricSource;
 import io.asap.runtime.storage.StreamSink;
 import io.asap.time.Interval;
+import io.asap.time.Layout;
 import io.asap.time.Slice;
-import io.asap.trait.Layout;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import it.unimi.dsi.fastutil.ints.Int2IntMap;
@@ -353,7 +353,7 @@ public final class StateChain extends Chain {
   long heldBytes() {
     long bytes = keys.bytes() + keysBySeries.bytes() + (long) Long.BYTES * newestWindows.length;
     for (StateColumn window : windows.values()) {
-      bytes += 2 * Sizes.MAP_ENTRY + window.bytes();
+      bytes += 2 * HeapSizes.MAP_ENTRY + window.bytes();
     }
     for (Listener listener : listeners) {
       bytes += listener.bytes();

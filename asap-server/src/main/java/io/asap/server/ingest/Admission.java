@@ -4,7 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
 import io.asap.runtime.PlanRuntime;
-import io.asap.runtime.storage.Pace;
+import io.asap.runtime.storage.ScrapeInterval;
 import io.asap.series.Labels;
 import io.asap.server.api.SampleOutcome;
 import io.asap.server.api.ServerOptions;
@@ -53,7 +53,7 @@ final class Admission {
   }
 
   /** Learns of a series that was held before a start at an event time. */
-  void restore(Labels labels, Pace pace, long time) {
+  void restore(Labels labels, ScrapeInterval pace, long time) {
     if (pace.newest() >= time - knownMillis) {
       SentSeries series = dictionary.seriesOf(labels);
       dictionary.add(series, series);
@@ -110,7 +110,7 @@ final class Admission {
    *
    * @param live whether it is a write, and not history, which has one source and must all be kept
    */
-  void filter(WriteBatch batch, long now, boolean live, Tally tally) {
+  void filter(WriteBatch batch, long now, boolean live, WriteResult tally) {
     if (!replicasBefore.isEmpty()) {
       replicasBefore = new IdentityHashMap<>();
     }
@@ -119,7 +119,7 @@ final class Admission {
     batch.size = 0;
     // What is kept is written over what has been read.
     for (int run = 0, from = 0; run < runs; run++) {
-      Spelling spelling = batch.spellings[run];
+      LabelEncoding spelling = batch.spellings[run];
       SentSeries series = dictionary.resolve(spelling);
       int to = batch.ends[run];
       int kept = batch.size;
@@ -155,7 +155,7 @@ final class Admission {
   }
 
   private SampleOutcome admit(
-      Spelling spelling, SentSeries series, long time, double value, long now) {
+      LabelEncoding spelling, SentSeries series, long time, double value, long now) {
     boolean stale = Double.doubleToRawLongBits(value) == STALE_BITS;
     // A series that has left its place needs none to end, or to repeat a sample.
     boolean needsPlace = !series.active && !(series.listed && (stale || time <= series.newest));

@@ -49,7 +49,7 @@ public final class Completeness {
     rawMillis = deployment.rawRetentionMillis() + deployment.latenessMillis();
     long reach = rawMillis;
     for (PlannedQuery planned : plan.queries()) {
-      Footprint footprint = Footprint.of(planned.query().rel());
+      SamplesRead footprint = SamplesRead.of(planned.query().rel());
       plannedMetrics.addAll(footprint.metrics());
       reach = Math.max(reach, footprint.reachMillis() + planned.query().schedule().historyMillis());
     }
@@ -64,7 +64,7 @@ public final class Completeness {
   }
 
   /** Returns whether all that some evaluations read has arrived. */
-  public boolean covers(Footprint footprint, long first, long last) {
+  public boolean covers(SamplesRead footprint, long first, long last) {
     long through = resumed ? newest + gapMillis : newest - skewMillis;
     // Older samples were backfilled only for the plan.
     long after = isPlanned(footprint.metrics()) ? Long.MIN_VALUE : newest - rawMillis;

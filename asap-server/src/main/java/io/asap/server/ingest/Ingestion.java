@@ -95,7 +95,7 @@ public final class Ingestion implements AutoCloseable {
             options.dataFolder(),
             live,
             dictionary,
-            (batch, time) -> live.write(runtime -> apply(runtime, batch, time, new Tally())),
+            (batch, time) -> live.write(runtime -> apply(runtime, batch, time, new WriteResult())),
             log);
     try {
       newest = storage.newest();
@@ -159,10 +159,10 @@ public final class Ingestion implements AutoCloseable {
   }
 
   /** Takes a remote write request, and returns once it is on the disk. */
-  public Tally write(byte[] request) {
+  public WriteResult write(byte[] request) {
     int bytes = RemoteProtocol.decompressedBytes(request, limits.decompressedBytes());
     await(() -> decodedBytes.tryAcquire(bytes, WAIT_SECONDS, TimeUnit.SECONDS));
-    Tally tally;
+    WriteResult tally;
     try {
       WriteBatch spare = spareBatches.poll();
       WriteBatch batch = spare == null ? new WriteBatch() : spare;
@@ -183,7 +183,7 @@ public final class Ingestion implements AutoCloseable {
     return tally;
   }
 
-  private Tally writeOrHoldUp(WriteBatch batch) {
+  private WriteResult writeOrHoldUp(WriteBatch batch) {
     try {
       storage.repair();
       checkRoom(batch);
@@ -196,8 +196,8 @@ public final class Ingestion implements AutoCloseable {
     }
   }
 
-  private Tally write(WriteBatch batch) {
-    Tally tally = new Tally();
+  private WriteResult write(WriteBatch batch) {
+    WriteResult tally = new WriteResult();
     long now = System.currentTimeMillis();
     boolean logged = false;
     long time;
@@ -240,7 +240,7 @@ public final class Ingestion implements AutoCloseable {
         () -> {
           storage.repair();
           checkRoom(batch);
-          Tally tally = new Tally();
+          WriteResult tally = new WriteResult();
           admission.filter(batch, System.currentTimeMillis(), false, tally);
           addedBytes += SERIES_BYTES * batch.runs;
           take(batch, Math.max(newest, interval.end()), tally);
@@ -260,7 +260,7 @@ public final class Ingestion implements AutoCloseable {
           storage.repair();
           completeness().orElseThrow().abandon();
           if (newest > Gaps.BEGINNING) {
-            take(new WriteBatch(), newest, new Tally());
+            take(new WriteBatch(), newest, new WriteResult());
           }
           log.accept("the backfill is given up, and its windows stay with the upstream: " + reason);
           return true;
@@ -335,7 +335,7 @@ public final class Ingestion implements AutoCloseable {
     long next = batch.oldest();
     long time = Math.max(newest, evictedTo) + waited;
     evictedTo = Math.min(now, time < next && next <= now ? next - 1 : time);
-    take(new WriteBatch(), evictedTo, new Tally());
+    take(new WriteBatch(), evictedTo, new WriteResult());
   }
 
   private void measure() {
@@ -350,12 +350,12 @@ public final class Ingestion implements AutoCloseable {
   }
 
   /** Logs and applies a batch that is no write. */
-  private void take(WriteBatch batch, long time, Tally tally) {
+  private void take(WriteBatch batch, long time, WriteResult tally) {
     storage.append(batch, new Journal.Times(eventTimeAt(time), newest));
     applyLogged(batch, eventTimeAt(time), tally);
   }
 
-  private void applyLogged(WriteBatch batch, long eventTime, Tally tally) {
+  private void applyLogged(WriteBatch batch, long eventTime, WriteResult tally) {
     try {
       live.write(runtime -> apply(runtime, batch, eventTime, tally));
     } catch (RuntimeException | Error fault) {
@@ -366,7 +366,8 @@ public final class Ingestion implements AutoCloseable {
     addedBytes += SAMPLE_BYTES * batch.size;
   }
 
-  private static Tally apply(PlanRuntime runtime, WriteBatch batch, long eventTime, Tally tally) {
+  private static WriteResult apply(
+      PlanRuntime runtime, WriteBatch batch, long eventTime, WriteResult tally) {
     for (int run = 0; run < batch.runs; run++) {
       SentSeries series = batch.spellings[run].series();
       int from = batch.start(run);

@@ -85,7 +85,7 @@ public final class Losses {
   }
 
   /** Returns whether some evaluations read a time whose samples are lost, or have to wait. */
-  public boolean touch(Footprint footprint, long first, long last) {
+  public boolean touch(SamplesRead footprint, long first, long last) {
     if (heldUpFrom == NOT_HELD_UP && lost.missing().isEmpty()) {
       return false;
     }

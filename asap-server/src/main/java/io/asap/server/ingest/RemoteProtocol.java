@@ -170,7 +170,7 @@ public final class RemoteProtocol {
         }
       }
       if (batch.size > from || histograms > 0) {
-        Spelling previous = batch.runs == 0 ? null : batch.spellings[batch.runs - 1];
+        LabelEncoding previous = batch.runs == 0 ? null : batch.spellings[batch.runs - 1];
         batch.endRun(dictionary.read(message, labelsFrom, labelsTo, previous), histograms);
         checkSize();
       }

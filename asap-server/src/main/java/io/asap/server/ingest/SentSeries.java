@@ -6,7 +6,7 @@ import io.asap.time.Span;
 import org.jspecify.annotations.Nullable;
 
 /** All that the write path knows of a series. What changes is guarded by the ingestion lock. */
-final class SentSeries extends Spelling {
+final class SentSeries extends LabelEncoding {
   /** The runtime takes only later times. */
   static final long EARLIEST = -Span.FOREVER / 4;
 

@@ -34,7 +34,7 @@ public final class SeriesDictionary {
   private final @Nullable String replicaLabel;
 
   /** Open addressing, at most half full. A table only gains entries until it is replaced. */
-  private volatile @Nullable Spelling[] slots = new Spelling[FIRST_SLOTS];
+  private volatile @Nullable LabelEncoding[] slots = new LabelEncoding[FIRST_SLOTS];
 
   private int size;
   private int seriesCount;
@@ -51,22 +51,23 @@ public final class SeriesDictionary {
    * @param previous the one before in the message. A sender keeps to its order, so this mostly
    *     saves the cache misses of a look into the table.
    */
-  Spelling read(byte[] message, int from, int to, @Nullable Spelling previous) throws IOException {
+  LabelEncoding read(byte[] message, int from, int to, @Nullable LabelEncoding previous)
+      throws IOException {
     HashValue128 hash = hasher.hashBytesTo128Bits(message, from, to - from);
     long low = hash.getLeastSignificantBits();
     long high = hash.getMostSignificantBits();
-    Spelling guess = previous == null ? null : previous.next;
+    LabelEncoding guess = previous == null ? null : previous.next;
     if (guess != null && guess.low == low && guess.high == high && guess.listed) {
       return guess;
     }
-    Spelling known = find(low, high);
+    LabelEncoding known = find(low, high);
     if (previous != null) {
       previous.next = known;
     }
     return known != null ? known : decode(message, from, to, low, high);
   }
 
-  private Spelling decode(byte[] message, int from, int to, long low, long high)
+  private LabelEncoding decode(byte[] message, int from, int to, long low, long high)
       throws IOException {
     Map<String, String> labels = new HashMap<>();
     boolean valid = readLabels(message, from, to, labels);
@@ -81,7 +82,7 @@ public final class SeriesDictionary {
     SentSeries series = seriesOf(own);
     return series.low == low && series.high == high
         ? series
-        : new Spelling.Alias(low, high, series, replica);
+        : new LabelEncoding.Alias(low, high, series, replica);
   }
 
   private boolean readLabels(byte[] message, int from, int to, Map<String, String> labels)
@@ -122,11 +123,11 @@ public final class SeriesDictionary {
     return replicaLabel != null && labels.get(replicaLabel) != null;
   }
 
-  private @Nullable Spelling find(long low, long high) {
-    @Nullable Spelling[] table = slots;
+  private @Nullable LabelEncoding find(long low, long high) {
+    @Nullable LabelEncoding[] table = slots;
     int mask = table.length - 1;
     for (int slot = (int) low & mask; ; slot = (slot + 1) & mask) {
-      Spelling entry = table[slot];
+      LabelEncoding entry = table[slot];
       if (entry == null || (entry.low == low && entry.high == high)) {
         return entry;
       }
@@ -134,7 +135,7 @@ public final class SeriesDictionary {
   }
 
   /** Returns the series of a spelling: the dictionary's own, if it has one by now. */
-  SentSeries resolve(Spelling spelling) {
+  SentSeries resolve(LabelEncoding spelling) {
     SentSeries series = spelling.series();
     return !series.listed
             && series.valid
@@ -144,7 +145,7 @@ public final class SeriesDictionary {
   }
 
   /** Keeps a spelling and the series that it was {@linkplain #resolve resolved} to. */
-  void add(Spelling spelling, SentSeries series) {
+  void add(LabelEncoding spelling, SentSeries series) {
     if (!series.listed) {
       insert(series);
       seriesCount++;
@@ -152,11 +153,11 @@ public final class SeriesDictionary {
     if (!spelling.listed
         && size < (long) SPELLINGS_PER_SERIES * seriesCount
         && find(spelling.low, spelling.high) == null) {
-      insert(new Spelling.Alias(spelling.low, spelling.high, series, spelling.replica()));
+      insert(new LabelEncoding.Alias(spelling.low, spelling.high, series, spelling.replica()));
     }
   }
 
-  private void insert(Spelling spelling) {
+  private void insert(LabelEncoding spelling) {
     if (2 * (size + 1) > slots.length) {
       rehash(2 * slots.length);
     }
@@ -165,7 +166,7 @@ public final class SeriesDictionary {
     size++;
   }
 
-  private static void place(@Nullable Spelling[] table, Spelling spelling) {
+  private static void place(@Nullable LabelEncoding[] table, LabelEncoding spelling) {
     int mask = table.length - 1;
     int slot = (int) spelling.low & mask;
     while (table[slot] != null) {
@@ -175,8 +176,8 @@ public final class SeriesDictionary {
   }
 
   private void rehash(int capacity) {
-    @Nullable Spelling[] table = new Spelling[capacity];
-    for (Spelling entry : slots) {
+    @Nullable LabelEncoding[] table = new LabelEncoding[capacity];
+    for (LabelEncoding entry : slots) {
       if (entry != null && entry.listed) {
         place(table, entry);
       }
@@ -187,14 +188,14 @@ public final class SeriesDictionary {
   /** Shows a test each series once, and frees those that pass it, with their spellings. */
   void removeIf(Predicate<SentSeries> expired) {
     int before = seriesCount;
-    for (Spelling entry : slots) {
+    for (LabelEncoding entry : slots) {
       if (entry instanceof SentSeries series && expired.test(series)) {
         series.listed = false;
         seriesCount--;
       }
     }
     if (seriesCount < before) {
-      for (Spelling entry : slots) {
+      for (LabelEncoding entry : slots) {
         if (entry != null && !entry.series().listed) {
           entry.listed = false;
           entry.next = null;

@@ -14,7 +14,7 @@ public final class WriteBatch {
   int size;
 
   /** For each run, its series. Once the batch is admitted, each is a {@link SentSeries}. */
-  Spelling[] spellings = new Spelling[FIRST_CAPACITY];
+  LabelEncoding[] spellings = new LabelEncoding[FIRST_CAPACITY];
 
   /** For each run, the position after its last sample. */
   int[] ends = new int[FIRST_CAPACITY];
@@ -49,7 +49,7 @@ public final class WriteBatch {
   }
 
   /** Gives the samples that were added since the last run to a series. */
-  void endRun(Spelling spelling, int histogramCount) {
+  void endRun(LabelEncoding spelling, int histogramCount) {
     if (runs == ends.length) {
       spellings = Arrays.copyOf(spellings, 2 * runs);
       ends = Arrays.copyOf(ends, 2 * runs);

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.google.common.primitives.Bytes;
 import io.asap.runtime.batch.Batch;
+import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.SeenRows;
-import io.asap.runtime.batch.Sizes;
 import io.asap.series.Labels;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.stream.IntStream;
@@ -38,7 +38,7 @@ record SeriesJson(SeenRows rows, byte[][] starts, int @Nullable [] order, long b
           earlier != null && found != null && found[row] >= 0
               ? earlier.starts[found[row]]
               : encode(labelsOf(batch, row));
-      bytes += 2 * Sizes.OBJECT + starts[row].length;
+      bytes += 2 * HeapSizes.OBJECT + starts[row].length;
     }
     int[] order = ordered ? IntStream.range(0, batch.size).toArray() : null;
     if (order != null) {

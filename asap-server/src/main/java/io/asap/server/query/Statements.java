@@ -11,7 +11,7 @@ import io.asap.promql.LoweredPromql;
 import io.asap.promql.PromqlFrontend;
 import io.asap.promql.PromqlOptions;
 import io.asap.promql.ResultType;
-import io.asap.server.ingest.Footprint;
+import io.asap.server.ingest.SamplesRead;
 import io.asap.workload.InputException;
 import java.time.Duration;
 import java.util.regex.Pattern;
@@ -49,7 +49,7 @@ public final class Statements {
   /** A query that is ready to be evaluated. */
   final class Statement {
     final ResultType type;
-    final Footprint footprint;
+    final SamplesRead footprint;
     final PreparedQuery query;
     final ResultWriter writer = new ResultWriter();
     private final Key key;
@@ -60,7 +60,7 @@ public final class Statements {
       LoweredPromql lowered = new PromqlFrontend(key.options).translate(key.text);
       this.key = key;
       this.type = lowered.type();
-      this.footprint = Footprint.of(lowered.rel());
+      this.footprint = SamplesRead.of(lowered.rel());
       this.query = live.prepareAsPlanned(lowered.rel(), defaultTarget);
       this.readsRange = RANGE_FUNCTION.matcher(key.text).find();
       this.weighedBytes = bytes();

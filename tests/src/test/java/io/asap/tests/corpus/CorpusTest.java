@@ -76,7 +76,7 @@ class CorpusTest {
     Planning planning = planner(engine).explore(engine.workload());
     Plan plan = planning.select();
     for (Query query : engine.workload().queries()) {
-      Trial trial = new Trial(query, plan, planning.baseline());
+      CorpusTrial trial = new CorpusTrial(query, plan, planning.baseline());
       differences.addAll(trial.differences);
       counts.add("planned, executed", trial.executed ? 1 : 0);
       counts.add("planned, with a non-empty answer", trial.answered ? 1 : 0);

@@ -14,8 +14,8 @@ import io.asap.rel.FinalizeExactAccumulator;
 import io.asap.rules.AsapRules;
 import io.asap.runtime.Event;
 import io.asap.runtime.Outcome;
-import io.asap.runtime.shard.Cut;
-import io.asap.runtime.shard.Finisher;
+import io.asap.runtime.shard.DistributedPlan;
+import io.asap.runtime.shard.FinalStage;
 import io.asap.runtime.shard.Router;
 import io.asap.runtime.shard.Shard;
 import io.asap.series.Labels;
@@ -84,7 +84,7 @@ class CutTest {
   }
 
   private static long bytesToFinisher(Plan plan, int series) {
-    Cut cut = new Cut(plan, 1, Map.of());
+    DistributedPlan cut = new DistributedPlan(plan, 1, Map.of());
     Router router = new Router(cut);
     Shard shard = new Shard(cut, Range.all());
     samples(series).forEach(router::add);
@@ -105,7 +105,7 @@ class CutTest {
   void whatCrossesDoesNotGrowWithTheSeries(String query) throws IOException {
     Plan plan = plan("queries: [{name: q, promql: '%s'}]".formatted(query));
     assertThat(bytesToFinisher(plan, 3000)).isPositive().isLessThan(2 * bytesToFinisher(plan, 30));
-    assertThat(new Cut(plan, 4, Map.of()).warnings()).isEmpty();
+    assertThat(new DistributedPlan(plan, 4, Map.of()).warnings()).isEmpty();
   }
 
   @Test
@@ -115,12 +115,12 @@ class CutTest {
             TABLE
                 + "queries: [{name: q, sql: \"SELECT k, SUM(DISTINCT v) FROM t WHERE %s GROUP BY k\"}]"
                     .formatted(RECENT));
-    assertThat(new Cut(plan, 4, Map.of()).warnings())
+    assertThat(new DistributedPlan(plan, 4, Map.of()).warnings())
         .singleElement()
         .asString()
         .startsWith("q needs more than mergeable states");
-    assertThat(new Cut(plan, 4, Map.of("t", "k")).warnings()).isEmpty();
-    assertThatThrownBy(() -> new Cut(plan, 4, Map.of("t", "z")))
+    assertThat(new DistributedPlan(plan, 4, Map.of("t", "k")).warnings()).isEmpty();
+    assertThatThrownBy(() -> new DistributedPlan(plan, 4, Map.of("t", "z")))
         .hasMessageContaining("t.z cannot be a partition key");
   }
 
@@ -128,7 +128,7 @@ class CutTest {
   void aRowThatDoesNotFitIsRefusedBeforeItIsHeld() throws IOException {
     Router router =
         new Router(
-            new Cut(
+            new DistributedPlan(
                 plan(TABLE + "queries: [{name: q, sql: 'SELECT COUNT(*) FROM t'}]"), 2, Map.of()));
     assertThatThrownBy(() -> router.add(new Event.Row("t", 5, List.of(5L, "a", "b"))))
         .isInstanceOf(InputException.class)
@@ -195,7 +195,7 @@ class CutTest {
             """
                 .formatted(fact, query, accuracy));
     assertThat(plan.queries().get(0).basis().premises()).isNotEmpty();
-    Cut cut = new Cut(plan, 1, Map.of());
+    DistributedPlan cut = new DistributedPlan(plan, 1, Map.of());
     Router router = new Router(cut);
     Shard shard = new Shard(cut, Range.atMost(60_000L));
     samples(10).stream().filter(event -> event.time() < 50_000).forEach(router::add);
@@ -209,7 +209,7 @@ class CutTest {
     List<Outcome> outcomes = new ArrayList<>();
     restored.advanceTo(
         60_000,
-        (group, time, part) -> outcomes.addAll(new Finisher(cut).finish(time, List.of(part))));
+        (group, time, part) -> outcomes.addAll(new FinalStage(cut).finish(time, List.of(part))));
     assertThat(outcomes).hasSize(1);
     assertThat(outcomes.get(0).answer().warnings())
         .anyMatch(warning -> warning.contains("the data breaks that"));
@@ -218,11 +218,14 @@ class CutTest {
   @Test
   void aCheckpointOfAnotherPlanIsRefused() throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    new Shard(new Cut(plan("queries: [{name: q, promql: 'sum(x)'}]"), 2, Map.of()), Range.all())
+    new Shard(
+            new DistributedPlan(plan("queries: [{name: q, promql: 'sum(x)'}]"), 2, Map.of()),
+            Range.all())
         .write(bytes);
     Shard other =
         new Shard(
-            new Cut(plan("queries: [{name: q, promql: 'max(x)'}]"), 2, Map.of()), Range.all());
+            new DistributedPlan(plan("queries: [{name: q, promql: 'max(x)'}]"), 2, Map.of()),
+            Range.all());
     assertThatThrownBy(() -> other.restore(new ByteArrayInputStream(bytes.toByteArray())))
         .hasMessageContaining("the checkpoint is of another plan");
   }

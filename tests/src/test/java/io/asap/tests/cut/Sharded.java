@@ -9,8 +9,8 @@ import io.asap.format.PlanFormat;
 import io.asap.plan.Plan;
 import io.asap.runtime.Event;
 import io.asap.runtime.Outcome;
-import io.asap.runtime.shard.Cut;
-import io.asap.runtime.shard.Finisher;
+import io.asap.runtime.shard.DistributedPlan;
+import io.asap.runtime.shard.FinalStage;
 import io.asap.runtime.shard.Router;
 import io.asap.runtime.shard.Shard;
 import java.io.ByteArrayInputStream;
@@ -27,20 +27,21 @@ import java.util.TreeMap;
 public final class Sharded {
   private static final long DISORDER_MILLIS = 20_000;
 
-  private final Cut cut;
+  private final DistributedPlan cut;
   private final Random random;
   private final Shard[] shards;
   private final Router router;
-  private final Finisher finisher;
+  private final FinalStage finisher;
   private final List<Outcome> outcomes = new ArrayList<>();
 
   private Sharded(Plan plan, Map<String, String> keys, Random random) {
     this.random = random;
     this.shards = new Shard[1 + random.nextInt(4)];
     this.cut =
-        new Cut(PlanFormat.read(PlanFormat.write(plan, List.of()).toString()), shards.length, keys);
+        new DistributedPlan(
+            PlanFormat.read(PlanFormat.write(plan, List.of()).toString()), shards.length, keys);
     this.router = new Router(cut);
-    this.finisher = new Finisher(cut);
+    this.finisher = new FinalStage(cut);
     Arrays.setAll(shards, shard -> new Shard(cut, Range.all()));
   }
 

@@ -89,7 +89,7 @@ class BindingsPropertyTest {
       String planned = template.replace("$", byJob ? "code=~'2..', job='api'" : "code=~'2..'");
       Schedule schedule = GRAPH.withAnyTime(random.nextBoolean());
       Planning planning =
-          explore(Templates.promql("q", planned, schedule, Target.EXACT, "code", "job"));
+          explore(TemplateBindings.promql("q", planned, schedule, Target.EXACT, "code", "job"));
       Map<Group, Boolean> chosen = new HashMap<>();
       Predicate<Candidate> isPulledUp = it -> it.rules().contains("ParameterPullUpRule");
       Selection selection =
@@ -108,10 +108,13 @@ class BindingsPropertyTest {
               "$",
               "code%s'%s'%s".formatted(matcher.get(0), matcher.get(1), byJob ? ", job=~'.+'" : ""));
       compare(
-          Templates.bind(
-              Templates.bind(plan, "code", matcher.get(0), matcher.get(1)), "job", "=~", ".+"),
+          TemplateBindings.bind(
+              TemplateBindings.bind(plan, "code", matcher.get(0), matcher.get(1)),
+              "job",
+              "=~",
+              ".+"),
           explore(Plans.promql("q", asked, schedule, Target.EXACT)).baseline(),
-          Event.draw(random),
+          StreamEvent.draw(random),
           "seed " + seed + ": " + asked + "\n" + Plans.describe(plan));
     }
     assertThat(pulledUp).isGreaterThan(TEMPLATES * 2 / 3);
@@ -134,15 +137,16 @@ class BindingsPropertyTest {
 
   private static Planning explore(Query query) {
     return Plans.explore(
-        Workload.of(query).withDeployment(Deployment.DEFAULT.withLatenessMillis(Event.LATENESS)),
+        Workload.of(query)
+            .withDeployment(Deployment.DEFAULT.withLatenessMillis(StreamEvent.LATENESS)),
         STATISTICS);
   }
 
-  private static void compare(Plan bound, Plan plain, List<Event> events, String context) {
+  private static void compare(Plan bound, Plan plain, List<StreamEvent> events, String context) {
     PlanRuntime actual = new PlanRuntime(bound);
     PlanRuntime expected = new PlanRuntime(plain);
     int next = 0;
-    for (long now = Event.START; now <= Event.END; now += STEP) {
+    for (long now = StreamEvent.START; now <= StreamEvent.END; now += STEP) {
       for (; next < events.size() && events.get(next).arrival() <= now; next++) {
         events.get(next).addTo(actual);
         events.get(next).addTo(expected);

@@ -149,7 +149,7 @@ class CutPropertyTest {
 
   private static Query query(String name, String text, Schedule schedule) {
     SchemaPlus schema = CalciteSchema.createRootSchema(false, false).plus();
-    schema.add("events", new Event.EventsTable());
+    schema.add("events", new StreamEvent.EventsTable());
     RelNode rel =
         text.startsWith("SELECT")
             ? new SqlFrontend(schema).lower(text).rel()
@@ -159,7 +159,7 @@ class CutPropertyTest {
 
   private static Schedule schedule(Random random) {
     if (random.nextInt(8) == 0) {
-      return Schedule.once(Event.START + random.nextInt(-30, 400) * 1000L);
+      return Schedule.once(StreamEvent.START + random.nextInt(-30, 400) * 1000L);
     }
     long interval = 10_000L * random.nextInt(1, 4);
     return Schedule.every(interval, random.nextInt(3) == 0 ? 5000 : 0)
@@ -170,7 +170,7 @@ class CutPropertyTest {
   /** Rounding depends on the order of a sum, so the values are whole and of like size. */
   private static List<io.asap.runtime.Event> events(Random random) {
     List<io.asap.runtime.Event> events = new ArrayList<>();
-    for (Event event : Event.draw(random)) {
+    for (StreamEvent event : StreamEvent.draw(random)) {
       Double value =
           event.value() == null
               ? null
@@ -212,7 +212,9 @@ class CutPropertyTest {
     Map<String, List<String>> answers = new HashMap<>();
     Range<Long> data = Range.closed(events.get(0).time(), Iterables.getLast(events).time());
     int next = 0;
-    for (long time = Event.START - 30_000; time <= Event.START + 400_000; time += 1000) {
+    for (long time = StreamEvent.START - 30_000;
+        time <= StreamEvent.START + 400_000;
+        time += 1000) {
       for (; next < events.size() && events.get(next).time() <= time; next++) {
         if (events.get(next) instanceof Sample sample) {
           runtime.addSample(sample.series(), sample.time(), sample.value());

@@ -47,7 +47,7 @@ class DashboardPlansTest {
                   Map.of("cluster", 1.0, "ns", 12.0, "job", 20.0, "pod", 1500.0))));
 
   private static Query panel(String text) {
-    return Templates.promql(text, text, GRAPH, Target.EXACT, "cluster", "ns", "pod");
+    return TemplateBindings.promql(text, text, GRAPH, Target.EXACT, "cluster", "ns", "pod");
   }
 
   private static Query query(String text, Schedule schedule) {
@@ -132,7 +132,7 @@ class DashboardPlansTest {
     Plan plan =
         plan(
             CLUSTER,
-            Templates.promql(
+            TemplateBindings.promql(
                 "q",
                 "sum(increase(x{ns='a'}[7d]))",
                 Schedule.every(2000).withAnyTime(true),
@@ -169,7 +169,7 @@ class DashboardPlansTest {
     List<Query> templates = new ArrayList<>();
     for (String matcher : List.of("ns='a'", "pod='b'")) {
       String text = "sum(increase(x{job='a', " + matcher + "}[30d]))";
-      templates.add(Templates.promql(text, text, ANY_TIME, Target.EXACT, "ns", "pod"));
+      templates.add(TemplateBindings.promql(text, text, ANY_TIME, Target.EXACT, "ns", "pod"));
     }
     assertThat(daysHeld(templates)).isCloseTo(30.0 / 20, withinPercentage(25));
   }

@@ -42,7 +42,7 @@ class LongRangeTest {
         Plans.explore(
             new Workload(
                 List.of(Plans.promql("q", query.text(), schedule, Target.EXACT)),
-                Deployment.DEFAULT.withLatenessMillis(Event.LATENESS),
+                Deployment.DEFAULT.withLatenessMillis(StreamEvent.LATENESS),
                 Evidence.NONE),
             Statistics.NONE);
     Plan plan =
@@ -58,16 +58,16 @@ class LongRangeTest {
         .containsPattern((fromRawWindows ? "RawDataMerge" : "TimeRange") + ".*(head|tail) of");
 
     PlanRuntime runtime = new PlanRuntime(plan);
-    List<Event> events = draw(random);
-    List<Event> arrived = new ArrayList<>();
-    for (long now = Event.START + phase; now < Event.START + 9 * HOUR; now += MINUTE) {
+    List<StreamEvent> events = draw(random);
+    List<StreamEvent> arrived = new ArrayList<>();
+    for (long now = StreamEvent.START + phase; now < StreamEvent.START + 9 * HOUR; now += MINUTE) {
       while (events.get(arrived.size()).arrival() <= now) {
         events.get(arrived.size()).addTo(runtime);
         arrived.add(events.get(arrived.size()));
       }
       runtime.advanceTo(now);
       if ((now - offset) % HOUR < 3 * MINUTE || random.nextInt(15) == 0) {
-        arrived.sort(Comparator.comparingLong(Event::time));
+        arrived.sort(Comparator.comparingLong(StreamEvent::time));
         query.assertAnswer(runtime.evaluate("q", now).rows(), arrived, now);
       }
     }
@@ -77,20 +77,20 @@ class LongRangeTest {
     return slice.part() != Slice.Part.ALL;
   }
 
-  private static List<Event> draw(Random random) {
-    List<Event> events = new ArrayList<>();
+  private static List<StreamEvent> draw(Random random) {
+    List<StreamEvent> events = new ArrayList<>();
     for (int series = 0; series < 3; series++) {
       double counter = 0;
-      for (long time = Event.START; time < Event.START + 10 * HOUR; time += 10_000) {
+      for (long time = StreamEvent.START; time < StreamEvent.START + 10 * HOUR; time += 10_000) {
         counter = random.nextInt(200) == 0 ? 0 : counter + random.nextInt(9);
         long arrival = time + (random.nextInt(10) == 0 ? 15_000 : 0);
         Double value = random.nextInt(300) == 0 ? null : counter;
         events.add(
-            new Event(
+            new StreamEvent(
                 time + 7000L * series, arrival, series < 2 ? "api" : "db", null, series, value));
       }
     }
-    events.sort(Comparator.comparingLong(Event::arrival));
+    events.sort(Comparator.comparingLong(StreamEvent::arrival));
     return events;
   }
 }

@@ -85,13 +85,13 @@ record NaivePromql(
   }
 
   @Override
-  public Map<List<Object>, List<Expected>> evaluate(List<Event> events, long time) {
+  public Map<List<Object>, List<Expected>> evaluate(List<StreamEvent> events, long time) {
     long end = time - offset;
-    Map<Map<String, String>, List<Event>> series =
+    Map<Map<String, String>, List<StreamEvent>> series =
         events.stream()
             .filter(event -> event.time() > end - range && event.time() <= end)
             .filter(event -> event.labels().entrySet().containsAll(matchers.entrySet()))
-            .collect(Collectors.groupingBy(Event::labels));
+            .collect(Collectors.groupingBy(StreamEvent::labels));
     Map<List<Object>, List<Expected>> groups = new HashMap<>();
     series.forEach(
         (labels, samples) -> {
@@ -118,12 +118,12 @@ record NaivePromql(
     return groups;
   }
 
-  private Optional<Expected> apply(List<Event> all, long end) {
+  private Optional<Expected> apply(List<StreamEvent> all, long end) {
     if (function.isEmpty()) {
       return Optional.ofNullable(all.get(all.size() - 1).value()).map(Expected::exactly);
     }
-    List<Event> samples = all.stream().filter(event -> event.value() != null).toList();
-    List<Double> values = samples.stream().map(Event::value).toList();
+    List<StreamEvent> samples = all.stream().filter(event -> event.value() != null).toList();
+    List<Double> values = samples.stream().map(StreamEvent::value).toList();
     int count = values.size();
     if (count
         < (Set.of("rate", "increase", "delta", "idelta", "deriv").contains(function) ? 2 : 1)) {
@@ -166,7 +166,7 @@ record NaivePromql(
     return new Expected(variance, 1 + variance);
   }
 
-  private static Expected slope(List<Event> samples, List<Double> values) {
+  private static Expected slope(List<StreamEvent> samples, List<Double> values) {
     if (!values.stream().allMatch(Double::isFinite)) {
       return Expected.exactly(Double.NaN);
     }
@@ -184,7 +184,7 @@ record NaivePromql(
     return new Expected(covariance.value() / spread, covariance.scale() / spread);
   }
 
-  private Expected extrapolated(List<Event> samples, List<Double> values, long end) {
+  private Expected extrapolated(List<StreamEvent> samples, List<Double> values, long end) {
     int last = values.size() - 1;
     boolean counter = !function.equals("delta");
     double change = values.get(last) - values.get(0);

@@ -18,9 +18,9 @@ interface NaiveQuery {
   int keyCount();
 
   /** Returns the measures of each key, from events in time order. */
-  Map<List<Object>, List<Expected>> evaluate(List<Event> events, long time);
+  Map<List<Object>, List<Expected>> evaluate(List<StreamEvent> events, long time);
 
-  default void assertAnswer(List<Object[]> rows, List<Event> events, long time) {
+  default void assertAnswer(List<Object[]> rows, List<StreamEvent> events, long time) {
     Map<List<Object>, List<Expected>> expected = evaluate(events, time);
     assertThat(rows.stream().map(row -> Arrays.asList(row).subList(0, keyCount())).toList())
         .containsExactlyInAnyOrderElementsOf(expected.keySet());

@@ -13,7 +13,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.tools.Frameworks;
 
-/** An aggregate of {@link Event.EventsTable} over a window with either end open or closed. */
+/** An aggregate of {@link StreamEvent.EventsTable} over a window with either end open or closed. */
 record NaiveSql(
     List<String> keys,
     List<String> measures,
@@ -78,7 +78,7 @@ record NaiveSql(
   @Override
   public RelNode lower() {
     SchemaPlus schema = Frameworks.createRootSchema(false);
-    schema.add("events", new Event.EventsTable());
+    schema.add("events", new StreamEvent.EventsTable());
     return new SqlFrontend(schema).lower(text()).rel();
   }
 
@@ -88,10 +88,10 @@ record NaiveSql(
   }
 
   @Override
-  public Map<List<Object>, List<Expected>> evaluate(List<Event> events, long time) {
+  public Map<List<Object>, List<Expected>> evaluate(List<StreamEvent> events, long time) {
     long end = time - offset;
     long start = end - range;
-    Map<List<Object>, List<Event>> groups =
+    Map<List<Object>, List<StreamEvent>> groups =
         events.stream()
             .filter(event -> holdsStart ? event.time() >= start : event.time() > start)
             .filter(event -> holdsEnd ? event.time() <= end : event.time() < end)
@@ -109,7 +109,7 @@ record NaiveSql(
         groups, rows -> measures.stream().map(measure -> apply(measure, rows)).toList());
   }
 
-  private boolean passes(Event event) {
+  private boolean passes(StreamEvent event) {
     return switch (condition) {
       case "job = 'api'" -> event.job().equals("api");
       case "code <> '500'" -> event.code() != null && !event.code().equals("500");
@@ -118,15 +118,15 @@ record NaiveSql(
     };
   }
 
-  private static Expected apply(String measure, List<Event> rows) {
-    List<Double> values = rows.stream().map(Event::value).filter(Objects::nonNull).toList();
+  private static Expected apply(String measure, List<StreamEvent> rows) {
+    List<Double> values = rows.stream().map(StreamEvent::value).filter(Objects::nonNull).toList();
     return switch (measure) {
       case "COUNT(*)" -> Expected.exactly(rows.size());
       case "COUNT(v)" -> Expected.exactly(values.size());
       case "SUM(inst)" ->
           rows.isEmpty()
               ? Expected.NULL
-              : Expected.exactly((double) rows.stream().mapToLong(Event::instance).sum());
+              : Expected.exactly((double) rows.stream().mapToLong(StreamEvent::instance).sum());
       case "SUM(v)" -> values.isEmpty() ? Expected.NULL : Expected.sum(values);
       case "AVG(v)" -> values.isEmpty() ? Expected.NULL : Expected.average(values);
       case "MIN(v)" ->

@@ -89,9 +89,11 @@ class SharingPropertyTest {
     Planning planning =
         Plans.explore(
             new Workload(
-                queries, Deployment.DEFAULT.withLatenessMillis(Event.LATENESS), Evidence.NONE),
+                queries,
+                Deployment.DEFAULT.withLatenessMillis(StreamEvent.LATENESS),
+                Evidence.NONE),
             Statistics.NONE);
-    List<Event> events = Event.draw(random);
+    List<StreamEvent> events = StreamEvent.draw(random);
 
     // Of the rules and timings that this memo offers, take those that have run least so far.
     List<String> rarest =
@@ -156,16 +158,16 @@ class SharingPropertyTest {
   }
 
   private static PlanRuntime replay(
-      Plan plan, List<NaiveQuery> naive, List<Event> events, Random random, int seed) {
+      Plan plan, List<NaiveQuery> naive, List<StreamEvent> events, Random random, int seed) {
     PlanRuntime runtime = new PlanRuntime(plan);
-    List<Event> arrived = new ArrayList<>();
-    for (long now = Event.START; now <= Event.END + 60_000; now += TICK) {
+    List<StreamEvent> arrived = new ArrayList<>();
+    for (long now = StreamEvent.START; now <= StreamEvent.END + 60_000; now += TICK) {
       while (arrived.size() < events.size() && events.get(arrived.size()).arrival() <= now) {
-        Event event = events.get(arrived.size());
+        StreamEvent event = events.get(arrived.size());
         event.addTo(runtime);
         arrived.add(event);
       }
-      arrived.sort(Comparator.comparingLong(Event::time));
+      arrived.sort(Comparator.comparingLong(StreamEvent::time));
       runtime.advanceTo(now);
       for (int i = 0; i < naive.size(); i++) {
         Query query = plan.queries().get(i).query();
@@ -178,9 +180,9 @@ class SharingPropertyTest {
                   + " "
                   + query.schedule()
                   + " at "
-                  + (time - Event.START)
+                  + (time - StreamEvent.START)
                   + " of "
-                  + (now - Event.START);
+                  + (now - StreamEvent.START);
           try {
             naive.get(i).assertAnswer(runtime.evaluate(query.name(), time).rows(), arrived, time);
           } catch (AssertionError | RuntimeException e) {

@@ -123,7 +123,7 @@ class TemplatePropertyTest {
     texts.forEach(text -> queries.add(template("q" + queries.size(), text)));
     Deployment deployment =
         Deployment.DEFAULT
-            .withLatenessMillis(Event.LATENESS)
+            .withLatenessMillis(StreamEvent.LATENESS)
             .withRawRetention(RETAINED, Long.MAX_VALUE);
     Planning planning =
         Plans.explore(
@@ -140,7 +140,7 @@ class TemplatePropertyTest {
             random));
   }
 
-  private static void add(Event event, PlanRuntime runtime) {
+  private static void add(StreamEvent event, PlanRuntime runtime) {
     runtime.addSample(
         Labels.copyOf(event.labels()).with(Labels.NAME, "x"),
         event.time(),
@@ -148,8 +148,8 @@ class TemplatePropertyTest {
   }
 
   /** Infinite values make a sum depend on the order of its terms. */
-  private static List<Event> finiteEvents(Random random) {
-    return Event.draw(random).stream()
+  private static List<StreamEvent> finiteEvents(Random random) {
+    return StreamEvent.draw(random).stream()
         .filter(event -> event.value() == null || !(Math.abs(event.value()) > 1e9))
         .toList();
   }
@@ -188,8 +188,8 @@ class TemplatePropertyTest {
           new PlanRuntime(
               Plans.explore(Workload.of(alone.toArray(Query[]::new)), Statistics.NONE).baseline());
 
-      Deque<Event> pending = new ArrayDeque<>(finiteEvents(random));
-      for (long now = Event.START; now < Event.END; now += 1 + random.nextInt(20_000)) {
+      Deque<StreamEvent> pending = new ArrayDeque<>(finiteEvents(random));
+      for (long now = StreamEvent.START; now < StreamEvent.END; now += 1 + random.nextInt(20_000)) {
         long time = now;
         live.write(
             runtime -> {
@@ -242,7 +242,7 @@ class TemplatePropertyTest {
       Planning planning =
           Plans.explore(
               Workload.of(queries.toArray(Query[]::new))
-                  .withDeployment(Deployment.DEFAULT.withLatenessMillis(Event.LATENESS)),
+                  .withDeployment(Deployment.DEFAULT.withLatenessMillis(StreamEvent.LATENESS)),
               Statistics.NONE);
       PlanRuntime raw = new PlanRuntime(planning.baseline());
       PlanRuntime shared =
@@ -252,7 +252,7 @@ class TemplatePropertyTest {
                       planning,
                       candidate -> candidate.rules().toString().contains("LiftFilter"),
                       random)));
-      for (Event event : finiteEvents(random)) {
+      for (StreamEvent event : finiteEvents(random)) {
         add(event, raw);
         add(event, shared);
         shared.advanceTo(event.arrival());
@@ -293,8 +293,8 @@ class TemplatePropertyTest {
               Statistics.NONE);
       NaivePromql asked = view.apply(seed % 2 == 0 ? "api" : "db");
       PreparedQuery query = live.prepare(asked.lower(), Target.EXACT);
-      Steps steps = Steps.between(Event.START, Event.END, 7000);
-      List<Event> events = finiteEvents(random);
+      Steps steps = Steps.between(StreamEvent.START, StreamEvent.END, 7000);
+      List<StreamEvent> events = finiteEvents(random);
 
       AtomicBoolean done = new AtomicBoolean();
       CompletableFuture<Void> reader =
@@ -306,8 +306,8 @@ class TemplatePropertyTest {
               });
       try {
         int written = 0;
-        for (List<Event> part : Lists.partition(events, 60)) {
-          for (Event event : part) {
+        for (List<StreamEvent> part : Lists.partition(events, 60)) {
+          for (StreamEvent event : part) {
             live.write(
                 runtime -> {
                   add(event, runtime);
@@ -316,9 +316,9 @@ class TemplatePropertyTest {
                 });
           }
           written += part.size();
-          List<Event> taken =
+          List<StreamEvent> taken =
               events.subList(0, written).stream()
-                  .sorted(Comparator.comparingLong(Event::time))
+                  .sorted(Comparator.comparingLong(StreamEvent::time))
                   .toList();
           Batch graph = query.evaluate(steps, QueryLimits.NONE).answer().batch();
           for (int step = 0; step < steps.count(); step++) {

@@ -24,9 +24,11 @@ class DeepQueriesTest {
     String text = open.repeat(DEPTH) + "x" + close.repeat(DEPTH);
     Script.Case test =
         new Script.Case("", 1, text, new Script.Steps(0, 0, 0), List.of(), List.of());
-    List<Query> queries = List.of(Trial.query(test, new PromqlFrontend().lower(text)));
-    List<Script.Load> loads = List.of(new Script.Load(1, false, List.of(Series.parse("x 2"))));
-    for (Trial trial : List.of(Trial.baseline(loads, queries), Trial.optimized(loads, queries))) {
+    List<Query> queries = List.of(ScriptRun.query(test, new PromqlFrontend().lower(text)));
+    List<Script.Load> loads =
+        List.of(new Script.Load(1, false, List.of(ScriptSeries.parse("x 2"))));
+    for (ScriptRun trial :
+        List.of(ScriptRun.baseline(loads, queries), ScriptRun.optimized(loads, queries))) {
       assertThat(trial.evaluate(test, 0)).extracting(row -> row[1]).containsExactly(value);
     }
   }

@@ -52,7 +52,7 @@ final class Needs {
 
   /** Returns what a valid query needs in order to give the expected result on some data. */
   static Optional<String> onData(Script.Case test, RelNode rel, List<Script.Load> loads) {
-    if (test.result().stream().anyMatch(Series::hasHistograms)
+    if (test.result().stream().anyMatch(ScriptSeries::hasHistograms)
         || readsHistogram(rel, test.steps().times(), loads)) {
       return Optional.of(NATIVE_HISTOGRAMS);
     }
@@ -83,7 +83,7 @@ final class Needs {
   }
 
   private static boolean hasHistogram(Script.Load load, RelNode selector, List<Interval> windows) {
-    for (Series series : load.series()) {
+    for (ScriptSeries series : load.series()) {
       String name = series.labels().getOrDefault(Labels.NAME, "");
       boolean converted = load.convertsBuckets() && name.endsWith("_bucket");
       Labels labels =
@@ -93,7 +93,7 @@ final class Needs {
       if ((converted || series.hasHistograms()) && selects(selector, labels)) {
         for (int i = 0; i < series.points().size(); i++) {
           long time = i * load.stepMillis();
-          if ((converted || series.points().get(i).kind() == Series.Kind.HISTOGRAM)
+          if ((converted || series.points().get(i).kind() == ScriptSeries.Kind.HISTOGRAM)
               && windows.stream().anyMatch(window -> window.contains(time))) {
             return true;
           }

@@ -98,8 +98,8 @@ class PromqlScriptsTest {
   private Stream<DynamicTest> tests(List<Script.Case> cases, List<Script.Load> loads) {
     // The trials plan on first use, by when every case has added its query.
     List<Query> queries = new ArrayList<>();
-    Trial baseline = Trial.baseline(loads, queries);
-    Trial optimized = Trial.optimized(loads, queries);
+    ScriptRun baseline = ScriptRun.baseline(loads, queries);
+    ScriptRun optimized = ScriptRun.optimized(loads, queries);
     List<DynamicTest> tests = new ArrayList<>();
     for (Script.Case test : cases) {
       Executable check = prepare(test, loads, queries, baseline, optimized);
@@ -125,8 +125,8 @@ class PromqlScriptsTest {
       Script.Case test,
       List<Script.Load> loads,
       List<Query> queries,
-      Trial baseline,
-      Trial optimized) {
+      ScriptRun baseline,
+      ScriptRun optimized) {
     Optional<String> refused = Needs.inText(test.query());
     if (refused.isPresent()) {
       return () -> {
@@ -149,7 +149,7 @@ class PromqlScriptsTest {
     if (need.isPresent()) {
       return () -> abort(need.get());
     }
-    queries.add(Trial.query(test, query.rel()));
+    queries.add(ScriptRun.query(test, query.rel()));
     return () -> {
       check(test, query.type(), baseline, "baseline");
       check(test, query.type(), optimized, "optimized plan");
@@ -166,7 +166,7 @@ class PromqlScriptsTest {
         .translate(test.query());
   }
 
-  private static void check(Script.Case test, ResultType type, Trial trial, String plan) {
+  private static void check(Script.Case test, ResultType type, ScriptRun trial, String plan) {
     if (test.expectation("fail").isPresent()) {
       assertThatThrownBy(() -> actual(test, type, trial), plan)
           .isInstanceOf(EvaluationException.class);
@@ -192,7 +192,7 @@ class PromqlScriptsTest {
                 .matches(found -> isClose(found, value), "close to " + value));
   }
 
-  private static Map<Sample, Object> actual(Script.Case test, ResultType type, Trial trial) {
+  private static Map<Sample, Object> actual(Script.Case test, ResultType type, ScriptRun trial) {
     ImmutableMap.Builder<Sample, Object> samples = ImmutableMap.builder();
     for (long time : test.steps().times()) {
       for (Object[] row : trial.evaluate(test, time)) {
@@ -206,9 +206,9 @@ class PromqlScriptsTest {
   private static Map<Sample, Double> expected(Script.Case test) {
     long[] times = test.resultSteps().times();
     Map<Sample, Double> samples = new LinkedHashMap<>();
-    for (Series series : test.result()) {
+    for (ScriptSeries series : test.result()) {
       for (int i = 0; i < series.points().size(); i++) {
-        if (series.points().get(i).kind() == Series.Kind.FLOAT) {
+        if (series.points().get(i).kind() == ScriptSeries.Kind.FLOAT) {
           samples.put(new Sample(series.labels(), times[i]), series.points().get(i).value());
         }
       }

@@ -26,7 +26,7 @@ record Script(String name, List<Block> blocks) {
    *
    * @param convertsBuckets whether Prometheus also loads each classic histogram as a native one
    */
-  record Load(long stepMillis, boolean convertsBuckets, List<Series> series) {}
+  record Load(long stepMillis, boolean convertsBuckets, List<ScriptSeries> series) {}
 
   /** Evenly spaced times, both ends included. */
   record Steps(long start, long end, long step) {
@@ -47,7 +47,7 @@ record Script(String name, List<Block> blocks) {
       String query,
       Steps steps,
       List<String> expectations,
-      List<Series> result) {
+      List<ScriptSeries> result) {
     String name() {
       return script + ":" + line + ": " + query;
     }
@@ -103,7 +103,7 @@ record Script(String name, List<Block> blocks) {
             new Load(
                 millis(words(line).get(1)),
                 line.startsWith("load_with_nhcb"),
-                body.stream().map(Series::parse).toList()));
+                body.stream().map(ScriptSeries::parse).toList()));
       }
     }
     return new Script(name, blocks);
@@ -114,12 +114,12 @@ record Script(String name, List<Block> blocks) {
     checkArgument(eval.matches(), "not a case: %s", line);
     List<String> expectations =
         new ArrayList<>(eval.group(1) == null ? List.of() : List.of("fail"));
-    List<Series> result = new ArrayList<>();
+    List<ScriptSeries> result = new ArrayList<>();
     for (String text : body) {
       if (text.startsWith("expect ")) {
         expectations.add(text.substring("expect ".length()));
       } else {
-        result.add(Series.parse(text));
+        result.add(ScriptSeries.parse(text));
       }
     }
     return new Case(script, number, eval.group(3), steps(eval.group(2)), expectations, result);

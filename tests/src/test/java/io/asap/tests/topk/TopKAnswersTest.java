@@ -3,7 +3,7 @@ package io.asap.tests.topk;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Range;
-import io.asap.coverage.Rows;
+import io.asap.coverage.SelectProject;
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
 import io.asap.engine.Evaluation;
@@ -143,7 +143,7 @@ class TopKAnswersTest {
             rel ->
                 rel instanceof FinalizeExactAccumulator
                     || (rel instanceof Aggregate
-                        && Rows.find(rel.getInput(0), Join.class).isEmpty()));
+                        && SelectProject.find(rel.getInput(0), Join.class).isEmpty()));
     Evaluation answer = answer(engine, plan);
     assertThat(plan.queries().get(0).guarantee().isExact()).isTrue();
     assertThat(rows(answer)).containsExactly("[null]", "[a]");

@@ -1,0 +1,183 @@
+package io.asap.format;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Defaults;
+import com.google.common.collect.Interners;
+import io.asap.binary.Decoder;
+import io.asap.binary.Encoder;
+import io.asap.series.MetricTable;
+import io.asap.workload.EventTable;
+import io.asap.workload.InputException;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.DataContexts;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Linq4j;
+import org.apache.calcite.linq4j.function.Function1;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.prepare.RelOptTableImpl;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.schema.ScannableTable;
+import org.apache.calcite.schema.Table;
+import org.apache.calcite.schema.impl.AbstractTable;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables of a plan file. An event table is its columns. Any other brings its rows along if it
+ * knows how many it has, as one read from files does; a database's table cannot be carried. A plan
+ * file is passed around, so the columns that the plan does not read are blanked.
+ */
+final class TableFormat {
+  private final TypeFormat types;
+  private final Map<List<String>, ImmutableBitSet> columnsRead;
+  private final Map<List<String>, Integer> positions = new HashMap<>();
+  private final ArrayNode written = Json.MAPPER.createArrayNode();
+
+  TableFormat(TypeFormat types, Map<List<String>, ImmutableBitSet> columnsRead) {
+    this.columnsRead = columnsRead;
+    this.types = types;
+  }
+
+  int write(TableScan scan) {
+    return positions.computeIfAbsent(
+        scan.getTable().getQualifiedName(), path -> written.add(describe(scan)).size() - 1);
+  }
+
+  ArrayNode written() {
+    return written;
+  }
+
+  private ObjectNode describe(TableScan scan) {
+    ObjectNode json =
+        Json.object(
+            "path", scan.getTable().getQualifiedName(), "type", types.write(scan.getRowType()));
+    EventTable events = EventTable.of(scan).orElse(null);
+    ScannableTable stored = scan.getTable().unwrap(ScannableTable.class);
+    if (events != null) {
+      return json.put("kind", events instanceof MetricTable ? "metric" : "events")
+          .put("name", events.name())
+          .put("time", events.timeColumn());
+    } else if (stored == null || stored.getStatistic().getRowCount() == null) {
+      return json.put("kind", "external");
+    }
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (Encoder out = new Encoder(bytes)) {
+      out.writeEach(stored.scan(DataContexts.EMPTY).select(blanking(scan)).toList(), out::writeRow);
+    }
+    return json.put("kind", "stored")
+        .put("rows", Base64.getEncoder().encodeToString(bytes.toByteArray()));
+  }
+
+  /** Generated code unboxes a number that cannot be NULL even to pass it on, so that becomes 0. */
+  private Function1<@Nullable Object[], @Nullable Object[]> blanking(TableScan scan) {
+    ImmutableBitSet read = requireNonNull(columnsRead.get(scan.getTable().getQualifiedName()));
+    JavaTypeFactory java = new JavaTypeFactoryImpl();
+    @Nullable Object[] blank =
+        scan.getRowType().getFieldList().stream()
+            .map(
+                column ->
+                    java.getJavaClass(column.getType()) instanceof Class<?> type
+                        ? Defaults.defaultValue(type)
+                        : null)
+            .toArray();
+    return row -> {
+      @Nullable Object[] kept = blank.clone();
+      read.forEach(column -> kept[column] = row[column]);
+      return kept;
+    };
+  }
+
+  static RelOptTable read(JsonNode json, RelDataType rowType) {
+    List<String> path = Json.list(json, "path", JsonNode::asText);
+    Table table =
+        switch (Json.text(json, "kind")) {
+          case "metric" -> new MetricTable(Json.text(json, "name"));
+          case "events" -> new Events(rowType, Json.text(json, "name"), Json.integer(json, "time"));
+          case "stored" -> new Stored(rowType, rows(Json.text(json, "rows")));
+          default ->
+              throw new InputException(
+                  "the plan reads the table %s, which a plan file cannot carry; declare it with 'files', or use the local engine"
+                      .formatted(String.join(".", path)));
+        };
+    return RelOptTableImpl.create(null, rowType, path, table, type -> null);
+  }
+
+  private static List<@Nullable Object[]> rows(String text) {
+    Decoder in =
+        new Decoder(
+            new ByteArrayInputStream(Base64.getDecoder().decode(text)),
+            Interners.newStrongInterner());
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    in.readEach(() -> rows.add(in.readRow()));
+    return rows;
+  }
+
+  private abstract static class Typed extends AbstractTable {
+    private final RelDataType rowType;
+
+    Typed(RelDataType rowType) {
+      this.rowType = rowType;
+    }
+
+    @Override
+    public RelDataType getRowType(RelDataTypeFactory types) {
+      return types.copyType(rowType);
+    }
+  }
+
+  private static final class Events extends Typed implements EventTable {
+    private final String name;
+    private final int timeColumn;
+
+    Events(RelDataType rowType, String name, int timeColumn) {
+      super(rowType);
+      this.name = name;
+      this.timeColumn = Objects.checkIndex(timeColumn, rowType.getFieldCount());
+    }
+
+    @Override
+    public String name() {
+      return name;
+    }
+
+    @Override
+    public int timeColumn() {
+      return timeColumn;
+    }
+  }
+
+  private static final class Stored extends Typed implements ScannableTable {
+    private final List<@Nullable Object[]> rows;
+
+    Stored(RelDataType rowType, List<@Nullable Object[]> rows) {
+      super(rowType);
+      this.rows = rows;
+    }
+
+    @Override
+    public org.apache.calcite.schema.Statistic getStatistic() {
+      return org.apache.calcite.schema.Statistics.of(rows.size(), List.of());
+    }
+
+    @Override
+    public Enumerable<@Nullable Object[]> scan(DataContext root) {
+      return Linq4j.asEnumerable(rows);
+    }
+  }
+}
