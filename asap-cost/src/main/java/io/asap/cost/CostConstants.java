@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.asap.family.Families;
 import io.asap.family.Family;
+import io.asap.family.StateStep;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -19,11 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
  * What each step of the runtime costs: every {@link Constant}, and the {@link StateStep}s of each
- * family. Immutable. A step that is not given costs nothing.
+ * family. Immutable. A step that is not given costs what its {@linkplain Family#nanos family} says.
  */
 public final class CostConstants {
   /** The version of the {@linkplain #text file}. It goes up when a name changes its meaning. */
@@ -36,14 +38,13 @@ public final class CostConstants {
 
   private final ImmutableMap<String, Double> values;
   private final Map<Constant, Double> constants = new EnumMap<>(Constant.class);
-  private final Map<Family, StateCosts> families = new HashMap<>();
+  private final Map<String, StateCosts> families = new ConcurrentHashMap<>();
 
   private CostConstants(Map<String, Double> values) {
     this.values = ImmutableMap.copyOf(values);
     for (Constant constant : Constant.values()) {
       constants.put(constant, values.getOrDefault(constant.key(), 0.0));
     }
-    Families.all().forEach(family -> families.put(family, new StateCosts(family, values)));
   }
 
   /** The file is so plain a YAML that it is a properties file too. */
@@ -74,7 +75,7 @@ public final class CostConstants {
   }
 
   StateCosts of(Family family) {
-    return requireNonNull(families.get(family));
+    return families.computeIfAbsent(family.name(), name -> new StateCosts(family, values));
   }
 
   public CostConstants with(Constant constant, double value) {
@@ -98,19 +99,25 @@ public final class CostConstants {
   public String text() {
     StringBuilder text = new StringBuilder("version: " + VERSION + "\n\n");
     for (Constant constant : Constant.values()) {
-      text.append("# ").append(constant.description()).append('\n').append(line(constant.key()));
+      text.append("# ").append(constant.description()).append('\n');
+      text.append(line(constant.key(), get(constant)));
     }
     text.append(
         "\n# By family. A state that is still a list costs by the item, a full one by the byte.");
     for (Family family : Families.all()) {
       text.append('\n');
-      keys(family).filter(values::containsKey).map(this::line).forEach(text::append);
+      for (StateStep step : StateStep.values()) {
+        String key = step.key(family);
+        if (values.containsKey(key) || family.nanos(step) > 0) {
+          text.append(line(key, values.getOrDefault(key, family.nanos(step))));
+        }
+      }
     }
     return text.toString();
   }
 
-  private String line(String key) {
-    BigDecimal value = BigDecimal.valueOf(values.getOrDefault(key, 0.0)).round(DIGITS);
+  private static String line(String key, double exact) {
+    BigDecimal value = BigDecimal.valueOf(exact).round(DIGITS);
     return key + ": " + value.stripTrailingZeros().toPlainString() + "\n";
   }
 }

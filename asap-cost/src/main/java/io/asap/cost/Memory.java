@@ -11,6 +11,7 @@ import static io.asap.cost.Constant.WINDOW_BYTES;
 import static java.util.Objects.requireNonNull;
 
 import io.asap.family.Family;
+import io.asap.family.StateStep;
 import io.asap.rel.SummaryMerge;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.rel.WindowChain;

@@ -2,6 +2,7 @@ package io.asap.cost;
 
 import io.asap.family.Family;
 import io.asap.family.Parameters;
+import io.asap.family.StateStep;
 import java.util.EnumMap;
 import java.util.Map;
 
@@ -14,7 +15,7 @@ final class StateCosts {
     this.family = family;
     double factor = values.getOrDefault(Constant.STATE_STEP_FACTOR.key(), 0.0);
     for (StateStep step : StateStep.values()) {
-      nanos.put(step, factor * values.getOrDefault(step.key(family), 0.0));
+      nanos.put(step, factor * values.getOrDefault(step.key(family), family.nanos(step)));
     }
   }
 

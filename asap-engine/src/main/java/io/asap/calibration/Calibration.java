@@ -32,7 +32,8 @@ public final class Calibration {
   }
 
   static CostConstants run(int rounds, DoubleConsumer progress) {
-    List<FamilyTimer> families = Families.all().stream().map(FamilyTimer::new).toList();
+    List<FamilyTimer> families =
+        Families.all().stream().filter(Kernel::exists).map(FamilyTimer::new).toList();
     List<Probe> probes = Probe.all();
     Trials trials = new Trials();
     probes.forEach(probe -> trials.add(probe.plan(), probe.data(), probe.reachMillis()));

@@ -2,9 +2,9 @@ package io.asap.calibration;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asap.cost.StateStep;
 import io.asap.family.Family;
 import io.asap.family.SketchFamily;
+import io.asap.family.StateStep;
 import io.asap.family.States;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -113,6 +113,12 @@ final class Kernel {
     }
   }
 
+  /** Returns whether a family computes one of the statistics that are timed. */
+  static boolean exists(Family family) {
+    RelDataTypeFactory types = new JavaTypeFactoryImpl();
+    return USES.stream().anyMatch(use -> use.fits(family, types));
+  }
+
   private static Object value(Use use, long item) {
     if (use.statistic instanceof Statistic.TopK) {
       return Arrays.asList("item-" + item, 1L);

@@ -73,7 +73,7 @@ class LoadingTest {
                 7_200_000,
                 86_400_000,
                 90_000,
-                Set.of("kll", "theta"),
+                Deployment.DEFAULT.withFamilies(Set.of("kll", "theta")).sketches(),
                 Set.of(Layout.TUMBLING),
                 true));
     assertThat(describe(engine))

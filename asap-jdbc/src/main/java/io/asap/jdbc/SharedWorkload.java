@@ -152,7 +152,7 @@ final class SharedWorkload {
         new Query(
             "statement", "", form.rel(), Schedule.once(form.time()).withAnyTime(true), target);
     Deployment deployment =
-        Deployment.DEFAULT.withFamilies(engine.workload().deployment().families());
+        Deployment.DEFAULT.withSketches(engine.workload().deployment().sketches());
     Workload alone = new Workload(List.of(query), deployment, engine.workload().evidence());
     return target.equals(Target.EXACT)
         ? engine.planner().baseline(alone)

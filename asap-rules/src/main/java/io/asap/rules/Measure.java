@@ -8,6 +8,7 @@ import io.asap.family.SketchFamily;
 import io.asap.function.Statistic;
 import io.asap.rel.Summary;
 import io.asap.rel.SummaryAgg;
+import io.asap.workload.Deployment;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -82,9 +83,9 @@ record Measure(Aggregate aggregate, AggregateCall call, Statistic statistic) {
   }
 
   /** Returns the sketch families that can estimate it. */
-  List<SketchFamily> sketches() {
+  List<SketchFamily> sketches(Deployment deployment) {
     RelDataType type = argumentType();
-    return Families.sketches().stream()
+    return deployment.knownSketches().stream()
         .filter(family -> type != null && family.answers(statistic, type))
         .toList();
   }

@@ -40,7 +40,7 @@ final class SketchRule extends MemoRule<Aggregate> {
         || call.group().queries().stream().allMatch(query -> query.target().equals(Target.EXACT))) {
       return;
     }
-    for (SketchFamily family : measure.sketches()) {
+    for (SketchFamily family : measure.sketches(call.deployment())) {
       if (!isAllowed(family, call)) {
         continue;
       }
@@ -67,7 +67,7 @@ final class SketchRule extends MemoRule<Aggregate> {
 
   /** Returns whether the deployment has a family, and records it if not. */
   static boolean isAllowed(SketchFamily family, MemoCall call) {
-    boolean allowed = call.deployment().families().contains(family.name());
+    boolean allowed = call.deployment().sketches().contains(family);
     if (!allowed) {
       call.prune(family.name(), "the family is switched off in this deployment");
     }

@@ -2,7 +2,6 @@ package io.asap.rules;
 
 import io.asap.accuracy.ErrorMetric;
 import io.asap.coverage.SelectProject;
-import io.asap.family.Families;
 import io.asap.family.SketchFamily;
 import io.asap.function.Statistic;
 import io.asap.memo.MemoCall;
@@ -36,7 +35,7 @@ abstract class TopKRule extends MemoRule<RelNode> {
   static List<SketchFamily> families(
       Statistic.TopK statistic, SelectProject weighted, MemoCall call) {
     RelDataType weight = Util.last(weighted.columns()).getType();
-    return Families.sketches().stream()
+    return call.deployment().knownSketches().stream()
         .filter(family -> family.answers(statistic, weight) && SketchRule.isAllowed(family, call))
         .toList();
   }

@@ -12,7 +12,6 @@ public record Guarantee(ErrorMetric metric, double error, double failureProbabil
   @API(status = API.Status.INTERNAL)
   public static final Guarantee EXACT = new Guarantee(ErrorMetric.EXACT, 0, 0);
 
-  @API(status = API.Status.INTERNAL)
   public Guarantee {
     checkArgument(error >= 0 && failureProbability >= 0, "a bound cannot be negative");
   }

@@ -19,18 +19,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.calcite.avatica.util.ByteString;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what an {@link Encoder} wrote, by the same calls in the same order. A stream that fails or
  * ends early is an {@link UncheckedIOException}.
  */
+@API(status = API.Status.STABLE)
 public final class Decoder {
   private final CodedInputStream in;
   private final Interner<Object> shared;
   private final List<Labels> knownLabels = new ArrayList<>();
 
   /** Creates a decoder whose strings and labels are shared with others of the same interner. */
+  @API(status = API.Status.INTERNAL)
   public Decoder(InputStream stream, Interner<Object> shared) {
     this.in = CodedInputStream.newInstance(stream);
     this.shared = shared;
@@ -72,6 +75,7 @@ public final class Decoder {
     return Double.longBitsToDouble(Long.reverseBytes(readUnsigned()));
   }
 
+  @API(status = API.Status.INTERNAL)
   public long readWord() {
     try {
       return Long.reverseBytes(next().readRawLittleEndian64());
@@ -108,6 +112,7 @@ public final class Decoder {
     return Arrays.asList(readRow());
   }
 
+  @API(status = API.Status.INTERNAL)
   public Object[] readRow() {
     Object[] row = new Object[readInt()];
     Arrays.setAll(row, column -> readValue());

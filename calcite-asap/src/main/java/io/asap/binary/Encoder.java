@@ -14,17 +14,20 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.calcite.avatica.util.ByteString;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes what a {@link Decoder} reads. It buffers, so it must be closed. A failure of the stream is
  * an {@link UncheckedIOException}.
  */
+@API(status = API.Status.STABLE)
 public final class Encoder implements AutoCloseable {
   private final OutputStream stream;
   private final CodedOutputStream out;
   private final Map<Labels, Integer> knownLabels = new HashMap<>();
 
+  @API(status = API.Status.INTERNAL)
   public Encoder(OutputStream stream) {
     this.stream = stream;
     this.out = CodedOutputStream.newInstance(stream);
@@ -53,6 +56,7 @@ public final class Encoder implements AutoCloseable {
   }
 
   /** Writes all eight bytes of a number, the highest first. */
+  @API(status = API.Status.INTERNAL)
   public void writeWord(long word) {
     try {
       out.writeFixed64NoTag(Long.reverseBytes(word));
@@ -88,6 +92,7 @@ public final class Encoder implements AutoCloseable {
     writeEach(values, this::writeValue);
   }
 
+  @API(status = API.Status.INTERNAL)
   public void writeRow(Object[] row) {
     writeValues(Arrays.asList(row));
   }
@@ -156,6 +161,7 @@ public final class Encoder implements AutoCloseable {
   }
 
   @Override
+  @API(status = API.Status.INTERNAL)
   public void close() {
     try (stream) {
       out.flush();

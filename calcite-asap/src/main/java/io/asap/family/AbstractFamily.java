@@ -3,11 +3,11 @@ package io.asap.family;
 import io.asap.function.Statistic;
 
 /** A family that is printed as its name. */
-abstract class AbstractFamily implements Family {
+public abstract class AbstractFamily implements Family {
   private final String name;
   private final Merging merging;
 
-  AbstractFamily(String name, Merging merging) {
+  protected AbstractFamily(String name, Merging merging) {
     this.name = name;
     this.merging = merging;
   }
@@ -28,12 +28,12 @@ abstract class AbstractFamily implements Family {
   }
 
   /** Returns the error for a read of a statistic that this family does not hold. */
-  final IllegalArgumentException cannotRead(Statistic statistic) {
+  protected final IllegalArgumentException cannotRead(Statistic statistic) {
     return new IllegalArgumentException(name + " does not answer " + statistic);
   }
 
   /** Returns a statistic as the kind that this family holds. */
-  final <T extends Statistic> T expect(Class<T> kind, Statistic statistic) {
+  protected final <T extends Statistic> T expect(Class<T> kind, Statistic statistic) {
     if (!kind.isInstance(statistic)) {
       throw cannotRead(statistic);
     }

@@ -5,7 +5,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** The values of an argument's type, as far as the choice of a family depends on them. */
-enum Domain {
+public enum Domain {
   /** Floating-point numbers. */
   FLOATING,
   /** Integers that a double holds exactly. */
@@ -16,7 +16,7 @@ enum Domain {
   COMPARABLE,
   OTHER;
 
-  static Domain of(@Nullable RelDataType type) {
+  public static Domain of(@Nullable RelDataType type) {
     if (type == null) {
       return OTHER;
     }
@@ -29,11 +29,15 @@ enum Domain {
     };
   }
 
-  boolean isNumeric() {
+  public boolean isNumeric() {
     return this != COMPARABLE && this != OTHER;
   }
 
-  boolean fitsDouble() {
+  public boolean isOrdered() {
+    return this != OTHER;
+  }
+
+  public boolean fitsDouble() {
     return this == FLOATING || this == INTEGER;
   }
 }

@@ -1,66 +1,54 @@
 package io.asap.family;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import io.asap.function.Statistic;
-import io.asap.function.Statistic.Plain;
-import io.asap.function.Statistic.Sequential;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.ServiceLoader;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.jspecify.annotations.Nullable;
 
-/** The list of families. */
+/** The families on the class path, ASAP's own among them, as {@link ServiceLoader} finds them. */
 public final class Families {
-  /** An exact family, with the statistics that it computes and the arguments that it takes. */
-  private record Use(Family family, Predicate<Statistic> computes, Predicate<Domain> takes) {}
-
-  private static final Predicate<Statistic> SUMS = oneOf(Plain.SUM, Plain.AVG);
-  private static final Predicate<Statistic> EXTREMES = oneOf(Plain.MIN, Plain.MAX);
-  private static final Predicate<Statistic> VARIANCES =
-      oneOf(Plain.VAR_POP, Plain.VAR_SAMP, Plain.STDDEV_POP, Plain.STDDEV_SAMP);
-
-  private static final Predicate<Domain> ANY = oneOf(Domain.values());
-  private static final Predicate<Domain> NUMERIC = Domain::isNumeric;
-  private static final Predicate<Domain> ORDERED = NUMERIC.or(oneOf(Domain.COMPARABLE));
-
-  /** The first use that fits is taken. */
-  private static final ImmutableList<Use> EXACT =
-      ImmutableList.of(
-          new Use(Count.INSTANCE, oneOf(Plain.COUNT), ANY),
-          new Use(Sum.INSTANCE, SUMS, oneOf(Domain.FLOATING)),
-          new Use(IntegerSum.INSTANCE, SUMS, oneOf(Domain.INTEGER, Domain.BIGINT)),
-          new Use(DecimalSum.INSTANCE, SUMS, oneOf(Domain.DECIMAL)),
-          new Use(MinMax.INSTANCE, EXTREMES, Domain::fitsDouble),
-          new Use(ObjectMinMax.INSTANCE, EXTREMES, ORDERED),
-          new Use(Variance.INSTANCE, VARIANCES, oneOf(Domain.FLOATING)),
-          new Use(DecimalVariance.INSTANCE, VARIANCES, NUMERIC),
-          new Use(FirstLast.INSTANCE, oneOf(Sequential.FIRST, Sequential.LAST), NUMERIC),
-          new Use(Current.INSTANCE, oneOf(Sequential.CURRENT, Sequential.CURRENT_TIME), NUMERIC),
-          new Use(Rate.INSTANCE, Statistic.Change.class::isInstance, NUMERIC),
-          new Use(Changes.INSTANCE, oneOf(Sequential.CHANGES, Sequential.RESETS), NUMERIC),
-          new Use(LastTwo.INSTANCE, oneOf(Sequential.IRATE, Sequential.IDELTA), NUMERIC),
-          new Use(Regression.INSTANCE, oneOf(Sequential.DERIV, new Statistic.Intercept()), NUMERIC),
-          new Use(AllNumbers.INSTANCE, Statistic.Quantile.class::isInstance, Domain::fitsDouble),
-          new Use(AllObjects.INSTANCE, Families::picksValue, ORDERED),
-          new Use(AllNumbers.INSTANCE, Statistic.Quantile.class::isInstance, NUMERIC),
-          new Use(DistinctValues.INSTANCE, oneOf(Plain.COUNT_DISTINCT), ANY),
-          new Use(AllRows.INSTANCE, Statistic.Collect.class::isInstance, ANY));
-
-  private static final ImmutableList<SketchFamily> SKETCHES =
-      ImmutableList.of(
-          Kll.INSTANCE,
-          DdSketch.INSTANCE,
-          Hll.INSTANCE,
-          Theta.INSTANCE,
-          CountMin.INSTANCE,
-          FrequentItems.INSTANCE);
+  private static final ImmutableList<ExactFamily> EXACT = load(ExactFamily.class);
+  private static final ImmutableList<SketchFamily> SKETCHES = load(SketchFamily.class);
+  private static final ImmutableMap<String, Family> BY_NAME =
+      Maps.uniqueIndex(Iterables.<Family>concat(EXACT, SKETCHES), Family::name);
 
   private Families() {}
+
+  private static <T extends Family> ImmutableList<T> load(Class<T> kind) {
+    return ServiceLoader.load(kind, Families.class.getClassLoader()).stream()
+        .map(provider -> checked(provider.get()))
+        .collect(toImmutableList());
+  }
+
+  /**
+   * Returns a family, having checked what the planner and the stored formats rely on.
+   *
+   * @throws IllegalArgumentException if its name or its sizes are not valid
+   */
+  public static <T extends Family> T checked(T family) {
+    checkArgument(
+        family.name().matches("[a-z][a-z0-9-]*"),
+        "the name of a family has lower-case letters, digits and hyphens, unlike '%s'",
+        family.name());
+    if (family instanceof SketchFamily sketch) {
+      checkArgument(
+          !sketch.sizes().isEmpty() && !sketch.sizes().contains(Parameters.NONE),
+          "the family %s must list at least one size, and each must have a parameter",
+          family.name());
+    }
+    return family;
+  }
 
   public static List<SketchFamily> sketches() {
     return SKETCHES;
@@ -74,10 +62,12 @@ public final class Families {
    */
   public static Optional<Family> exact(Statistic statistic, @Nullable RelDataType argumentType) {
     Domain domain = Domain.of(argumentType);
-    return EXACT.stream()
-        .filter(use -> use.computes().test(statistic) && use.takes().test(domain))
-        .map(Use::family)
-        .findFirst();
+    for (ExactFamily family : EXACT) {
+      if (family.computes(statistic, domain)) {
+        return Optional.of(family);
+      }
+    }
+    return Optional.empty();
   }
 
   /** Returns the family that computes an aggregate's call exactly, if there is one. */
@@ -96,22 +86,26 @@ public final class Families {
 
   /** Returns every family, exact or not. */
   public static List<Family> all() {
-    return Stream.concat(EXACT.stream().map(Use::family), SKETCHES.stream()).distinct().toList();
+    return BY_NAME.values().asList();
   }
 
   /** Returns the family, exact or not, that has a {@linkplain Family#name name}. */
   public static Optional<Family> named(String name) {
-    return all().stream().filter(family -> family.name().equals(name)).findFirst();
+    return Optional.ofNullable(BY_NAME.get(name));
   }
 
-  private static boolean picksValue(Statistic statistic) {
-    return statistic instanceof Statistic.Quantile quantile
-        && !quantile.interpolated()
-        && Ranked.isInRange(quantile);
-  }
-
-  @SafeVarargs
-  private static <T> Predicate<T> oneOf(T... members) {
-    return ImmutableSet.copyOf(members)::contains;
+  /**
+   * Returns the family that a plan file or a stored state names.
+   *
+   * @throws IllegalArgumentException if it is not on the class path
+   */
+  public static Family stored(String name) {
+    Family family = BY_NAME.get(name);
+    if (family == null) {
+      throw new IllegalArgumentException(
+          "the family %s is unknown; add the jar that lists it in META-INF/services/%s"
+              .formatted(name, SketchFamily.class.getName()));
+    }
+    return family;
   }
 }

@@ -2,8 +2,13 @@ package io.asap.family;
 
 import java.util.List;
 import java.util.Optional;
+import org.apiguardian.api.API;
 
-/** A kind of mergeable state. Families are singletons, listed in {@link Families}. */
+/**
+ * A kind of mergeable state, such as a sum or a KLL sketch. A family is immutable, and its name
+ * identifies it. To add one, implement {@link SketchFamily}.
+ */
+@API(status = API.Status.STABLE)
 public interface Family {
   /** What must hold of two states for their merge to be the state of their rows together. */
   enum Merging {
@@ -61,4 +66,10 @@ public interface Family {
    * with an {@linkplain #itemOf item} of its own.
    */
   double bytes(Parameters parameters, double rows);
+
+  /**
+   * Returns about how many nanoseconds a step takes, or 0 if it does not apply. {@code asap
+   * calibrate} measures these, and a costs file overrides them.
+   */
+  double nanos(StateStep step);
 }

@@ -6,30 +6,30 @@ import org.apache.calcite.avatica.util.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /** The sizes of things on a 64-bit heap with compressed references. */
-final class Footprint {
-  static final int REFERENCE = 4;
+public final class Footprint {
+  public static final int REFERENCE = 4;
 
   /** An object with a few fields. */
-  static final int OBJECT = 32;
+  public static final int OBJECT = 32;
 
   /** A boxed number. */
-  static final int BOX = 24;
+  public static final int BOX = 24;
 
-  static final int DECIMAL = 40;
+  public static final int DECIMAL = 40;
 
   private Footprint() {}
 
-  static long array(long length, int elementBytes) {
+  public static long array(long length, int elementBytes) {
     return (16 + length * elementBytes + 7) & -8L;
   }
 
   /** Returns the length to which an array grows when it must hold {@code needed} elements. */
-  static int grow(int length, int needed) {
+  public static int grow(int length, int needed) {
     return Math.max(needed, length + (length >> 1));
   }
 
   /** Returns the size of a column's value, as if nothing else referred to it. */
-  static long of(@Nullable Object value) {
+  public static long of(@Nullable Object value) {
     if (value instanceof String text) {
       return BOX + array(text.length(), 1);
     }

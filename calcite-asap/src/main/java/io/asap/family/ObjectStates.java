@@ -14,43 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <S> the state of one slot
  */
-final class ObjectStates<S extends ObjectStates.State<S>> implements States {
-  /** The state of one slot. The methods are those of {@link States}, and never see a NULL. */
-  interface State<S> {
-    default void add(double value) {
-      addObject(value);
-    }
-
-    void addObject(Object value);
-
-    void merge(S source);
-
-    default void subtract(S source) {
-      throw new UnsupportedOperationException("this family cannot subtract");
-    }
-
-    default void compact(UnaryOperator<String> shared) {}
-
-    @Nullable Object read(Statistic statistic, ReadContext context);
-
-    void write(Encoder out);
-
-    void restore(Decoder in);
-
-    long bytes();
-  }
-
-  /** The state of a {@linkplain Family#isNumeric numeric} family. */
-  interface NumericState<S> extends State<S> {
-    @Override
-    void add(double value);
-
-    @Override
-    default void addObject(Object value) {
-      add(((Number) value).doubleValue());
-    }
-  }
-
+final class ObjectStates<S extends SummaryState<S>> implements States {
   private final Supplier<S> empty;
   private final List<@Nullable S> states = new ArrayList<>();
 

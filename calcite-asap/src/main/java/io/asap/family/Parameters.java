@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
+import org.apiguardian.api.API;
 
 /** The size θ of a sketch, such as {@code k=269}. */
+@API(status = API.Status.STABLE)
 public record Parameters(ImmutableMap<String, Number> values) {
   /** The parameters of an exact family. */
   public static final Parameters NONE = new Parameters(ImmutableMap.of());

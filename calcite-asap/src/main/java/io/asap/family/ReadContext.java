@@ -1,6 +1,9 @@
 package io.asap.family;
 
+import org.apiguardian.api.API;
+
 /** The evaluation for which a state is read. */
+@API(status = API.Status.STABLE)
 public interface ReadContext {
   long evaluationTime();
 

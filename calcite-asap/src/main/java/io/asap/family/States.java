@@ -3,14 +3,22 @@ package io.asap.family;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.function.Statistic;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A column of states of one family and size, one per <em>slot</em>. Slots are small integers that
  * the caller assigns to keys. A new slot is empty. Not thread-safe.
  */
+@API(status = API.Status.STABLE)
 public interface States {
+  /** Returns a column that keeps an object for each slot that has been given a value. */
+  static <S extends SummaryState<S>> States of(Supplier<S> empty) {
+    return new ObjectStates<>(empty);
+  }
+
   /** Makes the slots below {@code slots} usable. Every other method takes only usable slots. */
   void ensureCapacity(int slots);
 

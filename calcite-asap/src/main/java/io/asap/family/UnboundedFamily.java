@@ -1,10 +1,10 @@
 package io.asap.family;
 
 /** A family that keeps the objects that it is given, and so grows with its rows. */
-abstract class UnboundedFamily extends AbstractFamily {
+public abstract class UnboundedFamily extends AbstractFamily implements ExactFamily {
   private final int bytesPerRow;
 
-  UnboundedFamily(String name, Merging merging, int bytesPerRow) {
+  protected UnboundedFamily(String name, Merging merging, int bytesPerRow) {
     super(name, merging);
     this.bytesPerRow = bytesPerRow;
   }

@@ -1,6 +1,6 @@
 /**
- * Summary families: the exact accumulators and sketches in which state is kept. A family is one
- * class that holds its sizes, its error bound and its algorithm.
+ * What a summary family is, and what all families share. A family is one class, in a package below
+ * this one, that holds its sizes, error bound, cost, algorithm and serial form.
  */
 @API(status = API.Status.INTERNAL)
 @NullMarked

@@ -132,9 +132,7 @@ final class OperatorReader {
   }
 
   private static Family family(JsonNode node) {
-    String name = Json.text(node, "family");
-    return Families.named(name)
-        .orElseThrow(() -> new IllegalArgumentException("the family " + name + " is unknown"));
+    return Families.stored(Json.text(node, "family"));
   }
 
   private RelNode operator(JsonNode node, JsonNode json, List<RelNode> inputs) {

@@ -7,11 +7,13 @@ import java.math.BigDecimal;
 import java.util.Optional;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.sql.SqlKind;
+import org.apiguardian.api.API;
 
 /**
  * What an aggregate computes from the rows of one key. NULL values are ignored unless a statistic
  * says otherwise, and a statistic that has too few values is NULL.
  */
+@API(status = API.Status.STABLE)
 public sealed interface Statistic {
   /**
    * Returns whether rows must be seen in time order. Such a statistic takes the arguments {@code
@@ -22,6 +24,7 @@ public sealed interface Statistic {
   }
 
   /** Returns the statistic that a call computes, or nothing if only Calcite can compute it. */
+  @API(status = API.Status.INTERNAL)
   static Optional<Statistic> of(AggregateCall call) {
     if (call.hasFilter() || call.distinctKeys != null || call.getArgList().size() > 2) {
       return Optional.empty();
@@ -66,6 +69,7 @@ public sealed interface Statistic {
   }
 
   /** Statistics of one series that take no parameter, as PromQL defines them. */
+  @API(status = API.Status.INTERNAL)
   enum Sequential implements Statistic {
     FIRST,
     LAST,
@@ -116,6 +120,7 @@ public sealed interface Statistic {
   }
 
   /** The change of a series, extrapolated to the ends of a span as Prometheus 3 does. */
+  @API(status = API.Status.INTERNAL)
   record Change(Kind kind, Span span) implements Statistic {
     /** A gap of this many mean steps at an end of the span means that the series ends there. */
     private static final double LONGEST_GAP = 1.1;
@@ -167,6 +172,7 @@ public sealed interface Statistic {
   }
 
   /** The value that a series' least-squares line takes at the evaluation time. */
+  @API(status = API.Status.INTERNAL)
   record Intercept() implements Statistic {
     @Override
     public boolean isOrdered() {
@@ -200,6 +206,7 @@ public sealed interface Statistic {
    * @param exactMembership whether the items must be the true top k, which takes evidence of a gap
    *     after rank k
    */
+  @API(status = API.Status.INTERNAL)
   record TopK(int k, boolean counted, boolean exactMembership) implements Statistic {
     public TopK {
       checkArgument(k >= 1, "a top-k returns at least one item");
@@ -215,6 +222,7 @@ public sealed interface Statistic {
    * Every row of a key as a {@code List} of {@code List}s of its arguments, in the order seen, for
    * a scalar function that needs them all. Rows whose first argument is NULL are left out.
    */
+  @API(status = API.Status.INTERNAL)
   record Collect() implements Statistic {
     @Override
     public String toString() {

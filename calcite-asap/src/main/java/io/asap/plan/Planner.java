@@ -1,8 +1,11 @@
 package io.asap.plan;
 
+import io.asap.family.SketchFamily;
 import io.asap.memo.VolcanoMemo;
 import io.asap.selection.Selector;
 import io.asap.workload.Workload;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apiguardian.api.API;
 
 /** Runs the stages over a workload, with the rules, the cost model and the selector it is given. */
@@ -11,8 +14,14 @@ public final class Planner {
   private final Rules rules;
   private final CostModel costs;
   private final Selector selector;
+  private final List<SketchFamily> families;
 
   public Planner(Rules rules, CostModel costs, Selector selector) {
+    this(rules, costs, selector, List.of());
+  }
+
+  private Planner(Rules rules, CostModel costs, Selector selector, List<SketchFamily> families) {
+    this.families = families;
     this.rules = rules;
     this.costs = costs;
     this.selector = selector;
@@ -21,11 +30,21 @@ public final class Planner {
   /** Returns a planner with the same rules and costs, and another selector. */
   @API(status = API.Status.INTERNAL)
   public Planner withSelector(Selector other) {
-    return new Planner(rules, costs, other);
+    return new Planner(rules, costs, other, families);
+  }
+
+  /** Returns a planner that also considers a family that is not listed on the class path. */
+  public Planner withFamily(SketchFamily family) {
+    return new Planner(
+        rules, costs, selector, Stream.concat(families.stream(), Stream.of(family)).toList());
   }
 
   /** Lays out every way to compute a workload, ready for one to be selected. */
-  public Planning explore(Workload workload) {
+  public Planning explore(Workload given) {
+    Workload workload = given;
+    for (SketchFamily family : families) {
+      workload = workload.withDeployment(workload.deployment().plus(family));
+    }
     CostModel.Prices prices = costs.prices(workload);
     VolcanoMemo volcano = new VolcanoMemo(workload, prices::computed);
     rules.logical().forEach(volcano::fire);

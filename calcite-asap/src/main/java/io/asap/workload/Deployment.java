@@ -3,13 +3,16 @@ package io.asap.workload;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import io.asap.family.Families;
 import io.asap.family.Family;
+import io.asap.family.SketchFamily;
 import io.asap.time.Layout;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apiguardian.api.API;
 
 /**
@@ -20,7 +23,7 @@ import org.apiguardian.api.API;
  * @param rawRetentionMillis how long raw rows are kept whatever the plan needs
  * @param maxRawRetentionMillis how long raw rows can be kept at most
  * @param latenessMillis how far behind the newest row of its series a row may arrive
- * @param families the names of the sketch families that a plan may use
+ * @param sketches the sketch families that a plan may use
  * @param allDivisors whether every divisor of a useful window width is offered too
  */
 @API(status = API.Status.STABLE)
@@ -31,7 +34,7 @@ public record Deployment(
     @API(status = API.Status.INTERNAL) long rawRetentionMillis,
     @API(status = API.Status.INTERNAL) long maxRawRetentionMillis,
     @API(status = API.Status.INTERNAL) long latenessMillis,
-    @API(status = API.Status.INTERNAL) Set<String> families,
+    @API(status = API.Status.INTERNAL) List<SketchFamily> sketches,
     @API(status = API.Status.INTERNAL) Set<Layout> layouts,
     @API(status = API.Status.INTERNAL) boolean allDivisors) {
 
@@ -43,7 +46,7 @@ public record Deployment(
           0,
           Long.MAX_VALUE,
           600_000,
-          Families.sketches().stream().map(Family::name).collect(toImmutableSet()),
+          Families.sketches(),
           EnumSet.allOf(Layout.class),
           false);
 
@@ -74,7 +77,7 @@ public record Deployment(
         0 <= rawRetentionMillis && rawRetentionMillis <= maxRawRetentionMillis,
         "raw retention must lie between 0 and its maximum");
     capabilities = Sets.immutableEnumSet(capabilities);
-    families = ImmutableSet.copyOf(families);
+    sketches = ImmutableList.copyOf(sketches);
     layouts = Sets.immutableEnumSet(layouts);
   }
 
@@ -93,7 +96,7 @@ public record Deployment(
         rawRetentionMillis,
         maxRawRetentionMillis,
         latenessMillis,
-        families,
+        sketches,
         layouts,
         allDivisors);
   }
@@ -106,7 +109,7 @@ public record Deployment(
         rawRetentionMillis,
         maxRawRetentionMillis,
         latenessMillis,
-        families,
+        sketches,
         layouts,
         allDivisors);
   }
@@ -119,7 +122,7 @@ public record Deployment(
         rawRetentionMillis,
         maxRawRetentionMillis,
         latenessMillis,
-        families,
+        sketches,
         layouts,
         allDivisors);
   }
@@ -132,7 +135,7 @@ public record Deployment(
         rawRetentionMillis,
         maxRawRetentionMillis,
         latenessMillis,
-        families,
+        sketches,
         layouts,
         allDivisors);
   }
@@ -145,7 +148,7 @@ public record Deployment(
         rawRetentionMillis,
         maxRawRetentionMillis,
         latenessMillis,
-        families,
+        sketches,
         layouts,
         allDivisors);
   }
@@ -156,13 +159,50 @@ public record Deployment(
    * @throws InputException if there is no family of one of the names
    */
   public Deployment withFamilies(Set<String> families) {
+    List<String> known = knownSketches().stream().map(Family::name).toList();
     for (String family : families) {
-      if (!DEFAULT.families.contains(family)) {
+      if (!known.contains(family)) {
         throw new InputException(
             "there is no sketch family '%s'; choose among %s"
-                .formatted(family, String.join(", ", DEFAULT.families)));
+                .formatted(family, String.join(", ", known)));
       }
     }
+    return withSketches(
+        knownSketches().stream().filter(family -> families.contains(family.name())).toList());
+  }
+
+  /** Returns the names of the sketch families that a plan may use. */
+  @API(status = API.Status.INTERNAL)
+  public Set<String> families() {
+    return sketches.stream().map(Family::name).collect(toImmutableSet());
+  }
+
+  /** Returns the sketch families on the class path, allowed or not, and any that were added. */
+  @API(status = API.Status.INTERNAL)
+  public List<SketchFamily> knownSketches() {
+    return Stream.concat(Families.sketches().stream(), sketches.stream()).distinct().toList();
+  }
+
+  /**
+   * Returns a deployment whose plans may use a family too. It need not be on the class path.
+   *
+   * @throws IllegalArgumentException if a family of another class has its name
+   */
+  @API(status = API.Status.INTERNAL)
+  public Deployment plus(SketchFamily family) {
+    Family known =
+        Stream.concat(Families.all().stream(), sketches.stream())
+            .filter(each -> each.name().equals(family.name()))
+            .findFirst()
+            .orElseGet(() -> Families.checked(family));
+    checkArgument(
+        known.getClass() == family.getClass(), "two families are named '%s'", family.name());
+    return withSketches(
+        Stream.concat(sketches.stream(), Stream.of((SketchFamily) known)).distinct().toList());
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Deployment withSketches(List<SketchFamily> sketches) {
     return new Deployment(
         objective,
         memoryBytes,
@@ -170,7 +210,7 @@ public record Deployment(
         rawRetentionMillis,
         maxRawRetentionMillis,
         latenessMillis,
-        families,
+        sketches,
         layouts,
         allDivisors);
   }
@@ -184,7 +224,7 @@ public record Deployment(
         rawRetentionMillis,
         maxRawRetentionMillis,
         latenessMillis,
-        families,
+        sketches,
         layouts,
         allDivisors);
   }
@@ -198,7 +238,7 @@ public record Deployment(
         rawRetentionMillis,
         maxRawRetentionMillis,
         latenessMillis,
-        families,
+        sketches,
         layouts,
         allDivisors);
   }

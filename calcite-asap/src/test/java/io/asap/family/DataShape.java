@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Random;
 
 /** The shapes of data on which every sketch is tried. */
-enum DataShape {
+public enum DataShape {
   UNIFORM,
   ZIPF,
   LOG_NORMAL,
@@ -15,7 +15,7 @@ enum DataShape {
   TWO_POINT;
 
   /** Returns rows among which are NULLs and, in some draws, zeros and negative values. */
-  List<Row> draw(int count, Random random) {
+  public List<Row> draw(int count, Random random) {
     boolean signed = random.nextBoolean();
     List<Double> values = new ArrayList<>();
     for (int i = 0; i < count; i++) {

@@ -3,6 +3,8 @@ package io.asap.family;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.asap.family.distinct.Hll;
+import io.asap.family.distinct.Theta;
 import io.asap.function.Statistic;
 import io.asap.function.Statistic.Plain;
 import io.asap.function.Statistic.Quantile;
@@ -91,7 +93,7 @@ class FamiliesTest {
     for (int i = 0; i < slots * rows; i++) {
       // Three decimal places, so that the values suit a DECIMAL column too.
       double value = Math.rint(1000 * Math.exp(random.nextGaussian())) / 1000;
-      states.add(i % slots, i, family instanceof DistinctSketch ? i : value);
+      states.add(i % slots, i, family instanceof Hll || family instanceof Theta ? i : value);
     }
     assertThat(states.bytes() / (slots * family.bytes(size, rows)))
         .as("%s %s with %d rows", family, size, rows)

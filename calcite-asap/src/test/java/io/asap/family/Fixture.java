@@ -1,5 +1,6 @@
 package io.asap.family;
 
+import io.asap.accuracy.ErrorMetric;
 import io.asap.function.Statistic;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,17 +15,17 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /** Builds states from rows, directly or through windows, and reads them. */
-final class Fixture {
+public final class Fixture {
   /** A row's time and argument. */
-  record Row(long time, @Nullable Object value) {
-    double number() {
+  public record Row(long time, @Nullable Object value) {
+    public double number() {
       return ((Number) value).doubleValue();
     }
   }
 
   /** An evaluation that keeps its warnings. */
-  record Evaluation(long evaluationTime, List<String> warnings) implements ReadContext {
-    Evaluation(long evaluationTime) {
+  public record Evaluation(long evaluationTime, List<String> warnings) implements ReadContext {
+    public Evaluation(long evaluationTime) {
       this(evaluationTime, new ArrayList<>());
     }
 
@@ -35,33 +36,33 @@ final class Fixture {
   }
 
   /** The slot that holds a result. It has neighbours, so that a wrong stride shows. */
-  static final int SLOT = 1;
+  public static final int SLOT = 1;
 
-  static final RelDataTypeFactory TYPES = new SqlTypeFactoryImpl(RelDataTypeSystem.DEFAULT);
+  public static final RelDataTypeFactory TYPES = new SqlTypeFactoryImpl(RelDataTypeSystem.DEFAULT);
 
   private Fixture() {}
 
-  static RelDataType type(SqlTypeName name) {
+  public static RelDataType type(SqlTypeName name) {
     return TYPES.createSqlType(name);
   }
 
   /** Returns the sketches that take one value from each row, rather than an item and a weight. */
-  static Stream<SketchFamily> valueSketches() {
-    return Families.sketches().stream().filter(family -> !(family instanceof TopKFamily));
+  public static Stream<SketchFamily> valueSketches() {
+    return Families.sketches().stream().filter(family -> family.metric() != ErrorMetric.FREQUENCY);
   }
 
-  static Family exact(Statistic statistic, SqlTypeName type) {
+  public static Family exact(Statistic statistic, SqlTypeName type) {
     return Families.exact(statistic, type(type)).orElseThrow();
   }
 
   /** Returns rows of these values, a second apart. */
-  static List<Row> rows(List<?> values) {
+  public static List<Row> rows(List<?> values) {
     return IntStream.range(0, values.size())
         .mapToObj(i -> new Row(1000L * i, values.get(i)))
         .toList();
   }
 
-  static States direct(Family family, Parameters parameters, List<Row> rows) {
+  public static States direct(Family family, Parameters parameters, List<Row> rows) {
     States states = family.create(parameters);
     states.ensureCapacity(SLOT + 1);
     rows.forEach(row -> states.addObject(SLOT, row.time(), row.value()));
@@ -70,7 +71,7 @@ final class Fixture {
   }
 
   /** Cuts rows into windows at random, some empty, and merges neighbours in a random order. */
-  static States merged(
+  public static States merged(
       Family family, Parameters parameters, List<Row> rows, int windows, Random random) {
     int[] cuts = random.ints(windows - 1, 0, rows.size() + 1).sorted().toArray();
     States states = family.create(parameters);
@@ -97,7 +98,7 @@ final class Fixture {
     return result;
   }
 
-  static @Nullable Object read(States states, Statistic statistic) {
+  public static @Nullable Object read(States states, Statistic statistic) {
     return states.read(SLOT, statistic, new Evaluation(0));
   }
 }

@@ -17,12 +17,12 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The statistics of doubles by their definitions, over all rows at once. */
-final class Oracle {
+public final class Oracle {
   private static final MathContext DIGITS = new MathContext(60);
 
   private Oracle() {}
 
-  static @Nullable Double compute(Statistic statistic, List<Row> all, long now) {
+  public static @Nullable Double compute(Statistic statistic, List<Row> all, long now) {
     if (statistic == Sequential.CURRENT || statistic == Sequential.CURRENT_TIME) {
       Row newest = all.isEmpty() ? new Row(0, null) : all.get(all.size() - 1);
       if (newest.value() == null) {

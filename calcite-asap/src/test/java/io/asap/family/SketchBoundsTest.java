@@ -8,6 +8,8 @@ import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Guarantee;
 import io.asap.family.Fixture.Evaluation;
 import io.asap.family.Fixture.Row;
+import io.asap.family.distinct.Hll;
+import io.asap.family.distinct.Theta;
 import io.asap.function.Statistic;
 import io.asap.function.Statistic.Quantile;
 import java.util.Arrays;
@@ -52,7 +54,8 @@ class SketchBoundsTest {
   @MethodSource("io.asap.family.Fixture#valueSketches")
   void sketchThatIsTooSmallIsCaught(SketchFamily family) {
     Parameters built = family.sizes().get(0);
-    Parameters claimed = family.sizes().get(family instanceof DistinctSketch ? 7 : 5);
+    Parameters claimed =
+        family.sizes().get(family instanceof Hll || family instanceof Theta ? 7 : 5);
     assertThat(keepsBound(family, built, claimed, 1)).isFalse();
     assertThat(keepsBound(family, built, claimed, 300)).isFalse();
   }

@@ -7,6 +7,14 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Interners;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
+import io.asap.family.exact.AllRows;
+import io.asap.family.exact.IntegerSum;
+import io.asap.family.quantile.AllNumbers;
+import io.asap.family.quantile.DdSketch;
+import io.asap.family.quantile.Kll;
+import io.asap.family.topk.CountMin;
+import io.asap.family.topk.FrequentItems;
+import io.asap.family.topk.TopItems;
 import io.asap.function.Statistic;
 import io.asap.time.Span;
 import java.io.ByteArrayInputStream;
@@ -95,7 +103,9 @@ class StoredStatesTest {
   private static Object argument(Family family, Random random) {
     long number =
         random.nextBoolean() ? random.nextLong(-2000, 2000) : (long) Math.sqrt(random.nextInt(25));
-    if (family instanceof TopKFamily || family instanceof AllRows) {
+    if (family instanceof CountMin
+        || family instanceof FrequentItems
+        || family instanceof AllRows) {
       return Arrays.asList("item" + number, null, 1L + random.nextInt(50));
     } else if (family instanceof Kll
         || family instanceof DdSketch

@@ -2,7 +2,7 @@ package io.asap.runtime.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asap.family.TopItems;
+import io.asap.family.topk.TopItems;
 import io.asap.function.Statistic;
 import io.asap.rel.Readout;
 import io.asap.runtime.Membership;

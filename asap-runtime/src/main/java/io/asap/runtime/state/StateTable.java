@@ -51,7 +51,7 @@ public final class StateTable {
   }
 
   public static StateTable read(Decoder in, Counter merges) {
-    Family family = Families.named(in.readString()).orElseThrow();
+    Family family = Families.stored(in.readString());
     ImmutableMap.Builder<String, Number> size = ImmutableMap.builder();
     Map<?, ?> written = in.readValue(Map.class);
     written.forEach((name, value) -> size.put((String) name, (Number) value));

@@ -1,0 +1,79 @@
+package io.asap.family.exact;
+
+import io.asap.family.Domain;
+import io.asap.family.Parameters;
+import io.asap.family.ReadContext;
+import io.asap.family.StateStep;
+import io.asap.family.States;
+import io.asap.function.Statistic;
+import org.jspecify.annotations.Nullable;
+
+/** The number of arguments that are not NULL. */
+public final class Count extends FlatFamily {
+  public Count() {
+    super("count", Merging.DISJOINT, 1);
+  }
+
+  @Override
+  public boolean computes(Statistic statistic, Domain domain) {
+    return statistic == Statistic.Plain.COUNT;
+  }
+
+  @Override
+  public double nanos(StateStep step) {
+    return switch (step) {
+      case OPEN -> 7.97;
+      case ADD -> 4.78;
+      case MERGE -> 8.53;
+      case READ -> 9.88;
+      default -> 0;
+    };
+  }
+
+  @Override
+  public boolean subtracts() {
+    return true;
+  }
+
+  @Override
+  public boolean isNumeric() {
+    return false;
+  }
+
+  @Override
+  public States create(Parameters parameters) {
+    return new Column();
+  }
+
+  private final class Column extends Cells {
+    @Override
+    public void add(int slot, long time, double value) {
+      cells[slot]++;
+    }
+
+    @Override
+    public void addObject(int slot, long time, @Nullable Object value) {
+      if (value != null) {
+        cells[slot]++;
+      }
+    }
+
+    @Override
+    void combine(int at, Cells source, int from) {
+      cells[at] += source.cells[from];
+    }
+
+    @Override
+    public void subtract(int slot, States source, int sourceSlot) {
+      cells[slot] -= ((Cells) source).cells[sourceSlot];
+    }
+
+    @Override
+    public Object read(int slot, Statistic statistic, ReadContext context) {
+      if (statistic != Statistic.Plain.COUNT) {
+        throw cannotRead(statistic);
+      }
+      return cells[slot];
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package io.asap.family.exact;
+
+import io.asap.family.Domain;
+import io.asap.family.Parameters;
+import io.asap.family.ReadContext;
+import io.asap.family.StateStep;
+import io.asap.family.States;
+import io.asap.function.Statistic;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The compensated sum of doubles, for SUM and AVG.
+ *
+ * <p>A sum that nears overflow is kept scaled down by a power of two from then on, so the average
+ * of finite values is finite.
+ */
+public final class Sum extends FlatFamily {
+  private static final int COUNT = 0;
+  private static final int SCALED = 1;
+  private static final int SUM = 2;
+  private static final int LOST = 3;
+
+  private static final double NEAR_OVERFLOW = 0x1p1000;
+  private static final double SCALE = 0x1p-96;
+
+  public Sum() {
+    super("sum", Merging.DISJOINT, 4);
+  }
+
+  @Override
+  public boolean computes(Statistic statistic, Domain domain) {
+    return (statistic == Statistic.Plain.SUM || statistic == Statistic.Plain.AVG)
+        && domain == Domain.FLOATING;
+  }
+
+  @Override
+  public double nanos(StateStep step) {
+    return switch (step) {
+      case OPEN -> 11.6;
+      case ADD -> 6.22;
+      case MERGE -> 10.8;
+      case READ -> 11.6;
+      default -> 0;
+    };
+  }
+
+  @Override
+  public States create(Parameters parameters) {
+    return new Column();
+  }
+
+  private final class Column extends Cells {
+    @Override
+    public void add(int slot, long time, double value) {
+      int at = start(slot);
+      cells[at + COUNT]++;
+      accumulate(at, value);
+    }
+
+    @Override
+    void combine(int at, Cells source, int from) {
+      double sum = source.get(from + SUM);
+      double lost = source.get(from + LOST);
+      cells[at + COUNT] += source.cells[from + COUNT];
+      if (source.cells[from + SCALED] == 0) {
+        accumulate(at, sum);
+        accumulate(at, lost);
+      } else {
+        scale(at);
+        addCompensated(at + SUM, sum);
+        addCompensated(at + SUM, lost);
+      }
+    }
+
+    private void accumulate(int at, double value) {
+      if (cells[at + SCALED] == 0 && Math.abs(get(at + SUM) + value) < NEAR_OVERFLOW) {
+        addCompensated(at + SUM, value);
+      } else {
+        scale(at);
+        addCompensated(at + SUM, value * SCALE);
+      }
+    }
+
+    private void scale(int at) {
+      if (cells[at + SCALED] == 0) {
+        cells[at + SCALED] = 1;
+        set(at + SUM, get(at + SUM) * SCALE);
+        set(at + LOST, get(at + LOST) * SCALE);
+      }
+    }
+
+    @Override
+    public @Nullable Object read(int slot, Statistic statistic, ReadContext context) {
+      int at = start(slot);
+      if (cells[at + COUNT] == 0) {
+        return null;
+      }
+      double unit = cells[at + SCALED] == 0 ? 1 : 1 / SCALE;
+      return switch (expect(Statistic.Plain.class, statistic)) {
+        case SUM -> getCompensated(at + SUM) * unit;
+        case AVG -> getCompensated(at + SUM) / cells[at + COUNT] * unit;
+        default -> throw cannotRead(statistic);
+      };
+    }
+  }
+}
