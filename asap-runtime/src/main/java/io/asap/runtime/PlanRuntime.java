@@ -6,9 +6,11 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
+import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.dataflow.AttachedQuery;
 import io.asap.runtime.dataflow.Dataflow;
+import io.asap.runtime.dataflow.HistoryEditor;
 import io.asap.runtime.dataflow.Identities;
 import io.asap.runtime.dataflow.Substitutes;
 import io.asap.runtime.evidence.FactChecks;
@@ -152,6 +154,16 @@ public final class PlanRuntime {
     return add(series.in(dataflow.series()), series.labels(), times, values, from, to);
   }
 
+  /** Puts the samples that a series has in {@code (start, end]} in a run. */
+  @API(status = API.Status.INTERNAL)
+  public void read(SeriesHandle series, long start, long end, SampleRun into) {
+    Series held = series.in(dataflow.series());
+    into.to = into.from;
+    if (held != null) {
+      held.read(start, end, into);
+    }
+  }
+
   private Ingested add(
       @Nullable Series series, Labels labels, long[] times, double[] values, int from, int to) {
     Objects.checkFromToIndex(from, to, Math.min(times.length, values.length));
@@ -249,14 +261,15 @@ public final class PlanRuntime {
     return dataflow.series().series(matchers, interval);
   }
 
-  /**
-   * Also takes every sample within the lateness of event time, however far its series has run
-   * ahead. A caller that holds event time back can then fill a gap. It must come before the first
-   * row.
-   */
   @API(status = API.Status.INTERNAL)
   public void keepGapsOpen() {
     dataflow.series().keepGapsOpen();
+  }
+
+  /** Returns the means to replace past samples. It needs a runtime that keeps raw rows. */
+  @API(status = API.Status.INTERNAL)
+  public HistoryEditor history() {
+    return new HistoryEditor(dataflow);
   }
 
   /** Hands on the pace of each series held. */

@@ -6,14 +6,19 @@ import static io.asap.runtime.PlanFixture.merge;
 import static io.asap.runtime.PlanFixture.series;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import io.asap.function.Statistic;
 import io.asap.rel.RawDataMerge;
 import io.asap.rel.RawDataTumblingWindowChain;
 import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryMerge;
 import io.asap.rel.TimeRange;
+import io.asap.runtime.batch.SampleRun;
+import io.asap.runtime.dataflow.HistoryEditor;
 import io.asap.series.Labels;
+import io.asap.series.SeriesSelector;
 import io.asap.time.Grid;
+import io.asap.time.Interval;
 import io.asap.time.Layout;
 import io.asap.time.Schedule;
 import io.asap.time.Slice;
@@ -125,6 +130,67 @@ class ReplayTest {
               List.of(edge.apply(Slice.Part.HEAD), whole, edge.apply(Slice.Part.TAIL)));
       replay(new Random(seed), plan.runtime(plan.read(all, statistic)), statistic, span, 40, 40, 1);
     }
+  }
+
+  /** Another system knows better for stretches of the past, both recent and long expired. */
+  @ParameterizedTest
+  @EnumSource(Layout.class)
+  void replacedHistoryAgrees(Layout layout) {
+    for (int seed = 0; seed < 60; seed++) {
+      Random random = new Random(seed);
+      Statistic statistic = STATISTICS.get(layout == Layout.SUBTRACTIVE ? 0 : seed % 3);
+      Span span = Span.of(10L * (1 + random.nextInt(200)), 0);
+      PlanFixture plan = new PlanFixture(40);
+      Timing timing = seed % 2 == 0 ? Timing.INGESTION_TIME : Timing.QUERY_TIME;
+      PlanRuntime runtime = plan.runtime(plan.windowed(statistic, timing, layout, span));
+      runtime.keepRawRows();
+      samples.clear();
+      for (long now = 10; now < 3000; now += 10) {
+        for (int count = random.nextInt(9); count > 0; count--) {
+          add(
+              runtime,
+              series(random.nextInt(3)),
+              now - random.nextInt(10),
+              random.nextInt(9) + 0.0,
+              40);
+        }
+        runtime.advanceTo(now);
+        if (random.nextInt(10) == 0) {
+          long end = now - random.nextInt(random.nextBoolean() ? 30 : 2500);
+          rewrite(random, runtime.history(), new Interval(end - 1 - random.nextInt(900), end));
+        }
+        runtime.commit();
+        assertThat(byKey(runtime, "q0", now))
+            .as("seed %s at %s", seed, now)
+            .isEqualTo(expected(statistic, now + span.startMillis(), now));
+      }
+    }
+  }
+
+  private void rewrite(Random random, HistoryEditor history, Interval wanted) {
+    samples.values().forEach(all -> all.subMap(wanted.start(), false, wanted.end(), true).clear());
+    for (int count = random.nextInt(400); count > 0 && random.nextInt(200) > 0; count--) {
+      samples
+          .computeIfAbsent(series(random.nextInt(6)), key -> new TreeMap<>())
+          .put(random.nextLong(wanted.start(), wanted.end()) + 1, random.nextInt(9) + 0.0);
+    }
+    SeriesSelector selector = Iterables.getOnlyElement(history.selectors());
+    long margin = history.marginMillis(selector, wanted.start());
+    Interval replaced = new Interval(wanted.start() - margin, wanted.end() + margin);
+    long middle = random.nextLong(replaced.start(), replaced.end()) + 1;
+    for (Interval piece :
+        List.of(new Interval(middle, replaced.end()), new Interval(replaced.start(), middle))) {
+      Map<Labels, SampleRun> runs = new HashMap<>();
+      samples.forEach(
+          (series, all) ->
+              all.subMap(piece.start(), false, piece.end(), true)
+                  .forEach(
+                      (time, value) ->
+                          runs.computeIfAbsent(series, key -> new SampleRun())
+                              .insert(time, value)));
+      history.replace(selector, piece, runs);
+    }
+    history.rebuild(selector, replaced, wanted);
   }
 
   /**

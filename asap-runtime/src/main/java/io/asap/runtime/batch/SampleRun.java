@@ -89,6 +89,15 @@ public final class SampleRun {
     to++;
   }
 
+  /** Adds some later samples of another run to one that has arrays of its own. */
+  public void append(SampleRun other, int otherFrom, int otherTo) {
+    int count = otherTo - otherFrom;
+    reserve(to + count);
+    System.arraycopy(other.times, otherFrom, times, to, count);
+    System.arraycopy(other.values, otherFrom, values, to, count);
+    to += count;
+  }
+
   public void reserve(int capacity) {
     if (capacity > times.length) {
       times = Arrays.copyOf(times, Math.max(capacity, times.length + times.length / 2));

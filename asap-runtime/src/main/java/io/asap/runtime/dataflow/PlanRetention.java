@@ -124,6 +124,8 @@ final class PlanRetention {
               fixed,
               withSpare(Math.max(0, Math.min(millis, retainedMillis(scan, 0))), spareMillis));
         }
+      } else if (source instanceof MetricSource metric) {
+        metric.retain(Set.of(), retainedMillis(scan, spareMillis));
       } else {
         source.retain(retainedMillis(scan, spareMillis));
       }

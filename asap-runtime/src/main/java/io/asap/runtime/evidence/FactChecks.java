@@ -72,7 +72,7 @@ public final class FactChecks {
       if (check != null) {
         checks.put(premise, check);
         byIdentity.put("fact " + List.of(premise.subject(), premise.fact().name(), value), check);
-        source.scans().add(check);
+        source.observe(check);
       }
     }
   }

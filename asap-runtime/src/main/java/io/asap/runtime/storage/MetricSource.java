@@ -12,6 +12,7 @@ import io.asap.series.MetricTable;
 import io.asap.time.Interval;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -51,6 +52,7 @@ public final class MetricSource extends Source {
 
   private final SeriesStore store;
   private final boolean isAll;
+  private final Set<Set<LabelMatcher>> readers = new LinkedHashSet<>(0);
   private final List<Hold> holds = new ArrayList<>(0);
   private final List<OrderedWindows> orderedChains = new ArrayList<>(0);
   private long widestOrderedMillis;
@@ -85,6 +87,7 @@ public final class MetricSource extends Source {
 
   /** Holds the samples of the series that pass some matchers, for a query-time scan. */
   public void retain(Set<LabelMatcher> matchers, long millis) {
+    readers.add(matchers);
     retain(matchers.isEmpty() ? millis : 0);
     if (!matchers.isEmpty()) {
       if (holds.stream().noneMatch(hold -> hold.matchers.equals(matchers))) {
@@ -118,6 +121,47 @@ public final class MetricSource extends Source {
   /** Refuses a read of the series that pass some matchers, if it may miss samples. */
   void checkRawHeld(Interval interval, List<LabelMatcher> matchers) {
     checkHeld(interval, rawHorizon(hold -> matchers.containsAll(hold.matchers)));
+  }
+
+  /** Returns the fixed matchers of each reader of the plan that needs its raw samples. */
+  public Set<Set<LabelMatcher>> readers() {
+    return readers;
+  }
+
+  /** Returns the time after which the series that pass some matchers are sure to be held. */
+  public long rawHorizon(List<LabelMatcher> matchers) {
+    return isPulled() ? rawHorizon(hold -> matchers.containsAll(hold.matchers)) : Long.MAX_VALUE;
+  }
+
+  /** Returns the latest time whose raw samples some reader of a selector's series lacks. */
+  public long lackingThrough(Set<LabelMatcher> matchers) {
+    return holds.stream()
+        .filter(hold -> hold.matchers.containsAll(matchers))
+        .mapToLong(hold -> hold.retention.lackingThrough(clock.eventTime()))
+        .reduce(
+            matchers.isEmpty() ? raw.lackingThrough(clock.eventTime()) : TimeLimits.NEVER,
+            Math::max);
+  }
+
+  /** Notes that the series which pass some matchers have every sample of an interval again. */
+  public void regain(Set<LabelMatcher> matchers, Interval interval) {
+    if (matchers.isEmpty()) {
+      regain(interval);
+    }
+    for (Hold hold : holds) {
+      if (hold.matchers.containsAll(matchers)) {
+        hold.retention.regain(interval);
+        hold.droppedThrough = lowered(hold.droppedThrough, interval);
+      }
+    }
+  }
+
+  /** Notes samples that have replaced others of a series. Chains are not told. */
+  void spliced(Series series, SampleRun samples) {
+    if (samples.size() > 0) {
+      taken(samples.times[samples.from], samples.times[samples.to - 1]);
+      observers.run(shape(series, samples));
+    }
   }
 
   @Override
@@ -155,7 +199,7 @@ public final class MetricSource extends Source {
 
   /** Returns the oldest time at which a series may still get a sample out of order. */
   private long openFrom(Series series) {
-    return (store.keepsGapsOpen() ? Math.min(series.newest(), clock.eventTime()) : series.newest())
+    return (store.keepsGapsOpen ? Math.min(series.newest(), clock.eventTime()) : series.newest())
         - latenessMillis;
   }
 

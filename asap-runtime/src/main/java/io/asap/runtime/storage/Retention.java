@@ -1,6 +1,7 @@
 package io.asap.runtime.storage;
 
 import io.asap.runtime.batch.TimeLimits;
+import io.asap.time.Interval;
 
 /** How far behind event time something is held. */
 public final class Retention {
@@ -44,5 +45,17 @@ public final class Retention {
     }
     sweptAt = eventTime;
     return true;
+  }
+
+  /** Learns that an interval is held again, which may join what was held after it. */
+  public void regain(Interval interval) {
+    if (interval.end() >= lostThrough) {
+      lostThrough = Math.min(lostThrough, interval.start());
+    }
+  }
+
+  /** Returns the latest time that should be held at an event time and is not, if there is one. */
+  public long lackingThrough(long eventTime) {
+    return lostThrough > eventTime - heldMillis ? lostThrough : TimeLimits.NEVER;
   }
 }

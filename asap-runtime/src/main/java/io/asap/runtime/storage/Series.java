@@ -7,6 +7,7 @@ import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.batch.TimeLimits;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
+import io.asap.time.Interval;
 import io.asap.time.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -112,6 +113,40 @@ public final class Series implements SampleReader {
                 Chunks.pack(sealed, Chunks.SAMPLES, sealed.to)),
         samples,
         0);
+  }
+
+  /**
+   * Puts the samples of a run, which lie in an interval, in the place of those that it has there.
+   */
+  void splice(Interval interval, SampleRun run) {
+    Head now = head;
+    // The chunk before takes part too, so that a seam leaves no tiny chunk and the head no void.
+    int from = Math.max(0, firstChunkAfter(now.chunks, interval.start()) - 1);
+    boolean inHead = now.size() == 0 || interval.end() >= now.time(0) || now.chunks.length == 0;
+    int to =
+        inHead
+            ? now.chunks.length
+            : Math.min(now.chunks.length, firstChunkAfter(now.chunks, interval.end()) + 1);
+    SampleRun old = new SampleRun();
+    for (int i = from; i < to; i++) {
+      Chunks.unpack(now.chunks[i], old);
+    }
+    SampleRun unsealed = new SampleRun();
+    now.unpack(0, now.size(), inHead ? old : unsealed);
+
+    SampleRun spliced = new SampleRun();
+    spliced.append(old, 0, old.after(interval.start()));
+    spliced.append(run, run.from, run.to);
+    spliced.append(old, old.after(interval.end()), old.to);
+    int sealed =
+        inHead
+            ? Math.max(0, spliced.to - Head.UNSEALED) / Chunks.SAMPLES * Chunks.SAMPLES
+            : spliced.to;
+    List<long[]> chunks = new ArrayList<>();
+    for (int i = 0; i < sealed; i += Chunks.SAMPLES) {
+      chunks.add(Chunks.pack(spliced, i, Math.min(sealed, i + Chunks.SAMPLES)));
+    }
+    replace(from, to, chunks, inHead ? spliced : unsealed, inHead ? sealed : 0);
   }
 
   /** Publishes other chunks in the place of some, with a head of a run's samples from one on. */

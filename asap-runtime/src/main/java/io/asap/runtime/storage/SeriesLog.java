@@ -67,6 +67,15 @@ public final class SeriesLog {
                 check));
   }
 
+  /** Removes the samples of an interval. */
+  public void clear(Interval interval) {
+    for (Series series : after(interval.start())) {
+      bytes -= series.bytes();
+      series.splice(interval, new SampleRun());
+      bytes += series.bytes();
+    }
+  }
+
   /** Frees the samples up to about a time, and the series that have none left. */
   public void dropThrough(long time) {
     for (int id = 0; id < all.size(); id++) {

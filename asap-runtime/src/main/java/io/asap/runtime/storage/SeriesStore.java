@@ -21,6 +21,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -57,7 +58,9 @@ public final class SeriesStore {
   private final LongAdder sampleBytes = new LongAdder();
   private final AtomicLong membership = new AtomicLong();
   private @Nullable MetricSource all;
-  private boolean keepsGapsOpen;
+
+  /** The series whose samples are not freed, since windows are about to be built from them. */
+  private Predicate<Labels> pinned = labels -> false;
 
   /** It stands for the metrics that the plan does not read and whose last series has expired. */
   private final MetricSource forgotten;
@@ -110,12 +113,14 @@ public final class SeriesStore {
     return spareHorizon;
   }
 
+  boolean keepsGapsOpen;
+
   public void keepGapsOpen() {
     keepsGapsOpen = true;
   }
 
-  boolean keepsGapsOpen() {
-    return keepsGapsOpen;
+  public void pin(Predicate<Labels> series) {
+    pinned = series;
   }
 
   /** Returns the source of a metric, which is made if every metric is held. */
@@ -340,7 +345,7 @@ public final class SeriesStore {
         Math.min(
             named == null ? Long.MAX_VALUE : named.latestUnneeded(series),
             all == null ? Long.MAX_VALUE : all.latestUnneeded(series));
-    if (series.oldest() > unneeded) {
+    if (series.oldest() > unneeded || pinned.test(series.labels())) {
       return;
     }
     long before = series.bytes();
@@ -351,15 +356,37 @@ public final class SeriesStore {
     if (all != null) {
       all.dropped(series, dropped);
     }
-    sampleBytes.add((series.isEmpty() ? 0 : series.bytes()) - before);
+    settle(series, before);
+  }
+
+  /** Counts what a series holds after it has lost samples, and frees it if none is left. */
+  private void settle(Series series, long bytesBefore) {
+    sampleBytes.add((series.isEmpty() ? 0 : series.bytes()) - bytesBefore);
     if (series.isEmpty()) {
       series.store = null;
       index.remove(series.labels(), series.id);
-      if (named != null) {
-        named.remove(series);
+      if (series.metric != null) {
+        series.metric.remove(series);
       }
       changedMembership(series);
     }
+  }
+
+  /** Replaces the samples that a series has in an interval. No chain is told. */
+  public void splice(Labels labels, Interval interval, SampleRun samples) {
+    Series known = find(labels);
+    Series series = known == null ? create(labels) : known;
+    long before = series.bytes();
+    series.splice(interval, samples);
+    for (MetricSource source : Arrays.asList(series.metric, all)) {
+      if (source != null) {
+        synchronized (source) {
+          source.spliced(series, samples);
+          source.changed(interval.start() + 1, interval.end());
+        }
+      }
+    }
+    settle(series, before);
   }
 
   /** Returns a number that changes whenever a metric gains or loses a series. */

@@ -32,6 +32,7 @@ public abstract sealed class Source permits TableSource, MetricSource {
   final Retention raw = new Retention();
   final ChangeLog changes = new ChangeLog();
 
+  final FanOut observers = new FanOut();
   private final FanOut scans = new FanOut();
   private final List<Windows> chains = new ArrayList<>();
   private final List<LongPredicate> guards = new ArrayList<>();
@@ -71,6 +72,12 @@ public abstract sealed class Source permits TableSource, MetricSource {
     return scans;
   }
 
+  /** Shows a sink every row that is taken, also those that replace history. */
+  public final void observe(StreamSink sink) {
+    scans.add(sink);
+    observers.add(sink);
+  }
+
   /** Returns the time of the oldest row ever given, or the largest long if there is none. */
   public final long firstTime() {
     return firstTime;
@@ -96,6 +103,20 @@ public abstract sealed class Source permits TableSource, MetricSource {
   /** Notes that rows up to a time may have come while no plan read this table. */
   public final void missed(long time) {
     missedThrough = Math.max(missedThrough, time);
+  }
+
+  /** Notes that the raw store has every row of an interval again. */
+  final void regain(Interval interval) {
+    raw.regain(interval);
+    droppedThrough = lowered(droppedThrough, interval);
+    missedThrough = lowered(missedThrough, interval);
+  }
+
+  /** Returns up to when rows are missing, once those of an interval are there. */
+  static long lowered(long missingThrough, Interval regained) {
+    return regained.end() >= missingThrough
+        ? Math.min(missingThrough, regained.start())
+        : missingThrough;
   }
 
   /** Returns the latest time of which the raw store does not hold every row. */
@@ -160,7 +181,8 @@ public abstract sealed class Source permits TableSource, MetricSource {
     changed(from, through);
   }
 
-  private void changed(long from, long through) {
+  /** Has the results dropped that read a time from one through another. */
+  public final void changed(long from, long through) {
     if (changes.isEmpty()) {
       clock.willCommit(this);
     }

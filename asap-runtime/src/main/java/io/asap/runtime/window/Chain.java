@@ -60,6 +60,9 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
    */
   abstract void evict(long eventTime, boolean sweep);
 
+  /** Empties the windows of an interval, and has them filled again. */
+  abstract void refill(Interval windows, Runnable fill);
+
   abstract long heldBytes();
 
   public final long bytes() {
@@ -170,6 +173,43 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
     buildThrough(grid.ceiling(rawHorizon));
     failuresByWindow.headMap(grid.windowOf(horizon), true).clear();
     evict(eventTime, sweep);
+  }
+
+  public final Source source() {
+    return input.source();
+  }
+
+  public final Grid grid() {
+    return grid;
+  }
+
+  /** Returns the latest time that it should hold at an event time and does not. */
+  public final long lackingThrough(long eventTime) {
+    return retention.lackingThrough(eventTime);
+  }
+
+  /** Builds some windows again from the raw store, which must have all their rows. */
+  public final void rebuild(Interval windows, long eventTime) {
+    synchronized (input.source()) {
+      retention.regain(windows);
+      horizon = Math.min(horizon, grid.floor(retention.horizonAt(eventTime)));
+      Interval held =
+          new Interval(Math.max(windows.start(), horizon), Math.min(windows.end(), built));
+      if (!held.isEmpty()) {
+        failuresByWindow
+            .subMap(grid.windowOf(held.start() + 1), true, grid.windowOf(held.end()), true)
+            .clear();
+        refill(held, () -> input.source().read(held, input.view(this)));
+      }
+    }
+  }
+
+  /** Gives up the windows through a time, since they are known to be wrong. */
+  public final void lose(long time) {
+    synchronized (input.source()) {
+      retention.lose(grid.ceiling(time));
+      horizon = Math.max(horizon, grid.ceiling(time));
+    }
   }
 
   public final void write(Encoder out) {

@@ -1,5 +1,7 @@
 package io.asap.runtime.window;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.runtime.batch.Batch;
@@ -53,6 +55,13 @@ public final class RawChain extends Chain {
     }
     RowBatcher.send(plain, sink);
     sink.accept(series);
+  }
+
+  @Override
+  void refill(Interval windows, Runnable fill) {
+    checkState(rows.rows(windows).isEmpty(), "only the samples of series are replaced");
+    samples.clear(windows);
+    fill.run();
   }
 
   @Override

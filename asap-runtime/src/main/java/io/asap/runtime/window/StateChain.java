@@ -30,8 +30,10 @@ import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -280,6 +282,37 @@ public final class StateChain extends Chain {
           }
         };
     samples.accept(new Interval(end - grid.widthMillis(), end), input.view(rebuilder));
+  }
+
+  @Override
+  void refill(Interval times, Runnable fill) {
+    long first = grid.windowOf(times.start() + 1);
+    long last = grid.windowOf(times.end());
+    windows(first, last).keySet().forEach(index -> windowsByIndex.remove((long) index));
+    windows(first, last).clear();
+    firstChanged = Math.min(firstChanged, first);
+    lastChanged = Math.max(lastChanged, last);
+    BitSet unplaced = new BitSet();
+    for (int slot = 0; slot < newestWindows.length; slot++) {
+      if (first <= newestWindows[slot] && newestWindows[slot] <= last) {
+        newestWindows[slot] = Long.MIN_VALUE;
+        unplaced.set(slot);
+      }
+    }
+    fill.run();
+
+    // A key that these windows no longer have lives on in an older one, or not at all.
+    for (Map.Entry<Long, StateColumn> window :
+        windows.headMap(last, true).descendingMap().entrySet()) {
+      for (int slot = unplaced.nextSetBit(0); slot >= 0; slot = unplaced.nextSetBit(slot + 1)) {
+        if (window.getValue().next(slot) == slot) {
+          newestWindows[slot] = window.getKey();
+          unplaced.clear(slot);
+        }
+      }
+    }
+    unplaced.stream().forEach(keys::release);
+    publishChanges();
   }
 
   private void publishChanges() {

@@ -1,0 +1,81 @@
+package io.asap.runtime.storage;
+
+import io.asap.runtime.batch.SampleRun;
+import io.asap.series.LabelMatcher;
+import io.asap.series.Labels;
+import io.asap.series.SeriesSelector;
+import io.asap.time.Span;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+
+/**
+ * Tells from the rhythm of each series how far its samples have all arrived. A series that is
+ * scraped every 15 s and was last seen at 12:00:00 has nothing missing before 12:00:15. Any thread
+ * may ask.
+ */
+public final class Cadence {
+  /** So much before the time in question shows the rhythm. No series is scraped less often. */
+  private static final long CONTEXT_MILLIS = 300_000;
+
+  /** With fewer samples, a hole could pass for the interval. */
+  private static final int FEWEST_SAMPLES = 3;
+
+  private Cadence() {}
+
+  /**
+   * Returns the time through which no series of a selector lacks a sample that was due, or nothing
+   * if there is no series to tell by.
+   *
+   * @param settled a series that fell silent before this time is known to have ended
+   * @param verified a hole that closed by this time is known to be true
+   */
+  public static OptionalLong wholeThrough(
+      SeriesStore store, SeriesSelector selector, long settled, long verified) {
+    Predicate<Labels> selected = LabelMatcher.compile(selector.matchers());
+    SampleRun run = new SampleRun();
+    OptionalLong whole = OptionalLong.empty();
+    for (Series series : store.candidates(selector.metric(), List.copyOf(selector.matchers()))) {
+      if (series.newest() > settled - CONTEXT_MILLIS && selected.test(series.labels())) {
+        series.read(settled - CONTEXT_MILLIS, Span.FOREVER, run);
+        long own = wholeThrough(run, settled, verified);
+        if (own < whole.orElse(Long.MAX_VALUE)) {
+          whole = OptionalLong.of(own);
+        }
+      }
+    }
+    return whole;
+  }
+
+  private static long wholeThrough(SampleRun run, long settled, long verified) {
+    long shortest = Long.MAX_VALUE;
+    long longest = 0;
+    for (int i = run.from + 1; i < run.to; i++) {
+      shortest = Math.min(shortest, run.times[i] - run.times[i - 1]);
+    }
+    for (int i = run.from + 1; i < run.to; i++) {
+      long step = run.times[i] - run.times[i - 1];
+      longest = isHole(step, shortest) ? longest : Math.max(longest, step);
+    }
+    // The last scrape may have been late by as much as the steps differ, and the next be on time.
+    long dueAfter = run.size() < FEWEST_SAMPLES ? 1 : shortest - (longest - shortest);
+    for (int i = run.from; i < run.to; i++) {
+      boolean lacksNext =
+          i + 1 == run.to
+              || (run.times[i + 1] > verified && isHole(run.times[i + 1] - run.times[i], shortest));
+      long whole = run.times[i] + dueAfter - 1;
+      if (lacksNext && !SampleRun.isStale(run.values[i])) {
+        if (whole >= settled) {
+          return whole;
+        } else if (run.size() < FEWEST_SAMPLES && verified < run.times[i] + CONTEXT_MILLIS) {
+          return settled;
+        }
+      }
+    }
+    return Long.MAX_VALUE;
+  }
+
+  private static boolean isHole(long step, long interval) {
+    return step > interval + interval / 2;
+  }
+}
