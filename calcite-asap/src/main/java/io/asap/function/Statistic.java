@@ -136,20 +136,24 @@ public sealed interface Statistic {
         long firstMillis, long sampledMillis, long count, double first, double rise) {
       double sampled = sampledMillis / 1000.0;
       double step = sampled / (count - 1);
-      double before = reach(firstMillis, step);
-      double after = reach(span.rangeMillis() - firstMillis - sampledMillis, step);
+      double before = reach(firstMillis / 1000.0, step);
+      double after = reach((span.rangeMillis() - firstMillis - sampledMillis) / 1000.0, step);
       if (kind != Kind.DELTA && rise > 0 && first >= 0) {
         // A counter is not extrapolated back to below zero.
         double sinceZero = sampled * (first / rise);
-        before = sinceZero < before ? sinceZero : before;
+        if (kind.isZeroFirst()) {
+          before = sinceZero < firstMillis / 1000.0 ? reach(sinceZero, step) : before;
+        } else {
+          before = sinceZero < before ? sinceZero : before;
+        }
       }
       double factor = (sampled + before + after) / sampled;
-      return rise * (kind == Kind.RATE ? factor / (span.rangeMillis() / 1000.0) : factor);
+      boolean perSecond = kind == Kind.RATE || kind == Kind.RATE_ZERO_FIRST;
+      return rise * (perSecond ? factor / (span.rangeMillis() / 1000.0) : factor);
     }
 
     /** Returns for how long a series is taken to go on into a gap at one end of the span. */
-    private static double reach(long gapMillis, double stepSeconds) {
-      double gap = gapMillis / 1000.0;
+    private static double reach(double gap, double stepSeconds) {
       return gap >= stepSeconds * LONGEST_GAP ? stepSeconds / 2 : gap;
     }
 
@@ -157,7 +161,18 @@ public sealed interface Statistic {
     public enum Kind {
       RATE,
       INCREASE,
-      DELTA
+      DELTA,
+      RATE_ZERO_FIRST,
+      INCREASE_ZERO_FIRST;
+
+      /** Returns it as before Prometheus 2.51, which judged a gap after cutting it off at zero. */
+      public Kind zeroFirst() {
+        return this == RATE ? RATE_ZERO_FIRST : this == INCREASE ? INCREASE_ZERO_FIRST : this;
+      }
+
+      boolean isZeroFirst() {
+        return this == RATE_ZERO_FIRST || this == INCREASE_ZERO_FIRST;
+      }
     }
 
     @Override

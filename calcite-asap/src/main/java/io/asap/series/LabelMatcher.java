@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record LabelMatcher(String name, String operator, String text) {
   private static final String SPECIAL = "\\.+*?()|[]{}^$";
+  private static final String ESCAPED = SPECIAL + "'-/:";
   private static final int REMEMBERED_VALUES = 64;
 
   private record Verdict(String value, boolean matches) {}
@@ -66,7 +67,7 @@ public record LabelMatcher(String name, String operator, String text) {
       if (next == '|') {
         values.add(value.toString());
         value.setLength(0);
-      } else if (next == '\\' && i + 1 < end && SPECIAL.indexOf(text.charAt(i + 1)) >= 0) {
+      } else if (next == '\\' && i + 1 < end && ESCAPED.indexOf(text.charAt(i + 1)) >= 0) {
         value.append(text.charAt(++i));
       } else if (SPECIAL.indexOf(next) >= 0) {
         return Optional.empty();

@@ -172,13 +172,14 @@ final class Algebra {
 
   /** Returns the vector of rows whose labels, in column 0, lose the metric's name. */
   InstantVector withoutName(RelNode input, LabelFacts facts, RexNode value) {
-    RexNode labels = retain(column(input, InstantVector.LABELS), facts, LabelNames.NAMELESS);
+    RexNode labels =
+        retain(column(input, InstantVector.LABELS), facts, LabelNames.WITHOUT_METADATA);
     RelNode rel = samples(input, labels, value);
     return new InstantVector(
-        facts.isKey(LabelNames.NAMELESS)
+        facts.isKey(LabelNames.WITHOUT_METADATA)
             ? rel
             : unique(rel, DUPLICATE_SERIES, InstantVector.LABELS),
-        facts.retain(LabelNames.NAMELESS));
+        facts.retain(LabelNames.WITHOUT_METADATA));
   }
 
   RelNode unique(RelNode input, String message, int... keys) {

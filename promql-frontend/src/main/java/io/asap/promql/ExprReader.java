@@ -10,6 +10,7 @@ import io.asap.promql.PromqlParser.MatcherContext;
 import io.asap.promql.PromqlParser.ModifiersContext;
 import io.asap.promql.PromqlParser.PrimaryContext;
 import io.asap.promql.PromqlParser.SuffixContext;
+import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import java.util.List;
 import java.util.Locale;
@@ -140,10 +141,13 @@ final class ExprReader {
       if (named && matcher.name().equals(Labels.NAME)) {
         throw Position.of(written.start).error("the metric's name is given twice");
       }
+      // A list of values is looked up and never compiled, so it may be of any length.
       boolean matchesEmpty =
-          matcher.operator().endsWith("~")
-              ? Regexes.compile(matcher.text(), Position.of(written.stop)).matches("")
-              : matcher.text().isEmpty();
+          new LabelMatcher(matcher.name(), matcher.operator(), matcher.text())
+              .listedValues()
+              .map(values -> values.contains(""))
+              .orElseGet(
+                  () -> Regexes.compile(matcher.text(), Position.of(written.stop)).matches(""));
       selective |= matchesEmpty == matcher.operator().startsWith("!");
       matchers.add(matcher);
     }

@@ -133,8 +133,20 @@ final class Lowering {
         .perSeries(Selectors.lower(algebra, selector.matchers(), lookback), statistic);
   }
 
+  /** Returns a rate, an increase or a delta, which extrapolates to the ends of its range. */
+  Statistic.Change change(Statistic.Change.Kind kind, Span read) {
+    if (options.release() == PromqlOptions.Release.V3) {
+      return new Statistic.Change(kind, read);
+    }
+    return new Statistic.Change(
+        options.release() == PromqlOptions.Release.V2_0 ? kind.zeroFirst() : kind,
+        new Span(read.startMillis() + 1, read.endMillis(), read.at()));
+  }
+
   private Span span(long rangeMillis, Expr.Shift shift) {
-    Span span = Span.of(rangeMillis, Objects.requireNonNullElse(shift.offsetMillis(), 0L));
+    long startInstant = options.release() == PromqlOptions.Release.V3 ? 0 : 1;
+    Span span =
+        Span.of(rangeMillis + startInstant, Objects.requireNonNullElse(shift.offsetMillis(), 0L));
     Expr.Anchor anchor = shift.anchor();
     if (anchor == null) {
       return span;

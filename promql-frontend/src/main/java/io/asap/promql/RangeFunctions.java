@@ -32,9 +32,9 @@ final class RangeFunctions {
     return switch (call.function()) {
       case "first_over_time" -> perSeries(range, Sequential.FIRST);
       case "last_over_time" -> perSeries(range, Sequential.LAST);
-      case "rate" -> ordered(range, new Change(Change.Kind.RATE, range.span()));
-      case "increase" -> ordered(range, new Change(Change.Kind.INCREASE, range.span()));
-      case "delta" -> ordered(range, new Change(Change.Kind.DELTA, range.span()));
+      case "rate" -> ordered(range, lowering.change(Change.Kind.RATE, range.span()));
+      case "increase" -> ordered(range, lowering.change(Change.Kind.INCREASE, range.span()));
+      case "delta" -> ordered(range, lowering.change(Change.Kind.DELTA, range.span()));
       case "irate" -> ordered(range, Sequential.IRATE);
       case "idelta" -> ordered(range, Sequential.IDELTA);
       case "deriv" -> ordered(range, Sequential.DERIV);

@@ -50,7 +50,9 @@ final class Selectors {
         MetricTable.VALUE,
         MetricTable.TIME,
         span,
-        new LabelFacts(LabelNames.ALL, LabelNames.ALL.minus(fixed)));
+        new LabelFacts(
+            LabelNames.ALL,
+            LabelNames.ALL.minus(name.isPresent() ? fixed.union(LabelNames.METADATA) : fixed)));
   }
 
   /** Returns the labels that {@code absent()} reports for an argument. */

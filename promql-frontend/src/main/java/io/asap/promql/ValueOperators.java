@@ -127,7 +127,7 @@ final class ValueOperators {
 
   /** Returns which of the "many" side's labels a result keeps. */
   private static LabelNames keptLabels(Expr.Binary binary) {
-    LabelNames kept = filters(binary) ? LabelNames.ALL : LabelNames.NAMELESS;
+    LabelNames kept = filters(binary) ? LabelNames.ALL : LabelNames.WITHOUT_METADATA;
     if (binary.matching().cardinality() != Expr.Cardinality.ONE_TO_ONE) {
       return kept;
     }

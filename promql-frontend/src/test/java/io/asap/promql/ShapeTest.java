@@ -38,7 +38,7 @@ class ShapeTest {
             """
             Aggregate(group=[{0}], val=[SUM($1)])
               Project(labels=[KEEP_LABELS($0, 'a', 'b')], val=[$1])
-                Project(labels=[DROP_LABELS($0, '__name__')], val=[$1])
+                Project(labels=[DROP_LABELS($0, '__name__', '__type__', '__unit__')], val=[$1])
                   Filter(condition=[IS NOT NULL($1)])
                     Aggregate(group=[{0}], val=[RATE(t-5m, t]($2, $1)])
                       TimeRange(time=[1], range=[(t-5m, t]])
@@ -53,12 +53,12 @@ class ShapeTest {
             """
             Project(labels=[$0], val=[/($1, $3)])
               Join(condition=[=($0, $2)], joinType=[inner])
-                Project(labels=[DROP_LABELS($0, '__name__')], val=[$1])
+                Project(labels=[DROP_LABELS($0, '__name__', '__type__', '__unit__')], val=[$1])
                   Filter(condition=[IS NOT NULL($1)])
                     Aggregate(group=[{0}], val=[QUANTILE[0.99]($2)])
                       TimeRange(time=[1], range=[(t-1m, t]])
                         TableScan(table=[[x]])
-                Project(labels=[DROP_LABELS($0, '__name__')], val=[$1])
+                Project(labels=[DROP_LABELS($0, '__name__', '__type__', '__unit__')], val=[$1])
                   Filter(condition=[IS NOT NULL($1)])
                     Aggregate(group=[{0}], val=[QUANTILE[0.5]($2)])
                       TimeRange(time=[1], range=[(t-1m, t]])
@@ -74,7 +74,7 @@ class ShapeTest {
             Project(labels=[$0], val=[$1])
               PartitionedSort(partition=[{2}], order=[[1 DESC-nulls-last, 0]], limit=[2.0E0])
                 Project(labels=[$0], val=[$1], partition=[KEEP_LABELS($0, 'job')])
-                  Project(labels=[DROP_LABELS($0, '__name__')], val=[CAST($1) NOT NULL])
+                  Project(labels=[DROP_LABELS($0, '__name__', '__type__', '__unit__')], val=[CAST($1) NOT NULL])
                     Filter(condition=[FLOAT_GT($1, 0.0E0)])
                       Aggregate(group=[{0}], val=[COUNT($1)])
                         Subquery(range=[(t-2m, t-1m]], step=[10s])
@@ -137,7 +137,11 @@ class ShapeTest {
   @Test
   void optionsFillInWhatAQueryLeavesOut() {
     PromqlFrontend frontend =
-        new PromqlFrontend(new PromqlOptions(7000, 3000, null).withRange(10_000, 70_000, 20_000));
+        new PromqlFrontend(
+            PromqlOptions.DEFAULT
+                .withLookbackMillis(7000)
+                .withSubqueryStepMillis(3000)
+                .withRange(10_000, 70_000, 20_000));
     assertThat(plan(frontend, "x[1m:]")).contains("step=[3s]", "(t-7s, t]");
     assertThat(plan(frontend, "(x @ start())[range():step()] @ end()"))
         .isEqualTo(plan(frontend, "(x @ 10)[1m:20s] @ 70"));
