@@ -1,6 +1,6 @@
 package io.asap.cli;
 
-import io.asap.memo.Operators;
+import io.asap.rel.Operators;
 import io.asap.trait.StateType;
 import io.asap.trait.Traits;
 import java.util.LinkedHashMap;

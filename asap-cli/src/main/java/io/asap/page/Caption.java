@@ -1,6 +1,6 @@
 package io.asap.page;
 
-import io.asap.memo.Operators;
+import io.asap.rel.Operators;
 import io.asap.rel.Readout;
 import io.asap.rel.Sliced;
 import io.asap.rel.WindowChain;

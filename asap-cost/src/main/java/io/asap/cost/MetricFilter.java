@@ -3,7 +3,7 @@ package io.asap.cost;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.asap.coverage.LabelCondition;
-import io.asap.coverage.SelectProject;
+import io.asap.rel.Members;
 import io.asap.rel.Subquery;
 import io.asap.rel.TimeRange;
 import io.asap.series.MetricTable;
@@ -25,7 +25,7 @@ record MetricFilter(String metric, Set<LabelCondition> matchers) {
     if (!(rel instanceof Filter filter)) {
       return Optional.empty();
     }
-    return SelectProject.find(filter.getInput(), TableScan.class)
+    return Members.find(filter.getInput(), TableScan.class)
         .flatMap(EventTable::of)
         .filter(MetricTable.class::isInstance)
         .map(

@@ -1,6 +1,6 @@
 package io.asap.cost;
 
-import io.asap.coverage.SelectProject;
+import io.asap.rel.Members;
 import io.asap.rel.TimeRange;
 import io.asap.rel.WindowChain;
 import io.asap.workload.EventTable;
@@ -35,7 +35,7 @@ final class RetentionEstimate {
 
   /** Returns how many seconds back any query reads the table of a stream or a chain. */
   double reach(RelNode stream) {
-    RelNode rel = SelectProject.find(stream, RelNode.class).orElseThrow();
+    RelNode rel = Members.definition(stream);
     return rel instanceof TableScan scan
         ? reachSeconds.getOrDefault(EventTable.of(scan).orElseThrow().name(), 0.0)
         : reach(rel.getInput(0));

@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.asap.coverage.LabelCondition;
 import io.asap.function.Statistic;
+import io.asap.rel.Members;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.RawDataMerge;
 import io.asap.rel.Readout;
@@ -32,7 +33,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
@@ -48,7 +48,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 
-/** Predicts the size of each operator's result. All candidates of a group share its first one's. */
+/** Predicts the size of each operator's result. All candidates of a group share one estimate. */
 final class SizeEstimator {
   /** A span with no start is priced as if it held this much. */
   static final long HORIZON_MILLIS = Duration.ofDays(30).toMillis();
@@ -75,7 +75,7 @@ final class SizeEstimator {
   Size shared(RelNode rel) {
     Size size = inputs.get(rel);
     if (size == null) {
-      size = of(original(rel));
+      size = of(Members.definition(rel));
       inputs.put(rel, size);
     }
     return size;
@@ -176,16 +176,12 @@ final class SizeEstimator {
   Size during(RelNode stream, double seconds) {
     Size size = shared(stream);
     List<Cardinality> distinct = new ArrayList<>(size.distinct());
-    if (original(stream) instanceof Project project) {
+    if (Members.definition(stream) instanceof Project project) {
       for (int i = 0; i < distinct.size(); i++) {
         distinct.set(i, Selectivity.values(input(project), project.getProjects().get(i), seconds));
       }
     }
     return size.withRows(size.rows() * seconds).withColumns(distinct);
-  }
-
-  private static RelNode original(RelNode rel) {
-    return rel instanceof RelSubset subset ? requireNonNull(subset.getOriginal()) : rel;
   }
 
   /** Returns the seconds that a slice holds, on average if its length varies. */

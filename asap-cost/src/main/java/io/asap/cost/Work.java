@@ -24,10 +24,10 @@ import static io.asap.cost.Constant.TAKE_SAMPLE_NANOS;
 import static io.asap.cost.Constant.UNPACK_NANOS;
 import static java.util.Objects.requireNonNull;
 
-import io.asap.coverage.SelectProject;
 import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
+import io.asap.rel.Members;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.RawDataMerge;
 import io.asap.rel.Readout;
@@ -199,7 +199,7 @@ final class Work {
     for (RelNode group = stream; ; ) {
       Size size = sizes.shared(group);
       samples = samples == null && size.isSamples() ? size : samples;
-      RelNode rel = SelectProject.find(group, RelNode.class).orElseThrow();
+      RelNode rel = Members.definition(group);
       if (rel instanceof TableScan) {
         return work
             + finding(size, seconds)

@@ -6,7 +6,7 @@ import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.asap.function.Statistic;
-import io.asap.memo.Operators;
+import io.asap.rel.Operators;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.Subquery;
 import io.asap.rel.TimeRange;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.hash.Hashing;
-import io.asap.memo.Operators;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.PlannedQuery;
+import io.asap.rel.Operators;
 import io.asap.workload.Deployment;
 import io.asap.workload.Query;
 import java.util.ArrayList;

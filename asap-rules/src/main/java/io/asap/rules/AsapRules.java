@@ -1,34 +1,93 @@
 package io.asap.rules;
 
 import io.asap.coverage.ChainIdentity;
+import io.asap.memo.RuleConfig;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.Rules;
+import io.asap.rules.physical.IngestionTimeRule;
+import io.asap.rules.physical.KeptChainRule;
+import io.asap.rules.physical.KeptResultRule;
+import io.asap.rules.physical.QueryTimeRule;
+import io.asap.rules.sharing.KeyRollUpRule;
+import io.asap.rules.sharing.LiftFilterRule;
+import io.asap.rules.sharing.ParameterPullUpRule;
+import io.asap.rules.sharing.TopKReuseRule;
+import io.asap.rules.sharing.WiderScanRule;
+import io.asap.rules.sharing.WindowRollUpRule;
+import io.asap.rules.summary.AggregateSplitRule;
+import io.asap.rules.summary.CountOfGroupsRule;
+import io.asap.rules.summary.ErrorMetricRule;
+import io.asap.rules.summary.ExactAccumulatorRule;
+import io.asap.rules.summary.FusedBuildRule;
+import io.asap.rules.summary.SketchRule;
+import io.asap.rules.summary.SketchSizeRule;
+import io.asap.rules.summary.TopKCandidatesRule;
+import io.asap.rules.summary.TopKSketchRule;
+import io.asap.rules.window.BoundaryWindowRule;
+import io.asap.rules.window.KeptStateRule;
+import io.asap.rules.window.LayoutRule;
+import io.asap.rules.window.RawEdgesRule;
+import io.asap.rules.window.RawWindowRule;
+import io.asap.rules.window.TimeRangeRule;
+import io.asap.rules.window.TumblingWindowRule;
 import io.asap.time.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelRule;
 import org.apiguardian.api.API;
 
-/** ASAP's rules, in passes. */
+/**
+ * ASAP's rules, one by one as in Calcite's {@code CoreRules}, and in the passes of {@link #ALL}.
+ * Each can be added to any planner.
+ */
 @API(status = API.Status.STABLE)
 public final class AsapRules {
-  /** Every rule. */
+  // These need only the operators that they match.
+  public static final RelRule<RuleConfig> TIME_RANGE = TimeRangeRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> AGGREGATE_SPLIT = AggregateSplitRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> EXACT_ACCUMULATOR = ExactAccumulatorRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> FUSED_BUILD = FusedBuildRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> WIDER_SCAN = WiderScanRule.DEFAULT.toRule();
+
+  // These need the workload, and so match only in a planner that has its context.
+  public static final RelRule<RuleConfig> PARAMETER_PULL_UP = ParameterPullUpRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> COUNT_OF_GROUPS = CountOfGroupsRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> SKETCH = SketchRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> TOP_K_SKETCH = TopKSketchRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> TOP_K_CANDIDATES = TopKCandidatesRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> TOP_K_REUSE = TopKReuseRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> LIFT_FILTER = LiftFilterRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> KEY_ROLL_UP = KeyRollUpRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> WINDOW_ROLL_UP = WindowRollUpRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> TUMBLING_WINDOW = TumblingWindowRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> BOUNDARY_WINDOW = BoundaryWindowRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> RAW_EDGES = RawEdgesRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> RAW_WINDOW = RawWindowRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> SLIDING_LAYOUT =
+      LayoutRule.config(Layout.SLIDING).toRule();
+  public static final RelRule<RuleConfig> SUBTRACTIVE_LAYOUT =
+      LayoutRule.config(Layout.SUBTRACTIVE).toRule();
+  public static final RelRule<RuleConfig> LEVELS_LAYOUT = LayoutRule.config(Layout.LEVELS).toRule();
+  public static final RelRule<RuleConfig> SKETCH_SIZE = SketchSizeRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> ERROR_METRIC = ErrorMetricRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> QUERY_TIME = QueryTimeRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> INGESTION_TIME = IngestionTimeRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> KEPT_RESULT = KeptResultRule.DEFAULT.toRule();
+
+  /** Every rule, in passes. */
   public static final Rules ALL =
-      new Rules(
-          around(
-              List.of(List.of(new ParameterPullUpRule())),
-              List.of(
-                  List.of(new LiftFilterRule()),
-                  List.of(new KeyRollUpRule(), new WindowRollUpRule(), new WiderScanRule()),
-                  List.of(new TumblingWindowRule(), new BoundaryWindowRule(), new RawEdgesRule()),
-                  List.of(new RawWindowRule()),
-                  List.of(
-                      new LayoutRule(Layout.SLIDING),
-                      new LayoutRule(Layout.SUBTRACTIVE),
-                      new LayoutRule(Layout.LEVELS)))),
-          List.of(new QueryTimeRule(), new IngestionTimeRule(), new KeptResultRule()));
+      rules(
+          List.of(PARAMETER_PULL_UP),
+          List.of(
+              List.of(LIFT_FILTER),
+              List.of(KEY_ROLL_UP, WINDOW_ROLL_UP, WIDER_SCAN),
+              List.of(TUMBLING_WINDOW, BOUNDARY_WINDOW, RAW_EDGES),
+              List.of(RAW_WINDOW),
+              List.of(SLIDING_LAYOUT, SUBTRACTIVE_LAYOUT, LEVELS_LAYOUT)),
+          List.of(QUERY_TIME, INGESTION_TIME, KEPT_RESULT));
 
   private AsapRules() {}
 
@@ -36,29 +95,26 @@ public final class AsapRules {
   @API(status = API.Status.INTERNAL)
   public static Rules reusing(Plan running) {
     Map<ChainIdentity, PlanNode> kept = running.chains();
-    return new Rules(
-        around(
-            List.of(),
-            List.of(List.of(new KeptStateRule(kept)), List.of(new LayoutRule(Layout.LEVELS)))),
-        List.of(new BorrowedChainRule(kept)));
+    return rules(
+        List.of(),
+        List.of(List.of(KeptStateRule.config(kept).toRule()), List.of(LEVELS_LAYOUT)),
+        List.of(KeptChainRule.config(kept).toRule()));
   }
 
   /**
-   * Puts Pass 2, the ways to reuse work, in its place among the logical passes. Those of its
-   * rewrites that make new aggregates come first, so that Pass 1 sees them.
+   * Puts Pass 1 between the rewrites, whose new aggregates it must see, and Pass 2, the ways to
+   * reuse its states.
    */
-  private static List<List<RelOptRule>> around(
-      List<List<RelOptRule>> rewrites, List<List<RelOptRule>> reuse) {
-    List<List<RelOptRule>> passes = new ArrayList<>(rewrites);
-    // Pass 1: the ways to compute each aggregate.
-    passes.addAll(
-        List.of(
-            List.of(new AggregateSplitRule(), new CountOfGroupsRule()),
-            List.of(new ExactAccumulatorRule(), new SketchRule(), new FusedBuildRule()),
-            List.of(new TopKSketchRule(), new TopKCandidatesRule(), new TopKReuseRule())));
+  private static Rules rules(
+      List<RelOptRule> rewrites, List<List<RelOptRule>> reuse, List<RelOptRule> physical) {
+    List<List<RelOptRule>> passes =
+        new ArrayList<>(
+            List.of(
+                rewrites,
+                List.of(AGGREGATE_SPLIT, COUNT_OF_GROUPS),
+                List.of(EXACT_ACCUMULATOR, SKETCH, FUSED_BUILD),
+                List.of(TOP_K_SKETCH, TOP_K_CANDIDATES, TOP_K_REUSE)));
     passes.addAll(reuse);
-    // Sizes and metrics multiply all of the above, so they come once it is known.
-    passes.add(List.of(new SketchSizeRule(), new ErrorMetricRule()));
-    return passes;
+    return new Rules(passes, List.of(SKETCH_SIZE, ERROR_METRIC), physical, List.of());
   }
 }

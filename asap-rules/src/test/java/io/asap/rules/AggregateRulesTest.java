@@ -26,7 +26,7 @@ class AggregateRulesTest {
   @Test
   void splitsMeasuresAndJoinsThemOnNullableKeys() {
     sql("SELECT city, COUNT(*), SUM(fare) FROM trips WHERE $hour GROUP BY city")
-        .addedBy(new AggregateSplitRule())
+        .addedBy(AsapRules.AGGREGATE_SPLIT)
         .anyMatch(has("Join", "IS NOT DISTINCT FROM"))
         .filteredOn(has("Aggregate"))
         .hasSize(2);
@@ -36,7 +36,7 @@ class AggregateRulesTest {
   void doesNotSplitOneMeasureOrThoseWithoutAState() {
     sql("SELECT city, SUM(fare) FROM trips WHERE $hour GROUP BY city")
         .andSql("SELECT city, MODE(km), BIT_OR(km) FROM trips WHERE $hour GROUP BY city")
-        .addedBy(new AggregateSplitRule())
+        .addedBy(AsapRules.AGGREGATE_SPLIT)
         .isEmpty();
   }
 
@@ -59,21 +59,21 @@ class AggregateRulesTest {
       })
   void accumulates(String function) {
     promql(function + "(x[1m])")
-        .addedBy(new ExactAccumulatorRule())
+        .addedBy(AsapRules.EXACT_ACCUMULATOR)
         .anyMatch(has("FinalizeExactAccumulator"))
         .anyMatch(has("SummaryAgg"));
   }
 
   @Test
   void doesNotAccumulateAQuantile() {
-    promql("quantile_over_time(0.9, x[1m])").addedBy(new ExactAccumulatorRule()).isEmpty();
+    promql("quantile_over_time(0.9, x[1m])").addedBy(AsapRules.EXACT_ACCUMULATOR).isEmpty();
   }
 
   @Test
   void sketchesAQuantileInEachFamily() {
     promql("quantile_over_time(0.9, x[1m])")
         .within(RANK, 0.01)
-        .addedBy(new SketchRule())
+        .addedBy(AsapRules.SKETCH)
         .anyMatch(has("SummaryEstimate", "rank"))
         .anyMatch(has("SummaryEstimate", "relative"));
   }
@@ -83,7 +83,7 @@ class AggregateRulesTest {
     promql("quantile_over_time(0.9, x[1m])")
         .and("sum_over_time(x[1m])")
         .within(RELATIVE, 0.01)
-        .addedBy(new SketchRule())
+        .addedBy(AsapRules.SKETCH)
         .isEmpty();
   }
 
@@ -93,7 +93,7 @@ class AggregateRulesTest {
         promql("quantile_over_time(0.9, x[1m])")
             .within(RANK, 0.01)
             .deployed(d -> d.withFamilies(Set.of("ddsketch")));
-    fixture.addedBy(new SketchRule()).noneMatch(has("rank"));
+    fixture.addedBy(AsapRules.SKETCH).noneMatch(has("rank"));
     fixture.pruned().anyMatch(has("kll: the family is switched off"));
   }
 
@@ -101,7 +101,7 @@ class AggregateRulesTest {
   void offersEverySizeFromTheFloorUp() {
     WorkloadFixture fixture = promql("quantile_over_time(0.9, x[1m])").within(RELATIVE, 0.01);
     fixture
-        .addedBy(new SketchSizeRule())
+        .addedBy(AsapRules.SKETCH_SIZE)
         .anyMatch(has("alpha=0.01"))
         .anyMatch(has("alpha=0.004"))
         .noneMatch(has("alpha=0.05"))
@@ -116,13 +116,13 @@ class AggregateRulesTest {
   void raisesTheFloorUnderARatioOnlyIfTheDivisorErrs() {
     promql("quantile_over_time(0.9, x[1m]) / quantile_over_time(0.5, x[1m])")
         .within(RELATIVE, 0.01)
-        .addedBy(new SketchSizeRule())
+        .addedBy(AsapRules.SKETCH_SIZE)
         .isNotEmpty()
         .noneMatch(has("alpha=0.01]"))
         .noneMatch(has("alpha=0.01;"));
     promql("quantile_over_time(0.9, x[1m]) / avg_over_time(x[1m])")
         .within(RELATIVE, 0.01)
-        .addedBy(new SketchSizeRule())
+        .addedBy(AsapRules.SKETCH_SIZE)
         .anyMatch(has("alpha=0.01]"));
   }
 
@@ -130,7 +130,7 @@ class AggregateRulesTest {
   void passesRelativeErrorThroughArithmeticAndMaximum() {
     promql("max(quantile_over_time(0.9, x[1m]) * 1000)")
         .within(RELATIVE, 0.01)
-        .addedBy(new ErrorMetricRule())
+        .addedBy(AsapRules.ERROR_METRIC)
         .anyMatch(has("Aggregate", "MAX", "relative"))
         .anyMatch(has("Project", "*(", "relative"));
   }
@@ -140,19 +140,19 @@ class AggregateRulesTest {
   void passesNoErrorThroughWhatHasNoContract(String form) {
     WorkloadFixture fixture =
         promql(String.format(form, "quantile_over_time(0.9, x[1m])")).within(RELATIVE, 0.01);
-    fixture.addedBy(new ErrorMetricRule()).isEmpty();
-    fixture.addedBy(new SketchSizeRule()).isEmpty();
+    fixture.addedBy(AsapRules.ERROR_METRIC).isEmpty();
+    fixture.addedBy(AsapRules.SKETCH_SIZE).isEmpty();
   }
 
   @Test
   void passesRankErrorThroughCopiesOnly() {
     promql("quantile_over_time(0.9, x[1m])")
         .within(RANK, 0.01)
-        .addedBy(new ErrorMetricRule())
+        .addedBy(AsapRules.ERROR_METRIC)
         .anyMatch(has("Project", "rank"));
     promql("quantile_over_time(0.9, x[1m]) * 2")
         .within(RANK, 0.01)
-        .addedBy(new ErrorMetricRule())
+        .addedBy(AsapRules.ERROR_METRIC)
         .isEmpty();
   }
 
@@ -160,11 +160,11 @@ class AggregateRulesTest {
   void keepsAColumnExactIfAnotherUseNeedsIt() {
     sql("SELECT MEDIAN(fare), MEDIAN(fare) - 1 FROM trips WHERE $hour")
         .within(RELATIVE, 0.01)
-        .addedBy(new SketchSizeRule())
+        .addedBy(AsapRules.SKETCH_SIZE)
         .isEmpty();
     sql("SELECT city, MEDIAN(fare) AS m FROM trips WHERE $hour GROUP BY city ORDER BY m")
         .within(RELATIVE, 0.01)
-        .addedBy(new SketchSizeRule())
+        .addedBy(AsapRules.SKETCH_SIZE)
         .isEmpty();
   }
 
@@ -173,7 +173,7 @@ class AggregateRulesTest {
   void fusesAnAggregateOfItself(String function) {
     WorkloadFixture fixture = promql(function + " by (job) (" + function + "_over_time(x[1m]))");
     fixture
-        .addedBy(new FusedBuildRule())
+        .addedBy(AsapRules.FUSED_BUILD)
         .anyMatch(has("FinalizeExactAccumulator"))
         .anyMatch(has("Project", "KEEP_LABELS"));
   }
@@ -189,13 +189,13 @@ class AggregateRulesTest {
         "sum(sum_over_time(x[5m:1m]))"
       })
   void doesNotFuseOtherAggregates(String query) {
-    promql(query).addedBy(new FusedBuildRule()).isEmpty();
+    promql(query).addedBy(AsapRules.FUSED_BUILD).isEmpty();
   }
 
   @Test
   void doesNotFuseAwayTheRowThatAnEmptyWindowYields() {
     sql("SELECT k, SUM(s) FROM (SELECT 'all' k, SUM(fare) s FROM trips WHERE $hour) GROUP BY k")
-        .addedBy(new FusedBuildRule())
+        .addedBy(AsapRules.FUSED_BUILD)
         .isEmpty();
   }
 }

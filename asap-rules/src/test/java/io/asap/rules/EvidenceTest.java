@@ -148,7 +148,7 @@ class EvidenceTest {
   @Test
   void aMissingFactLeavesTheCandidateOpen() {
     WorkloadFixture fixture = query("sum(Q)").within(RELATIVE, 0.01);
-    fixture.addedBy(new ErrorMetricRule()).anyMatch(has("SUM", "relative"));
+    fixture.addedBy(AsapRules.ERROR_METRIC).anyMatch(has("SUM", "relative"));
     assertThat(rejections(fixture))
         .contains("open, missing evidence: needs evidence: {x: {min: ...}}");
     assertThat(terms(fixture)).isEmpty();

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.asap.coverage.Coverage;
 import io.asap.memo.Candidate;
 import io.asap.memo.Memo;
-import io.asap.memo.MemoCall;
+import io.asap.memo.RuleConfig;
 import io.asap.memo.VolcanoMemo;
 import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryMerge;
@@ -21,6 +21,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
@@ -68,9 +70,9 @@ class MemoTest {
   @Test
   void anEqualCandidateAddsNothing() {
     VolcanoMemo volcano = new VolcanoMemo(promql("rate(x[1m])").workload());
-    volcano.fire(List.of(new ExactAccumulatorRule()));
+    volcano.fire(List.of(AsapRules.EXACT_ACCUMULATOR));
     int size = volcano.view().logical().size();
-    volcano.fire(List.of(new ExactAccumulatorRule()));
+    volcano.fire(List.of(AsapRules.EXACT_ACCUMULATOR));
     assertThat(volcano.view().logical()).hasSize(size);
   }
 
@@ -156,7 +158,7 @@ class MemoTest {
   private static void assertRefused(
       String query, Function<Coverage, RelNode> candidate, String message) {
     VolcanoMemo volcano = new VolcanoMemo(promql(query).workload());
-    volcano.fire(List.of(new ExactAccumulatorRule()));
+    volcano.fire(List.of(AsapRules.EXACT_ACCUMULATOR));
     List<Candidate> before = volcano.view().logical();
     assertThatIllegalArgumentException()
         .isThrownBy(
@@ -168,10 +170,11 @@ class MemoTest {
   }
 
   private static <R extends RelNode> RelOptRule rule(Class<R> type, Function<R, RelNode> rewrite) {
-    return new MemoRule<>(type, "TestRule") {
+    RuleConfig config = RuleConfig.of(unused -> null, b -> b.operand(type).anyInputs());
+    return new RelRule<>(config.withDescription("TestRule")) {
       @Override
-      void apply(R rel, MemoCall call) {
-        call.transformTo(rewrite.apply(rel));
+      public void onMatch(RelOptRuleCall call) {
+        call.transformTo(rewrite.apply(call.rel(0)));
       }
     };
   }

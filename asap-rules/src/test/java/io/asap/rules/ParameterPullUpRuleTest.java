@@ -23,7 +23,7 @@ class ParameterPullUpRuleTest {
   }
 
   private static ListAssert<String> pulledUp(String promql) {
-    return panel(promql).addedBy(new ParameterPullUpRule());
+    return panel(promql).addedBy(AsapRules.PARAMETER_PULL_UP);
   }
 
   /**
@@ -99,11 +99,14 @@ class ParameterPullUpRuleTest {
 
   @Test
   void doesNotFireWhereNothingCouldBeKept() {
-    WorkloadFixture.promql("sum(x{ns='a'})").on(GRAPH).addedBy(new ParameterPullUpRule()).isEmpty();
+    WorkloadFixture.promql("sum(x{ns='a'})")
+        .on(GRAPH)
+        .addedBy(AsapRules.PARAMETER_PULL_UP)
+        .isEmpty();
     WorkloadFixture.promql("sum(x{ns='a'})")
         .on(Schedule.every(30_000).withAnyTime(true))
         .varying("ns")
-        .addedBy(new ParameterPullUpRule())
+        .addedBy(AsapRules.PARAMETER_PULL_UP)
         .isEmpty();
   }
 

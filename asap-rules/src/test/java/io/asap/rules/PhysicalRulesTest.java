@@ -27,7 +27,7 @@ class PhysicalRulesTest {
     promql("rate(x[1m])")
         .and("rate(x[1m]) * 2")
         .on(Schedule.every(60_000))
-        .addedBy(new QueryTimeRule())
+        .addedBy(AsapRules.QUERY_TIME)
         .filteredOn(has("Finalize"))
         .hasSize(4)
         .anyMatch(has("None; every 10s"))
@@ -37,14 +37,17 @@ class PhysicalRulesTest {
   @Test
   void readsNoRawRowsBeyondWhatIsRetained() {
     WorkloadFixture fixture = promql("rate(x[2h])").deployed(d -> d.withRawRetention(0, 3_600_000));
-    fixture.addedBy(new QueryTimeRule()).noneMatch(has("TimeRange")).noneMatch(has("RawDataMerge"));
+    fixture
+        .addedBy(AsapRules.QUERY_TIME)
+        .noneMatch(has("TimeRange"))
+        .noneMatch(has("RawDataMerge"));
     fixture.pruned().anyMatch(has("retained for at most 1h"));
   }
 
   @Test
   void offersEveryOperatorAtIngestionButNeverForOneEvaluation() {
     promql("sum(rate(x[1m]))")
-        .addedBy(new IngestionTimeRule())
+        .addedBy(AsapRules.INGESTION_TIME)
         .anyMatch(has("Chain", "AcrossEvaluations"))
         .anyMatch(has("Aggregate", "None"))
         .anyMatch(has("Aggregate", "AcrossEvaluations"))
@@ -55,7 +58,7 @@ class PhysicalRulesTest {
   void precomputesNothingForTimesNotKnownInAdvance() {
     promql("rate(x[1h])")
         .on(Schedule.every(60_000).withAnyTime(true))
-        .addedBy(new IngestionTimeRule())
+        .addedBy(AsapRules.INGESTION_TIME)
         .isNotEmpty()
         .allMatch(has("Chain").or(has("TableScan")));
   }
@@ -64,7 +67,7 @@ class PhysicalRulesTest {
   void ingestsNothingWithoutAPipeline() {
     WorkloadFixture fixture =
         promql("rate(x[1m])").deployed(d -> d.with(Deployment.Capability.INGESTION, false));
-    fixture.addedBy(new IngestionTimeRule()).isEmpty();
+    fixture.addedBy(AsapRules.INGESTION_TIME).isEmpty();
     fixture.pruned().anyMatch(has("no ingestion pipeline"));
   }
 
@@ -72,20 +75,20 @@ class PhysicalRulesTest {
   void keepsTheResultsOfAGraphOrASubquery() {
     promql("sum(rate(x[5m]))")
         .on(GRAPH)
-        .addedBy(new KeptResultRule())
+        .addedBy(AsapRules.KEPT_RESULT)
         .anyMatch(has("Aggregate", "SUM", "history 1h"));
     promql("max_over_time(rate(x[5m])[1h:1m])")
-        .addedBy(new KeptResultRule())
+        .addedBy(AsapRules.KEPT_RESULT)
         .anyMatch(has("Finalize", "RATE", "history 1h"));
   }
 
   @Test
   void keepsNoResultsThatAreAskedOnceOrThatTheDeploymentCannotKeep() {
-    promql("sum(rate(x[5m]))").addedBy(new KeptResultRule()).isEmpty();
+    promql("sum(rate(x[5m]))").addedBy(AsapRules.KEPT_RESULT).isEmpty();
     promql("sum(rate(x[5m]))")
         .on(GRAPH)
         .deployed(d -> d.with(Deployment.Capability.KEPT_RESULTS, false))
-        .addedBy(new KeptResultRule())
+        .addedBy(AsapRules.KEPT_RESULT)
         .isEmpty();
   }
 

@@ -15,14 +15,14 @@ class SharingRulesTest {
   @Test
   void liftsAFilterOnKeysToShareWithAnUnfilteredReader() {
     WorkloadFixture fixture = promql("rate(x{code='500'}[5m])").and("rate(x[1h])");
-    fixture.addedBy(new LiftFilterRule()).anyMatch(has("Filter", "code"));
+    fixture.addedBy(AsapRules.LIFT_FILTER).anyMatch(has("Filter", "code"));
   }
 
   @Test
   void keepsBelowTheStateWhatBothReadersFilterOn() {
     promql("rate(x{job='api', code='500'}[5m])")
         .and("rate(x{job='api', code='200'}[5m])")
-        .addedBy(new LiftFilterRule())
+        .addedBy(AsapRules.LIFT_FILTER)
         .filteredOn(has("Filter", "code"))
         .hasSize(2)
         .noneMatch(has("job"));
@@ -30,10 +30,10 @@ class SharingRulesTest {
 
   @Test
   void doesNotLiftForALoneReaderOrAConditionOnValues() {
-    promql("rate(x{code='500'}[5m])").addedBy(new LiftFilterRule()).isEmpty();
+    promql("rate(x{code='500'}[5m])").addedBy(AsapRules.LIFT_FILTER).isEmpty();
     sql("SELECT city, SUM(fare) FROM trips WHERE $hour AND km > 5 GROUP BY city")
         .andSql("SELECT city, SUM(fare) FROM trips WHERE $hour GROUP BY city")
-        .addedBy(new LiftFilterRule())
+        .addedBy(AsapRules.LIFT_FILTER)
         .isEmpty();
   }
 
@@ -41,7 +41,7 @@ class SharingRulesTest {
   void rollsAFinerGroupingUp() {
     sql("SELECT driver, SUM(fare) FROM trips WHERE $hour GROUP BY driver")
         .andSql("SELECT city, driver, SUM(fare) FROM trips WHERE $hour GROUP BY driver, city")
-        .addedBy(new KeyRollUpRule())
+        .addedBy(AsapRules.KEY_ROLL_UP)
         .containsExactly("SummaryMerge(drop={0})");
   }
 
@@ -51,7 +51,7 @@ class SharingRulesTest {
         .andSql("SELECT city, driver, SUM(fare * 2) FROM trips WHERE $hour GROUP BY city, driver")
         .andSql(
             "SELECT city, driver, SUM(fare) FROM trips WHERE $hour AND km > 5 GROUP BY city, driver")
-        .addedBy(new KeyRollUpRule())
+        .addedBy(AsapRules.KEY_ROLL_UP)
         .isEmpty();
   }
 
@@ -60,7 +60,7 @@ class SharingRulesTest {
     promql("rate(x[10m])")
         .and("rate(x[5m])")
         .and("rate(x[5m] offset 5m)")
-        .addedBy(new WindowRollUpRule())
+        .addedBy(AsapRules.WINDOW_ROLL_UP)
         .containsExactly("SummaryMerge");
   }
 
@@ -69,12 +69,12 @@ class SharingRulesTest {
     promql("max_over_time(x[10m])")
         .and("max_over_time(x[6m])")
         .and("max_over_time(x[5m] offset 5m)")
-        .addedBy(new WindowRollUpRule())
+        .addedBy(AsapRules.WINDOW_ROLL_UP)
         .hasSize(1);
     promql("count_over_time(x[10m])")
         .and("count_over_time(x[6m])")
         .and("count_over_time(x[5m] offset 5m)")
-        .addedBy(new WindowRollUpRule())
+        .addedBy(AsapRules.WINDOW_ROLL_UP)
         .isEmpty();
   }
 
@@ -83,7 +83,7 @@ class SharingRulesTest {
     promql("max_over_time(x[10m])")
         .and("max_over_time(x[4m])")
         .and("max_over_time(x[5m] offset 5m)")
-        .addedBy(new WindowRollUpRule())
+        .addedBy(AsapRules.WINDOW_ROLL_UP)
         .isEmpty();
   }
 
@@ -92,8 +92,8 @@ class SharingRulesTest {
     WorkloadFixture fixture =
         sql("SELECT SUM(fare * 2) FROM trips WHERE $hour")
             .andSql("SELECT MAX(km + 1) FROM trips WHERE $hour");
-    fixture.addedBy(new WiderScanRule()).filteredOn(has("TimeRange")).hasSize(1);
-    fixture.addedBy(new WiderScanRule()).filteredOn(has("Project")).hasSize(2);
+    fixture.addedBy(AsapRules.WIDER_SCAN).filteredOn(has("TimeRange")).hasSize(1);
+    fixture.addedBy(AsapRules.WIDER_SCAN).filteredOn(has("Project")).hasSize(2);
   }
 
   @Test
@@ -101,7 +101,7 @@ class SharingRulesTest {
     WorkloadFixture fixture =
         sql("SELECT SUM(fare) FROM trips WHERE $hour")
             .andSql("SELECT city, MAX(km) FROM trips WHERE $hour GROUP BY city");
-    fixture.addedBy(new WiderScanRule()).isEmpty();
+    fixture.addedBy(AsapRules.WIDER_SCAN).isEmpty();
     assertThat(fixture.candidates(TimeRange.class)).hasSize(1);
   }
 
@@ -122,7 +122,7 @@ class SharingRulesTest {
             + " GROUP BY city";
     sql(query.replace('?', 'a'))
         .andSql(query.replace('?', 'b'))
-        .addedBy(new LiftFilterRule())
+        .addedBy(AsapRules.LIFT_FILTER)
         .filteredOn(has("Filter", "'z'"))
         .hasSize(lifts ? 2 : 0);
   }
@@ -131,7 +131,7 @@ class SharingRulesTest {
   void doesNotRollUpFromAKeyThatCanFail() {
     sql("SELECT city, SUM(fare) FROM trips WHERE $hour GROUP BY city")
         .andSql("SELECT city, 100 / km, SUM(fare) FROM trips WHERE $hour GROUP BY city, 100 / km")
-        .addedBy(new KeyRollUpRule())
+        .addedBy(AsapRules.KEY_ROLL_UP)
         .isEmpty();
   }
 }

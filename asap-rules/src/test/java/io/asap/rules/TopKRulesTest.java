@@ -74,7 +74,7 @@ class TopKRulesTest {
         "SELECT driver, COUNT(*) AS n, SUM(km) FROM trips GROUP BY driver ORDER BY n DESC LIMIT 3"
       })
   void doesNotSketchWhatIsNoTopK(String sql) {
-    sql(sql).within(TARGET).addedBy(new TopKSketchRule()).isEmpty();
+    sql(sql).within(TARGET).addedBy(AsapRules.TOP_K_SKETCH).isEmpty();
   }
 
   @ParameterizedTest
@@ -87,22 +87,26 @@ class TopKRulesTest {
         "topk(0, sum by (job) (rate(x[1m])))"
       })
   void doesNotSketchOtherRankings(String promql) {
-    promql(promql).within(TARGET).addedBy(new TopKSketchRule()).isEmpty();
+    promql(promql).within(TARGET).addedBy(AsapRules.TOP_K_SKETCH).isEmpty();
   }
 
   @Test
   void doesNotSketchForAnotherMetric() {
-    sql(TOP_COUNTS).andSql(TOP_FARES).within(RELATIVE, 0.1).addedBy(new TopKSketchRule()).isEmpty();
+    sql(TOP_COUNTS)
+        .andSql(TOP_FARES)
+        .within(RELATIVE, 0.1)
+        .addedBy(AsapRules.TOP_K_SKETCH)
+        .isEmpty();
   }
 
   @Test
   void doesNotSketchASumThatRanksNullFirst() {
     WorkloadFixture fixture = sql(FARES + " ORDER BY s DESC NULLS FIRST LIMIT 3").within(TARGET);
-    fixture.addedBy(new TopKSketchRule()).isEmpty();
+    fixture.addedBy(AsapRules.TOP_K_SKETCH).isEmpty();
     fixture.pruned().anyMatch(has("NULLS LAST"));
     sql(FARES + " HAVING SUM(fare) IS NOT NULL ORDER BY s DESC NULLS FIRST LIMIT 3")
         .within(TARGET)
-        .addedBy(new TopKSketchRule())
+        .addedBy(AsapRules.TOP_K_SKETCH)
         .anyMatch(has("SummaryEstimate"));
   }
 
@@ -131,12 +135,12 @@ class TopKRulesTest {
     promql(TOP_RATES)
         .within(TARGET)
         .declaring("x", MAX_SERIES, 100)
-        .addedBy(new TopKSketchRule())
+        .addedBy(AsapRules.TOP_K_SKETCH)
         .anyMatch(has("depth=12"));
     promql(TOP_RATES)
         .within(TARGET)
         .declaring("x", MAX_SERIES, 1e6)
-        .addedBy(new TopKSketchRule())
+        .addedBy(AsapRules.TOP_K_SKETCH)
         .noneMatch(has("depth=12"))
         .anyMatch(has("depth=20"));
   }
@@ -145,7 +149,7 @@ class TopKRulesTest {
   void sketchMustHoldKItems() {
     WorkloadFixture fixture = sql(COUNTS + " ORDER BY n DESC LIMIT 200").within(TARGET);
     fixture.pruned().anyMatch(has("size=512", "fewer than 200 items"));
-    fixture.addedBy(new TopKSketchRule()).noneMatch(has("size=512")).anyMatch(has("size=1024"));
+    fixture.addedBy(AsapRules.TOP_K_SKETCH).noneMatch(has("size=512")).anyMatch(has("size=1024"));
   }
 
   @Test
@@ -185,7 +189,7 @@ class TopKRulesTest {
   void countsMergeAcrossWindows() {
     sql(TOP_COUNTS)
         .within(TARGET)
-        .addedBy(new TumblingWindowRule())
+        .addedBy(AsapRules.TUMBLING_WINDOW)
         .anyMatch(has("frequent-items"))
         .noneMatch(has("count-min"));
   }
@@ -232,26 +236,26 @@ class TopKRulesTest {
             .declaring("trips.driver", RANK_GAP, 0.05)
             .declaring("trips.driver", MAX_DISTINCT, 100);
     declared
-        .addedBy(new TopKCandidatesRule())
+        .addedBy(AsapRules.TOP_K_CANDIDATES)
         .anyMatch(has("Join", "semi"))
         .noneMatch(has("count-min"));
     assertThat(answering(declared)).containsExactly("frequent-items");
     assertThat(answering(sql(hidden).within(target))).isEmpty();
     assertThat(answering(sql(hidden).within(TARGET).declaring("trips.driver", RANK_GAP, 0.05)))
         .isEmpty();
-    sql(TOP_FARES).within(target).addedBy(new TopKCandidatesRule()).isEmpty();
+    sql(TOP_FARES).within(target).addedBy(AsapRules.TOP_K_CANDIDATES).isEmpty();
   }
 
   @Test
   void smallerKReadsALargerOne() {
     promql("topk(3, x)")
         .and("topk(10, x)")
-        .addedBy(new TopKReuseRule())
+        .addedBy(AsapRules.TOP_K_REUSE)
         .singleElement()
         .matches(has("limit=3"));
     sql(TOP_COUNTS)
         .andSql(COUNTS + " ORDER BY n DESC LIMIT 9")
-        .addedBy(new TopKReuseRule())
+        .addedBy(AsapRules.TOP_K_REUSE)
         .singleElement()
         .matches(has("fetch=3"));
   }
@@ -261,11 +265,11 @@ class TopKRulesTest {
     promql("topk(3, x)")
         .and("bottomk(10, x)")
         .and("topk by (job) (20, x)")
-        .addedBy(new TopKReuseRule())
+        .addedBy(AsapRules.TOP_K_REUSE)
         .isEmpty();
     sql(TOP_COUNTS)
         .andSql(COUNTS + " ORDER BY n DESC LIMIT 9 OFFSET 1")
-        .addedBy(new TopKReuseRule())
+        .addedBy(AsapRules.TOP_K_REUSE)
         .isEmpty();
   }
 

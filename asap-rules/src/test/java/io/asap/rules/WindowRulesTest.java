@@ -10,6 +10,7 @@ import io.asap.time.Layout;
 import io.asap.time.Schedule;
 import io.asap.workload.Deployment;
 import java.util.Set;
+import org.apache.calcite.plan.RelOptRule;
 import org.junit.jupiter.api.Test;
 
 /** The rules of Pass 2 that keep windows. */
@@ -23,12 +24,12 @@ class WindowRulesTest {
     Schedule anyTime = Schedule.every(10_000).withAnyTime(true);
     promql("rate(x[1d])")
         .on(anyTime)
-        .addedBy(new RawEdgesRule())
+        .addedBy(AsapRules.RAW_EDGES)
         .anyMatch(has("Chain", "=5m"))
         .anyMatch(has("Chain", "=1h"));
     promql("rate(x[20m])")
         .on(anyTime)
-        .addedBy(new RawEdgesRule())
+        .addedBy(AsapRules.RAW_EDGES)
         .isNotEmpty()
         .noneMatch(has("Chain", "=5m"));
   }
@@ -37,7 +38,7 @@ class WindowRulesTest {
   void keepsWindowsAsWideAsTheRangeAndTheIntervalAllow() {
     promql("rate(x[75s])")
         .on(Schedule.every(60_000))
-        .addedBy(new TumblingWindowRule())
+        .addedBy(AsapRules.TUMBLING_WINDOW)
         .hasSize(2)
         .anyMatch(has("SummaryMerge", "width=15s", "skip=0", "count=5"));
   }
@@ -47,7 +48,7 @@ class WindowRulesTest {
     WorkloadFixture fixture =
         promql("rate(x[1m])").and("rate(x[5m])").and("increase(x[1m] offset 5m)");
     fixture
-        .addedBy(new TumblingWindowRule())
+        .addedBy(AsapRules.TUMBLING_WINDOW)
         .anyMatch(has("skip=30", "count=6"))
         .filteredOn(has("Chain"))
         .hasSize(1);
@@ -59,7 +60,7 @@ class WindowRulesTest {
         .on(Schedule.every(60_000))
         .and("rate(x[2m])")
         .on(Schedule.every(60_000, 20_000))
-        .addedBy(new TumblingWindowRule())
+        .addedBy(AsapRules.TUMBLING_WINDOW)
         .filteredOn(has("Chain"))
         .hasSize(3)
         .anyMatch(has("width=1m,"))
@@ -75,7 +76,7 @@ class WindowRulesTest {
             .and("rate(x[1m])")
             .on(Schedule.every(10_000));
     fixture
-        .addedBy(new QueryTimeRule())
+        .addedBy(AsapRules.QUERY_TIME)
         .anyMatch(has("SummaryMerge", "width=1m", "every 1m"))
         .noneMatch(has("SummaryMerge", "width=1m", "every 10s"));
     fixture.pruned().anyMatch(has("every 10s", "do not line up"));
@@ -87,14 +88,14 @@ class WindowRulesTest {
         .and("rate(y[1m])")
         .on(Schedule.once(600_000))
         .and("rate(vector(1)[1m:10s])")
-        .addedBy(new TumblingWindowRule())
+        .addedBy(AsapRules.TUMBLING_WINDOW)
         .isEmpty();
   }
 
   @Test
   void aRangeThatHoldsItsStartShiftsTheGridByAMillisecond() {
     sql("SELECT SUM(fare) FROM trips WHERE ts >= CURRENT_TIMESTAMP - INTERVAL '1' HOUR AND ts < CURRENT_TIMESTAMP")
-        .addedBy(new TumblingWindowRule())
+        .addedBy(AsapRules.TUMBLING_WINDOW)
         .anyMatch(has("SummaryMerge", "[t-1h, t)", "width=10s+9s999ms", "count=360"));
   }
 
@@ -102,50 +103,50 @@ class WindowRulesTest {
   void keepsBoundaryRowsApartForBetween() {
     WorkloadFixture fixture = sql(BETWEEN);
     fixture
-        .addedBy(new BoundaryWindowRule())
+        .addedBy(AsapRules.BOUNDARY_WINDOW)
         .anyMatch(has("Chain", "boundaries=true"))
         .anyMatch(has("count=360"));
-    fixture.addedBy(new TumblingWindowRule()).isEmpty();
+    fixture.addedBy(AsapRules.TUMBLING_WINDOW).isEmpty();
   }
 
   @Test
   void keepsNoBoundaryRowsForAHalfOpenRange() {
-    sql("SELECT SUM(fare) FROM trips WHERE $hour").addedBy(new BoundaryWindowRule()).isEmpty();
+    sql("SELECT SUM(fare) FROM trips WHERE $hour").addedBy(AsapRules.BOUNDARY_WINDOW).isEmpty();
   }
 
   @Test
   void readsRawEdgesForAQueryAskedAtAnyTime() {
     WorkloadFixture fixture = promql("rate(x[1h])").on(ANY_TIME);
     fixture
-        .addedBy(new RawEdgesRule())
+        .addedBy(AsapRules.RAW_EDGES)
         .anyMatch(has("TimeRange", "head"))
         .anyMatch(has("TimeRange", "tail"))
         .anyMatch(has("SummaryMerge", "whole windows"));
-    fixture.addedBy(new TumblingWindowRule()).isEmpty();
+    fixture.addedBy(AsapRules.TUMBLING_WINDOW).isEmpty();
   }
 
   @Test
   void readsNoRawEdgesOnTheGridOrForARangeOfOneWindow() {
-    promql("rate(x[1h])").and("rate(y[10s])").on(ANY_TIME).addedBy(new RawEdgesRule()).isEmpty();
+    promql("rate(x[1h])").and("rate(y[10s])").on(ANY_TIME).addedBy(AsapRules.RAW_EDGES).isEmpty();
   }
 
   @Test
   void offersHoursAndRawEdgesToALongRangeOfAMetricOnItsGrid() {
     WorkloadFixture fixture = promql("rate(x[1d])").on(Schedule.every(60_000, 7_000));
-    fixture.addedBy(new RawEdgesRule()).anyMatch(has("Chain", "=1h+7s"));
+    fixture.addedBy(AsapRules.RAW_EDGES).anyMatch(has("Chain", "=1h+7s"));
     fixture
-        .addedBy(new RawWindowRule())
+        .addedBy(AsapRules.RAW_WINDOW)
         .anyMatch(has("RawDataMerge", "head of", "width=1m+7s"))
         .anyMatch(has("RawDataMerge", "tail of", "width=1m+7s"));
     sql("SELECT SUM(fare) FROM trips WHERE ts > CURRENT_TIMESTAMP - INTERVAL '1' DAY AND ts <= CURRENT_TIMESTAMP")
-        .addedBy(new RawEdgesRule())
+        .addedBy(AsapRules.RAW_EDGES)
         .isEmpty();
   }
 
   @Test
   void keepsRawWindowsForAStatisticThatDoesNotMerge() {
     promql("quantile_over_time(0.5, x[1m])")
-        .addedBy(new RawWindowRule())
+        .addedBy(AsapRules.RAW_WINDOW)
         .hasSize(2)
         .anyMatch(has("RawDataMerge", "skip=0", "count=6"));
   }
@@ -154,19 +155,19 @@ class WindowRulesTest {
   void keepsNoRawWindowsWhereTheDeploymentCannot() {
     WorkloadFixture fixture =
         promql("rate(x[1m])").deployed(d -> d.with(Deployment.Capability.RAW_WINDOWS, false));
-    fixture.addedBy(new RawWindowRule()).isEmpty();
+    fixture.addedBy(AsapRules.RAW_WINDOW).isEmpty();
     fixture.pruned().anyMatch(has("keeps no raw windows"));
   }
 
   @Test
   void slidesAnyStateOverMoreThanAFewWindows() {
-    promql("rate(x[1m])").addedBy(new LayoutRule(Layout.SLIDING)).hasSize(1);
-    promql("rate(x[20s])").addedBy(new LayoutRule(Layout.SLIDING)).isEmpty();
+    promql("rate(x[1m])").addedBy(AsapRules.SLIDING_LAYOUT).hasSize(1);
+    promql("rate(x[20s])").addedBy(AsapRules.SLIDING_LAYOUT).isEmpty();
   }
 
   @Test
   void subtractsOnlyIntegerState() {
-    LayoutRule rule = new LayoutRule(Layout.SUBTRACTIVE);
+    RelOptRule rule = AsapRules.SUBTRACTIVE_LAYOUT;
     promql("count_over_time(x[1m])").addedBy(rule).hasSize(1);
     promql("quantile_over_time(0.5, x[1m])").within(RELATIVE, 0.01).addedBy(rule).isNotEmpty();
     promql("sum_over_time(x[1m])")
@@ -178,15 +179,15 @@ class WindowRulesTest {
 
   @Test
   void keepsLevelsOnlyForALongRange() {
-    promql("rate(x[1h])").addedBy(new LayoutRule(Layout.LEVELS)).hasSize(2).anyMatch(has("Chain"));
-    promql("rate(x[1m])").addedBy(new LayoutRule(Layout.LEVELS)).isEmpty();
+    promql("rate(x[1h])").addedBy(AsapRules.LEVELS_LAYOUT).hasSize(2).anyMatch(has("Chain"));
+    promql("rate(x[1m])").addedBy(AsapRules.LEVELS_LAYOUT).isEmpty();
   }
 
   @Test
   void offersNoLayoutThatIsSwitchedOff() {
     promql("rate(x[1h])")
         .deployed(d -> d.withLayouts(Set.of(Layout.SLIDING)))
-        .addedBy(new QueryTimeRule())
+        .addedBy(AsapRules.QUERY_TIME)
         .filteredOn(has("SummaryMerge"))
         .isNotEmpty()
         .allMatch(has("sliding"));

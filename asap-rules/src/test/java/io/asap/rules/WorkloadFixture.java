@@ -11,6 +11,7 @@ import io.asap.memo.Candidate;
 import io.asap.memo.Memo;
 import io.asap.memo.VolcanoMemo;
 import io.asap.promql.PromqlFrontend;
+import io.asap.rules.summary.SketchSizeRule;
 import io.asap.series.MetricTable;
 import io.asap.sql.SqlFrontend;
 import io.asap.time.Schedule;
@@ -136,8 +137,7 @@ final class WorkloadFixture {
   Memo memo() {
     if (memo == null) {
       VolcanoMemo volcano = new VolcanoMemo(workload());
-      AsapRules.ALL.logical().forEach(volcano::fire);
-      volcano.fire(AsapRules.ALL.physical());
+      AsapRules.ALL.fill(volcano);
       memo = volcano.view();
     }
     return memo;

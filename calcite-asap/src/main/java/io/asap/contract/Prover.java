@@ -12,6 +12,7 @@ import io.asap.accuracy.UpperBounds;
 import io.asap.accuracy.ValueRange;
 import io.asap.coverage.Coverage;
 import io.asap.function.Statistic;
+import io.asap.rel.Members;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.Subquery;
 import io.asap.rel.TimeRange;
@@ -27,7 +28,6 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -65,9 +65,8 @@ public final class Prover {
   public RowFacts facts(RelNode rel) {
     RowFacts facts = proved.get(rel);
     if (facts == null) {
-      // A group that is reached from itself learns nothing that way.
-      proved.put(rel, unknown(rel));
-      facts = derive(rel instanceof RelSubset group ? group.getRels().iterator().next() : rel);
+
+      facts = derive(Members.definition(rel));
       proved.put(rel, facts);
     }
     return facts;

@@ -1,7 +1,7 @@
 package io.asap.contract;
 
-import io.asap.coverage.SelectProject;
 import io.asap.function.Statistic;
+import io.asap.rel.Members;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.Ranking;
 import io.asap.rel.SummaryEstimate;
@@ -36,7 +36,7 @@ final class TopKContract {
   }
 
   private static boolean isTopK(RelNode rel, int k) {
-    RelNode operator = SelectProject.find(rel, RelNode.class).orElseThrow();
+    RelNode operator = Members.definition(rel);
     return operator instanceof Project project
         ? isTopK(project.getInput(), k)
         : operator instanceof SummaryEstimate readout

@@ -23,7 +23,7 @@ public record ChainIdentity(
   public static ChainIdentity of(SummaryTumblingWindowChain chain) {
     Coverage state = Coverage.of(chain);
     return new ChainIdentity(
-        SelectProject.of(state.base()).table().orElseThrow().name(),
+        state.table().orElseThrow().name(),
         state.family(),
         Traits.of(chain).parameters(),
         state.keys(),

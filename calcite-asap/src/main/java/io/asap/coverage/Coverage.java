@@ -2,7 +2,6 @@ package io.asap.coverage;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
@@ -11,6 +10,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Ordering;
 import com.google.common.collect.Sets;
 import io.asap.family.Family;
+import io.asap.rel.Members;
 import io.asap.rel.Summary;
 import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryMerge;
@@ -19,6 +19,7 @@ import io.asap.series.MetricTable;
 import io.asap.time.Grid;
 import io.asap.time.Slice;
 import io.asap.time.Span;
+import io.asap.workload.EventTable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -26,9 +27,9 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
@@ -56,15 +57,16 @@ public record Coverage(
   }
 
   /**
-   * Derives the coverage of an operator that yields states. That of a group is its first build's.
+   * Derives the coverage of an operator that yields states. All members of a group have the same.
    *
    * @throws IllegalArgumentException if it is a merge that would give a wrong state
    */
-  public static Coverage of(RelNode rel) {
-    if (rel instanceof RelSubset subset) {
-      Optional<SummaryAgg> build = SelectProject.find(subset, SummaryAgg.class);
-      return of(build.isPresent() ? build.get() : requireNonNull(subset.getOriginal()));
-    } else if (rel instanceof SummaryAgg build) {
+  public static Coverage of(RelNode states) {
+    RelNode rel =
+        Members.find(states, SummaryAgg.class)
+            .map(RelNode.class::cast)
+            .orElseGet(() -> Members.definition(states));
+    if (rel instanceof SummaryAgg build) {
       return of(SelectProject.of(build.getInput()), build.summary());
     } else if (rel instanceof SummaryTumblingWindowChain chain) {
       return of(SelectProject.of(chain.getInput()), chain.summary());
@@ -91,6 +93,11 @@ public record Coverage(
         summary.arguments().stream().map(rows.columns()::get).toList(),
         rows.conditions(),
         rows.slice());
+  }
+
+  /** Returns the event table that is the base, if it is one. */
+  public Optional<EventTable> table() {
+    return Members.find(base, TableScan.class).flatMap(EventTable::of);
   }
 
   public Coverage during(@Nullable Slice slice) {
@@ -132,7 +139,7 @@ public record Coverage(
       return family.merging() != Family.Merging.NEVER;
     }
     List<RexNode> columns = Expressions.columnsOf(base);
-    return rows().table().orElse(null) instanceof MetricTable
+    return table().orElse(null) instanceof MetricTable
         && keys.equals(List.of(columns.get(MetricTable.LABELS)))
         && arguments.equals(List.of(columns.get(MetricTable.VALUE), columns.get(MetricTable.TIME)))
         && conditions.stream().allMatch(condition -> overKeys(condition).isPresent());
@@ -225,7 +232,7 @@ public record Coverage(
         + "("
         + text.apply(arguments)
         + ")"
-        + rows().table().map(table -> " of " + table.name()).orElse("")
+        + table().map(table -> " of " + table.name()).orElse("")
         + (keys.isEmpty() ? "" : " by " + text.apply(keys))
         + (conditions.isEmpty() ? "" : " where " + text.apply(conditions))
         + (slice == null ? "" : " over " + slice);

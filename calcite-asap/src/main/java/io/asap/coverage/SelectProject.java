@@ -2,7 +2,7 @@ package io.asap.coverage;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
+import io.asap.rel.Members;
 import io.asap.rel.ResultKind;
 import io.asap.rel.TimeRange;
 import io.asap.time.Slice;
@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
@@ -35,32 +34,25 @@ public record SelectProject(
 
   /** Takes apart a time range or a stream. Anything else is its own base. */
   public static SelectProject of(RelNode rel) {
-    Optional<TimeRange> range = find(rel, TimeRange.class);
+    Optional<TimeRange> range = Members.find(rel, TimeRange.class);
     if (range.isPresent()) {
       return of(range.get().getInput()).during(range.get().slice());
     }
     if (ResultKind.of(rel) == ResultKind.STREAM) {
-      RelNode operator = find(rel, RelNode.class).orElseThrow();
-      if (operator instanceof Filter filter) {
+      RelNode operator = Members.definition(rel);
+      if (operator instanceof Filter filter && Expressions.isStreamable(filter.getCondition())) {
         return of(filter.getInput()).where(RelOptUtil.conjunctions(filter.getCondition()));
-      } else if (operator instanceof Project project) {
+      } else if (operator instanceof Project project
+          && project.getProjects().stream().allMatch(Expressions::isStreamable)) {
         return of(project.getInput()).select(project.getProjects());
       }
     }
     return new SelectProject(rel, Set.of(), null, Expressions.columnsOf(rel));
   }
 
-  /**
-   * Returns an operator if it is of a class, or the first such member of the group it stands for.
-   */
-  public static <R extends RelNode> Optional<R> find(RelNode rel, Class<R> type) {
-    Iterable<RelNode> members = rel instanceof RelSubset subset ? subset.getRels() : List.of(rel);
-    return Optional.ofNullable(Iterables.getFirst(Iterables.filter(members, type), null));
-  }
-
   /** Returns the event table that is the base, if it is one. */
   public Optional<EventTable> table() {
-    return find(base, TableScan.class).flatMap(EventTable::of);
+    return Members.find(base, TableScan.class).flatMap(EventTable::of);
   }
 
   /** Adds conditions on the columns. */
@@ -80,11 +72,7 @@ public record SelectProject(
     return new SelectProject(base, conditions, slice, columns);
   }
 
-  SelectProject withColumns(List<RexNode> columns) {
-    return new SelectProject(base, conditions, slice, columns);
-  }
-
-  SelectProject withConditions(Set<RexNode> conditions) {
+  public SelectProject withColumns(List<RexNode> columns) {
     return new SelectProject(base, conditions, slice, columns);
   }
 

@@ -2,7 +2,7 @@ package io.asap.format;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.asap.family.Family;
-import io.asap.memo.Operators;
+import io.asap.rel.Operators;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.RawDataMerge;
 import io.asap.rel.Readout;

@@ -1,5 +1,6 @@
 package io.asap.memo;
 
+import io.asap.rel.Operators;
 import io.asap.trait.Traits;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;

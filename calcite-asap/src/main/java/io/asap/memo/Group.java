@@ -1,8 +1,10 @@
 package io.asap.memo;
 
+import com.google.common.collect.Iterables;
 import io.asap.coverage.Coverage;
 import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
+import io.asap.rel.Members;
 import io.asap.rel.ResultKind;
 import io.asap.trait.StateType;
 import io.asap.trait.Traits;
@@ -14,12 +16,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.plan.volcano.RelSubset;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.util.Util;
 
 /** One logical result, or one state family over one input: a view of a Volcano set. */
 public final class Group {
   private final RelSubset subset;
+  private final RelNode definition;
   private final ResultKind kind;
   private final boolean sized;
   private final List<Candidate> members = new ArrayList<>();
@@ -32,6 +36,7 @@ public final class Group {
 
   Group(RelSubset subset) {
     this.subset = subset;
+    this.definition = Members.definition(subset);
     this.kind = ResultKind.of(subset);
     this.sized = StateType.familyOf(subset).orElse(null) instanceof SketchFamily;
   }
@@ -65,8 +70,13 @@ public final class Group {
   }
 
   /** Returns the logical operators, anchors included. */
-  List<Candidate> members() {
-    return members;
+  public List<Candidate> members() {
+    return Collections.unmodifiableList(members);
+  }
+
+  /** Returns the member from which the group's properties are derived. */
+  public Candidate definition() {
+    return Iterables.find(members, member -> member.rel().equals(definition));
   }
 
   /** Returns the groups that its candidates read. */

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.calcite.plan.volcano.RelSubset;
@@ -78,6 +79,14 @@ public final class Memo {
     group.number(groups.size());
     groups.add(group);
     return group;
+  }
+
+  /** Returns the logical candidate that equals an operator over this memo's groups. */
+  Optional<Candidate> find(RelNode rel) {
+    return Optional.ofNullable(bySubset.get(groupOf.apply(rel))).stream()
+        .flatMap(group -> group.members().stream())
+        .filter(member -> member.rel().deepEquals(rel))
+        .findAny();
   }
 
   public Workload workload() {

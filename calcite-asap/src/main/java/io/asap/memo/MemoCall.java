@@ -1,38 +1,87 @@
 package io.asap.memo;
 
-import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.collect.ImmutableList;
-import io.asap.coverage.Coverage;
 import io.asap.coverage.LabelCondition;
-import io.asap.rel.ResultKind;
+import io.asap.normalize.RelCopier;
 import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.plan.RelHintsPropagator;
+import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.tools.RelBuilder;
 
-/** A rule's match on one operator of the memo, with a view of the whole workload around it. */
+/** A rule's match, with a view of the whole workload around it. */
 public final class MemoCall extends RelOptRuleCall {
   private final VolcanoMemo volcano;
   private final Memo memo;
   private final Candidate matched;
+  private final Results results;
 
-  MemoCall(VolcanoMemo volcano, Memo memo, RelOptRule rule, Candidate matched) {
+  /** Takes what a rule makes: into the memo, or to the planner of the user's that ran the rule. */
+  interface Results {
+    void add(RelNode rel);
+
+    default void vary(RelNode variant) {
+      add(variant);
+    }
+  }
+
+  MemoCall(
+      VolcanoMemo volcano,
+      RelOptRule rule,
+      List<RelNode> rels,
+      Candidate matched,
+      Results results) {
     super(
         matched.rel().getCluster().getPlanner(),
         rule.getOperand(),
-        new RelNode[] {matched.rel()},
+        rels.toArray(RelNode[]::new),
         Map.of());
     this.volcano = volcano;
-    this.memo = memo;
+    this.memo = volcano.view();
     this.matched = matched;
+    this.results = results;
+  }
+
+  /**
+   * Returns a match in any planner, if its context has a workload that reads the matched operator.
+   */
+  static Optional<MemoCall> of(RelOptRuleCall call) {
+    if (call instanceof MemoCall own) {
+      return Optional.of(own);
+    }
+    VolcanoMemo volcano = call.getPlanner().getContext().unwrap(VolcanoMemo.class);
+    RelOptCluster cluster = call.rel(0).getCluster();
+    Results results = rel -> call.transformTo(RelCopier.copyTree(rel, cluster));
+    return volcano == null
+        ? Optional.empty()
+        : volcano
+            .find(call.rel(0))
+            .map(twin -> new MemoCall(volcano, call.getRule(), call.getRelList(), twin, results));
+  }
+
+  @Override
+  public RelBuilder builder() {
+    return rule.relBuilderFactory.create(matched.rel().getCluster(), null);
+  }
+
+  @Override
+  public RelMetadataQuery getMetadataQuery() {
+    return matched.rel().getCluster().getMetadataQuery();
+  }
+
+  @Override
+  public List<RelNode> getChildRels(RelNode rel) {
+    return rel.getInputs();
   }
 
   /** Returns the memo as it was when this pass began. */
@@ -71,19 +120,12 @@ public final class MemoCall extends RelOptRuleCall {
   @Override
   public void transformTo(
       RelNode rel, Map<RelNode, RelNode> equivalences, RelHintsPropagator hints) {
-    if (ResultKind.of(rel) == ResultKind.STATE && group().kind() == ResultKind.STATE) {
-      Coverage coverage = Coverage.of(rel);
-      Coverage wanted = group().coverage().orElseThrow();
-      checkArgument(coverage.equals(wanted), "%s is not %s", coverage, wanted);
-    }
-    volcano.add(group().subset(), rel, List.of(getRule().toString()));
+    results.add(rel);
   }
 
   /** Adds the matched operator again, with other properties. */
   public void vary(Traits traits) {
-    List<String> origin =
-        ImmutableList.<String>builder().addAll(matched.rules()).add(getRule().toString()).build();
-    volcano.add(group().subset(), traits.applyTo(matched.rel()), origin);
+    results.vary(traits.applyTo(rel(0)));
   }
 
   /** Records that the matched operator is not offered in some variant, and why. */

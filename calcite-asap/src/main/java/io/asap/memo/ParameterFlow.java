@@ -31,17 +31,16 @@ final class ParameterFlow {
     return bound.contains(group);
   }
 
-  /** All members of a group have one result, so the conditions under the first stand for all. */
   private Set<RexNode> conditions(Group group) {
     Set<RexNode> found = conditions.get(group);
     if (found == null) {
       found = new HashSet<>();
       conditions.put(group, found);
-      Candidate first = group.members().get(0);
-      if (first.rel() instanceof Filter filter) {
+      Candidate definition = group.definition();
+      if (definition.rel() instanceof Filter filter) {
         found.addAll(RelOptUtil.conjunctions(filter.getCondition()));
       }
-      for (Group input : first.inputs()) {
+      for (Group input : definition.inputs()) {
         found.addAll(conditions(input));
       }
     }

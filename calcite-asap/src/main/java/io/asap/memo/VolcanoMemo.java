@@ -3,7 +3,11 @@ package io.asap.memo;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
+import io.asap.coverage.Coverage;
+import io.asap.coverage.SelectProject;
 import io.asap.normalize.Normalizer;
+import io.asap.normalize.RelCopier;
+import io.asap.rel.OpaqueOperator;
 import io.asap.rel.ResultKind;
 import io.asap.time.Schedule;
 import io.asap.trait.Traits;
@@ -14,8 +18,12 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
+import org.apache.calcite.plan.Context;
+import org.apache.calcite.plan.Contexts;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.ConventionTraitDef;
 import org.apache.calcite.plan.RelOptCluster;
@@ -39,7 +47,13 @@ import org.jspecify.annotations.Nullable;
  * joint choice, so {@link #fire} matches rules a pass at a time instead.
  */
 public final class VolcanoMemo {
-  private final VolcanoPlanner planner = new VolcanoPlanner();
+  /** Rules such as join reordering would add candidates for much longer. */
+  private static final int MAX_ROUNDS = 8;
+
+  private final GroupDefinitions definitions = new GroupDefinitions(this::groupOf);
+  private final VolcanoPlanner planner;
+  private final RelOptCluster cluster;
+  private final Normalizer normalizer;
   private final Workload workload;
   private final List<Schedule> demands = new ArrayList<>();
   private final RelTraitSet open;
@@ -47,6 +61,7 @@ public final class VolcanoMemo {
   private final List<RelSubset> roots;
   private final IdentityHashMap<RelNode, List<String>> rules = new IdentityHashMap<>();
   private final List<Map.Entry<RelSubset, Pruned>> pruned = new ArrayList<>();
+  private @Nullable Memo view;
 
   /** Normalises and registers every query. */
   public VolcanoMemo(Workload workload) {
@@ -60,14 +75,15 @@ public final class VolcanoMemo {
       Schedule schedule = computed.apply(query);
       demands.add(schedule.withRequester(schedule.anyTime() ? demands.size() + 1 : 0));
     }
+    planner = new VolcanoPlanner(Contexts.of(definitions, workload, this));
     planner.addRelTraitDef(ConventionTraitDef.INSTANCE);
     Traits.register(planner);
-    RelOptCluster cluster = RelOptCluster.create(planner, new RexBuilder(typeFactory(workload)));
+    cluster = RelOptCluster.create(planner, new RexBuilder(typeFactory(workload)));
     this.open = cluster.traitSetOf(Convention.NONE);
     // Volcano cannot merge two sets until it has a root.
     planner.setRoot(LogicalValues.createOneRow(cluster));
 
-    Normalizer normalizer = new Normalizer(cluster);
+    normalizer = new Normalizer(cluster);
     ImmutableList.Builder<RelNode> queries = ImmutableList.builder();
     for (Query query : workload.queries()) {
       try {
@@ -81,6 +97,7 @@ public final class VolcanoMemo {
         normalized.stream()
             .map(rel -> register(rel, null, List.of(), new IdentityHashMap<>()))
             .toList();
+    definitions.endPass();
   }
 
   /** Aggregates are typed by the type system that their front end chose. */
@@ -97,27 +114,122 @@ public final class VolcanoMemo {
     return normalized;
   }
 
-  /** Returns a view of the memo as it is now. */
-  public Memo view() {
-    return new Memo(workload, demands, roots, this::groupOf, rules, pruned);
+  /** Returns the context that lets ASAP's rules see this workload from another planner. */
+  public Context context() {
+    return Contexts.of(workload, this);
   }
 
-  /** Fires rules on each operator that is in the memo now, but not on those that they add. */
-  public void fire(List<? extends RelOptRule> pass) {
-    pass.forEach(
-        rule -> checkArgument(rule.getOperands().size() == 1, "%s must match one operator", rule));
-    Memo memo = view();
+  /** Returns a view of the memo as the last pass left it. */
+  public Memo view() {
+    if (view == null) {
+      view = new Memo(workload, demands, roots, this::groupOf, rules, pruned);
+    }
+    return view;
+  }
+
+  /** Returns the candidate that equals an operator of another planner. */
+  Optional<Candidate> find(RelNode foreign) {
+    RelNode copy = RelCopier.copyTree(foreign, cluster);
+    List<RelNode> inputs =
+        copy.getInputs().stream()
+            .<RelNode>map(input -> register(input, null, List.of(), new IdentityHashMap<>()))
+            .toList();
+    return view().find(Traits.of(copy).applyTo(copy, inputs));
+  }
+
+  /**
+   * Fires rules on each operator that is in the memo now, but not on those that they add, and
+   * returns how often they matched. What they add must be in canonical form.
+   */
+  public int fire(List<? extends RelOptRule> pass) {
+    return fire(pass, false);
+  }
+
+  /**
+   * Fires any rules likewise. They see the user's own operators, and their results are normalised.
+   */
+  public int fireUserRules(List<? extends RelOptRule> pass) {
+    return fire(pass, true);
+  }
+
+  /** Fires any rules in rounds, until they add nothing. */
+  public void saturate(List<? extends RelOptRule> userRules) {
+    for (int round = 0, before = 0; round < MAX_ROUNDS && before < rules.size(); round++) {
+      before = rules.size();
+      fireUserRules(userRules);
+    }
+  }
+
+  private int fire(List<? extends RelOptRule> pass, boolean isUsers) {
+    if (pass.isEmpty()) {
+      return 0;
+    }
+    try {
+      return match(view(), pass, isUsers);
+    } finally {
+      view = null;
+      definitions.endPass();
+    }
+  }
+
+  private int match(Memo memo, List<? extends RelOptRule> pass, boolean isUsers) {
+    UnaryOperator<RelNode> shown = isUsers ? OpaqueOperator::unwrap : rel -> rel;
+    int matches = 0;
     for (Group group : memo.groups()) {
       for (Candidate candidate : group.members()) {
         for (RelOptRule rule : pass) {
-          if (rule.getOperand().matches(candidate.rel())) {
-            MemoCall call = new MemoCall(this, memo, rule, candidate);
+          for (List<RelNode> rels : Bindings.of(rule.getOperand(), candidate, shown)) {
+            MemoCall call =
+                new MemoCall(this, rule, rels, candidate, new Additions(rule, candidate, isUsers));
             if (rule.matches(call)) {
+              matches++;
               rule.onMatch(call);
             }
           }
         }
       }
+    }
+    return matches;
+  }
+
+  /** Adds the results of one match to the matched operator's group. */
+  private final class Additions implements MemoCall.Results {
+    private final String rule;
+    private final Candidate matched;
+    private final boolean isUsers;
+
+    Additions(RelOptRule rule, Candidate matched, boolean isUsers) {
+      this.rule = rule.toString();
+      this.matched = matched;
+      this.isUsers = isUsers;
+    }
+
+    @Override
+    public void add(RelNode rel) {
+      Group group = matched.group();
+      if (!isUsers) {
+        addTo(group, rel, rule);
+      } else if (group.kind() != ResultKind.STREAM) {
+        addTo(group, normalizer.renormalize(rel), rule);
+      } else if (SelectProject.of(rel).table().isPresent()
+          && ResultKind.of(rel) == ResultKind.STREAM) {
+        addTo(group, SelectProject.of(rel).toRel(), rule);
+      } else {
+        prune(
+            group.subset(),
+            new Pruned(
+                matched.rel(),
+                rule,
+                false,
+                "below a time range there can be only filters and projections"));
+      }
+    }
+
+    @Override
+    public void vary(RelNode variant) {
+      List<String> origin =
+          ImmutableList.<String>builder().addAll(matched.rules()).add(rule).build();
+      register(variant, matched.group().subset(), origin, new IdentityHashMap<>());
     }
   }
 
@@ -126,7 +238,13 @@ public final class VolcanoMemo {
    *
    * @throws IllegalArgumentException if it does not yield what the group does; nothing is added
    */
-  void add(RelSubset group, RelNode rel, List<String> origin) {
+  private void addTo(Group target, RelNode rel, String rule) {
+    RelSubset group = target.subset();
+    if (ResultKind.of(rel) == ResultKind.STATE && target.kind() == ResultKind.STATE) {
+      Coverage coverage = Coverage.of(rel);
+      Coverage wanted = target.coverage().orElseThrow();
+      checkArgument(coverage.equals(wanted), "%s is not %s", coverage, wanted);
+    }
     checkArgument(
         ResultKind.of(rel) == ResultKind.of(group),
         "a group of %s cannot take an operator that yields %s",
@@ -137,7 +255,11 @@ public final class VolcanoMemo {
         "a group of %s cannot take an operator that yields %s",
         group.getRowType().getFullTypeString(),
         rel.getRowType().getFullTypeString());
-    register(rel, group, origin, new IdentityHashMap<>());
+    if (rel instanceof RelSubset) {
+      planner.ensureRegistered(rel, groupOf(group));
+    } else {
+      register(rel, group, List.of(rule), new IdentityHashMap<>());
+    }
   }
 
   void prune(RelSubset group, Pruned candidate) {
@@ -160,6 +282,7 @@ public final class VolcanoMemo {
       result = groupOf(planner.ensureRegistered(member, group));
       if (planner.isRegistered(member)) {
         rules.putIfAbsent(member, origin);
+        definitions.added(member);
       }
       seen.put(rel, result);
     }

@@ -1,11 +1,17 @@
 package io.asap.normalize;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import io.asap.coverage.Aggregation;
 import io.asap.coverage.Expressions;
 import io.asap.coverage.SelectProject;
 import io.asap.function.JavaFunction;
 import io.asap.function.Statistic;
+import io.asap.rel.Members;
+import io.asap.rel.Readout;
+import io.asap.rel.ResultKind;
 import io.asap.rel.TimeRange;
+import io.asap.time.Slice;
 import io.asap.time.Span;
 import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
@@ -19,9 +25,11 @@ import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
@@ -38,6 +46,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Pair;
 
 /**
  * Stage 0: copies queries into the memo's cluster in one canonical form, so that equal work becomes
@@ -62,6 +71,11 @@ public final class Normalizer {
   private final IdentityHashMap<RelNode, RelNode> done = new IdentityHashMap<>();
   private int unsharedCalls;
 
+  /**
+   * Whether the input comes from the memo, where calls such as {@code RAND()} are marked already.
+   */
+  private boolean inMemo;
+
   public Normalizer(RelOptCluster cluster) {
     this.cluster = cluster;
     this.rex = cluster.getRexBuilder();
@@ -80,7 +94,36 @@ public final class Normalizer {
     return visit(query);
   }
 
-  private RelNode visit(RelNode rel) {
+  /** Returns the canonical form of what a rule has built over this cluster's groups. */
+  public RelNode renormalize(RelNode rel) {
+    inMemo = true;
+    try {
+      return normalize(rel);
+    } finally {
+      inMemo = false;
+    }
+  }
+
+  /**
+   * Filters, projections and ranges are taken apart again. Any other group, and all states, stay.
+   */
+  private boolean isFinished(RelNode input) {
+    RelNode rel = Members.definition(input);
+    boolean selects =
+        rel instanceof Filter
+            || rel instanceof Project
+            || rel instanceof TableScan
+            || (rel instanceof TimeRange range && range.slice().part() == Slice.Part.ALL);
+    return !ResultKind.of(rel).isRows()
+        || rel instanceof Readout
+        || (input instanceof RelSubset && !selects);
+  }
+
+  private RelNode visit(RelNode input) {
+    if (inMemo && input.getCluster().equals(cluster) && isFinished(input)) {
+      return input;
+    }
+    RelNode rel = Members.definition(input);
     RelNode result = done.get(rel);
     if (result == null) {
       List<RelNode> inputs = rel.getInputs().stream().map(this::visit).toList();
@@ -100,6 +143,11 @@ public final class Normalizer {
       return filter(inputs.get(0), RelOptUtil.conjunctions(canonical(filter.getCondition())));
     } else if (rel instanceof Project project) {
       return project(inputs.get(0), project.getProjects().stream().map(this::canonical).toList());
+    } else if (rel instanceof Calc calc) {
+      Pair<ImmutableList<RexNode>, ImmutableList<RexNode>> parts = calc.getProgram().split();
+      return project(
+          filter(inputs.get(0), Lists.transform(parts.right, this::canonical)),
+          parts.left.stream().map(this::canonical).toList());
     } else if (rel instanceof Aggregate aggregate && Aggregation.isPlain(aggregate)) {
       return aggregate(inputs.get(0), aggregate);
     } else if (rel instanceof Join join) {
@@ -214,7 +262,9 @@ public final class Normalizer {
   private final class Canonical extends RexShuttle {
     @Override
     public RexNode visitCall(RexCall call) {
-      if (call.isA(SqlKind.CAST)
+      if (inMemo && call.getOperator().equals(JavaFunction.UNSHARED)) {
+        return call;
+      } else if (call.isA(SqlKind.CAST)
           && call.getType().getSqlTypeName() == SqlTypeName.DOUBLE
           && call.getOperands().get(0) instanceof RexLiteral literal
           && literal.getValue() instanceof BigDecimal number

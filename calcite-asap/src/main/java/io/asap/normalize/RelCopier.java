@@ -1,11 +1,15 @@
 package io.asap.normalize;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableSet;
-import io.asap.rel.PartitionedSort;
-import io.asap.rel.Subquery;
+import io.asap.rel.Members;
+import io.asap.rel.OpaqueOperator;
+import io.asap.rel.Operators;
 import io.asap.rel.TimeRange;
-import io.asap.rel.UniqueCheck;
+import io.asap.trait.Traits;
 import io.asap.workload.InputException;
+import java.util.IdentityHashMap;
 import java.util.List;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptCluster;
@@ -37,19 +41,42 @@ import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.logical.LogicalWindow;
+import org.apache.calcite.sql.SqlExplainLevel;
 
 /** Moves operators between clusters, which Calcite's own {@code copy} cannot do for a leaf. */
 public final class RelCopier {
   private RelCopier() {}
 
+  /** Returns an operator and all below it in another cluster, with their sizes and metrics. */
+  public static RelNode copyTree(RelNode rel, RelOptCluster target) {
+    return copyTree(rel, target, new IdentityHashMap<>());
+  }
+
+  private static RelNode copyTree(
+      RelNode input, RelOptCluster target, IdentityHashMap<RelNode, RelNode> done) {
+    RelNode rel = Members.definition(input);
+    if (input.getCluster().equals(target) && input.getInputs().isEmpty()) {
+      return input;
+    } else if (!done.containsKey(rel)) {
+      List<RelNode> inputs =
+          rel.getInputs().stream().map(each -> copyTree(each, target, done)).toList();
+      done.put(rel, Traits.of(rel).applyTo(copy(rel, target, inputs)));
+    }
+    return requireNonNull(done.get(rel));
+  }
+
   /**
-   * Returns one logical operator in another cluster, over inputs that are already there.
+   * Returns one logical operator in another cluster, over inputs that are already there. One of the
+   * user's own, or a scan with work pushed into it, becomes an {@link OpaqueOperator}.
    *
    * @throws InputException if it is of a kind that cannot be moved
    */
   public static RelNode copy(RelNode rel, RelOptCluster target, List<RelNode> inputs) {
     RelTraitSet traits = target.traitSetOf(Convention.NONE);
-    if (rel instanceof TableScan scan) {
+    if (rel instanceof OpaqueOperator opaque) {
+      return copy(opaque.operator(), target, inputs);
+    } else if (rel instanceof TableScan scan
+        && Operators.terms(scan, SqlExplainLevel.DIGEST_ATTRIBUTES).size() == 1) {
       return new LogicalTableScan(target, traits, List.of(), scan.getTable());
     } else if (rel instanceof Values values) {
       return new LogicalValues(target, traits, values.getRowType(), values.getTuples());
@@ -114,11 +141,14 @@ public final class RelCopier {
       return Uncollect.create(traits, inputs.get(0), uncollect.withOrdinality, List.of());
     } else if (rel instanceof Collect collect) {
       return Collect.create(inputs.get(0), collect.getRowType());
-    } else if (rel instanceof TimeRange
-        || rel instanceof Subquery
-        || rel instanceof PartitionedSort
-        || rel instanceof UniqueCheck) {
+    } else if (rel.getClass().getPackage().equals(TimeRange.class.getPackage())) {
       return rel.copy(traits, inputs);
+    } else if (rel.getVariablesSet().isEmpty()
+        && (rel instanceof TableScan
+            || !rel.getClass().getName().startsWith("org.apache.calcite."))) {
+      return rel.getCluster().equals(target)
+          ? rel.copy(rel.getTraitSet(), inputs)
+          : new OpaqueOperator(target, traits, rel, inputs);
     }
     throw new InputException(
         "a query with a " + rel.getRelTypeName() + " cannot be planned; rewrite it with joins");

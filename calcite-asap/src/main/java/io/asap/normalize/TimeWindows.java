@@ -50,7 +50,7 @@ public final class TimeWindows {
         .findFirst();
   }
 
-  static RelNode rewrite(Filter filter, Rewrites.Horizon horizon) {
+  public static RelNode rewrite(Filter filter, Rewrites.Horizon horizon) {
     if (!(filter.getInput() instanceof TableScan scan) || EventTable.of(scan).isEmpty()) {
       return filter;
     }

@@ -47,8 +47,7 @@ public final class Planner {
     }
     CostModel.Prices prices = costs.prices(workload);
     VolcanoMemo volcano = new VolcanoMemo(workload, prices::computed);
-    rules.logical().forEach(volcano::fire);
-    volcano.fire(rules.physical());
+    rules.fill(volcano);
     return new Planning(volcano.view(), volcano.normalizedQueries(), prices, selector);
   }
 

@@ -1,6 +1,7 @@
 package io.asap.plan;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.asap.accuracy.Claim;
 import io.asap.accuracy.EvidenceMode;
@@ -96,15 +97,17 @@ final class ProblemBuilder {
         .toList();
   }
 
-  /**
-   * A query-time stream is only a view, with one producer; the scan or its filter holds the rows.
-   */
+  /** A query-time stream is only a view: the scan or its filter holds the rows. */
   private Problem.Hold hold(Candidate producer, long reachMillis) {
     Candidate holder = producer;
     while (holder.group().kind() == ResultKind.STREAM
         && !holder.inputs().isEmpty()
         && !prices.holdsApart(holder.rel(), reachMillis)) {
-      holder = memo.edges().admissibleProducers(holder, 0).get(0);
+      RelNode below = holder.inputs().get(0).definition().rel();
+      holder =
+          Iterables.find(
+              memo.edges().admissibleProducers(holder, 0),
+              view -> view.rel().getInputs().equals(below.getInputs()));
     }
     return new Problem.Hold(holder.id(), prices.paidMillis(holder.rel(), reachMillis));
   }

@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
  * PartitionedSort}, or a {@code Sort} with a fetch, whose one partition is all of its rows.
  */
 public record Ranking(ImmutableBitSet partition, RelCollation order, int k) {
+  public static boolean isRanking(RelNode rel) {
+    return of(rel).isPresent();
+  }
+
   /** Returns nothing for an offset, or for a limit that is not a constant of at least one row. */
   public static Optional<Ranking> of(RelNode rel) {
     if (rel instanceof PartitionedSort sort) {

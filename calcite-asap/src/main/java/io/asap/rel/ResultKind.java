@@ -1,11 +1,9 @@
 package io.asap.rel;
 
-import static java.util.Objects.requireNonNull;
 
 import io.asap.trait.StateType;
 import io.asap.workload.EventTable;
 import java.util.Locale;
-import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
@@ -24,10 +22,9 @@ public enum ResultKind {
   /** A chain of windows of states. */
   STATE_WINDOWS;
 
-  public static ResultKind of(RelNode rel) {
-    if (rel instanceof RelSubset subset) {
-      return of(requireNonNull(subset.getOriginal()));
-    } else if (rel instanceof SummaryTumblingWindowChain) {
+  public static ResultKind of(RelNode input) {
+    RelNode rel = Members.definition(input);
+    if (rel instanceof SummaryTumblingWindowChain) {
       return STATE_WINDOWS;
     } else if (rel instanceof RawDataTumblingWindowChain) {
       return ROW_WINDOWS;
@@ -44,6 +41,10 @@ public enum ResultKind {
   /** Returns whether there is one result per evaluation time. */
   public boolean isScheduled() {
     return this == ROWS || this == STATE;
+  }
+
+  public boolean isRows() {
+    return this == ROWS || this == STREAM;
   }
 
   public boolean isChain() {

@@ -2,6 +2,7 @@ package io.asap.rel;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.asap.family.Family;
 import java.util.List;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelTraitSet;
@@ -16,7 +17,7 @@ public final class SummaryAgg extends SingleRel {
 
   private SummaryAgg(RelTraitSet traits, RelNode input, Summary summary) {
     super(input.getCluster(), traits, input);
-    checkArgument(ResultKind.of(input) == ResultKind.ROWS, "states are built from rows");
+    checkArgument(ResultKind.of(input).isRows(), "states are built from rows");
     this.summary = summary;
   }
 
@@ -26,6 +27,12 @@ public final class SummaryAgg extends SingleRel {
 
   public Summary summary() {
     return summary;
+  }
+
+  /** Returns whether its states merge with those of any other rows, and not just of later ones. */
+  public boolean mergesInAnyOrder() {
+    Family.Merging merging = summary.family().merging();
+    return merging != Family.Merging.ORDERED && merging != Family.Merging.NEVER;
   }
 
   @Override

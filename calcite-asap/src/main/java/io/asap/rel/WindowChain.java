@@ -7,7 +7,6 @@ import io.asap.time.Slice;
 import io.asap.trait.Windowed;
 import java.util.Optional;
 import org.apache.calcite.plan.RelTraitSet;
-import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.SingleRel;
@@ -30,8 +29,9 @@ public abstract sealed class WindowChain extends SingleRel implements Windowed
 
   /** Returns the chain that an input is, or whose group it stands for. */
   public static Optional<WindowChain> of(RelNode input) {
-    RelNode rel = input instanceof RelSubset subset ? subset.getOriginal() : input;
-    return rel instanceof WindowChain chain ? Optional.of(chain) : Optional.empty();
+    return Members.definition(input) instanceof WindowChain chain
+        ? Optional.of(chain)
+        : Optional.empty();
   }
 
   /** Returns the position of event time in the input. */

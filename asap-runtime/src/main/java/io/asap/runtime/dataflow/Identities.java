@@ -2,26 +2,21 @@ package io.asap.runtime.dataflow;
 
 import com.google.common.hash.Hashing;
 import io.asap.coverage.ChainIdentity;
-import io.asap.memo.Operators;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
+import io.asap.rel.Operators;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.runtime.storage.TableSource;
 import io.asap.trait.StateType;
 import io.asap.workload.EventTable;
-import java.io.PrintWriter;
-import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
-import org.apache.calcite.rel.externalize.RelWriterImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlExplainLevel;
-import org.apache.calcite.util.Pair;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Names what a node yields in a way that is the same in any plan and any process. Timing, layout,
@@ -70,14 +65,7 @@ public final class Identities {
       return List.of(TableSource.identityOf(EventTable.of(scan).get(), scan.getRowType()));
     }
     List<Object> terms = new ArrayList<>(List.of(Operators.name(rel), types(rel.getRowType())));
-    rel.explain(
-        new RelWriterImpl(
-            new PrintWriter(Writer.nullWriter()), SqlExplainLevel.DIGEST_ATTRIBUTES, false) {
-          @Override
-          protected void explain_(RelNode node, List<Pair<String, @Nullable Object>> items) {
-            items.stream().filter(item -> !(item.right instanceof RelNode)).forEach(terms::add);
-          }
-        });
+    terms.addAll(Operators.terms(rel, SqlExplainLevel.DIGEST_ATTRIBUTES));
     return terms;
   }
 

@@ -3,13 +3,13 @@ package io.asap.tests.topk;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Range;
-import io.asap.coverage.SelectProject;
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
 import io.asap.engine.Evaluation;
 import io.asap.engine.Verification;
 import io.asap.plan.Plan;
 import io.asap.rel.FinalizeExactAccumulator;
+import io.asap.rel.Members;
 import io.asap.runtime.Membership;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -143,7 +143,7 @@ class TopKAnswersTest {
             rel ->
                 rel instanceof FinalizeExactAccumulator
                     || (rel instanceof Aggregate
-                        && SelectProject.find(rel.getInput(0), Join.class).isEmpty()));
+                        && Members.find(rel.getInput(0), Join.class).isEmpty()));
     Evaluation answer = answer(engine, plan);
     assertThat(plan.queries().get(0).guarantee().isExact()).isTrue();
     assertThat(rows(answer)).containsExactly("[null]", "[a]");

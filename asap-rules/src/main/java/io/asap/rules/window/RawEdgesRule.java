@@ -1,0 +1,47 @@
+package io.asap.rules.window;
+
+import io.asap.coverage.Coverage;
+import io.asap.memo.MemoCall;
+import io.asap.memo.RuleConfig;
+import io.asap.memo.WorkloadRule;
+import io.asap.rel.SummaryAgg;
+import io.asap.series.MetricTable;
+import io.asap.time.Grid;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/**
+ * Serves a range whose ends fall anywhere: whole windows in the middle, raw rows at both edges.
+ *
+ * <pre>
+ *   SummaryAgg             SummaryMerge
+ *     TimeRange(1h)   =&gt;     SummaryAgg of TimeRange(head)
+ *                            SummaryMerge(whole windows) of a chain
+ *                            SummaryAgg of TimeRange(tail)
+ * </pre>
+ *
+ * <p>A reader that is always on a grid needs no raw rows. It is offered them only for a long range
+ * of a metric, whose packed samples take less memory than a state per series and minute.
+ */
+public final class RawEdgesRule extends WorkloadRule {
+  public static final RuleConfig DEFAULT =
+      RuleConfig.of(RawEdgesRule::new, b -> b.operand(SummaryAgg.class).anyInputs());
+
+  private RawEdgesRule(RuleConfig config) {
+    super(config);
+  }
+
+  @Override
+  protected void apply(MemoCall call) {
+    SummaryAgg build = call.rel(0);
+    Coverage state = Coverage.of(build);
+    Set<Grid> grids =
+        new LinkedHashSet<>(Grids.forState(state, WindowRead.Shape.WINDOWS_AND_EDGES, call));
+    if (state.table().orElse(null) instanceof MetricTable) {
+      grids.addAll(Grids.hours(state, call));
+    }
+    for (Grid grid : grids) {
+      call.transformTo(Windows.mergeWithEdges(state, grid));
+    }
+  }
+}
