@@ -32,7 +32,7 @@ final class PriceList implements CostModel.Prices {
   private final double coresPerByte;
 
   PriceList(Statistics statistics, CostConstants constants, Workload workload) {
-    SizeEstimator sizes = new SizeEstimator(statistics, workload.queries());
+    SizeEstimator sizes = SizeEstimator.of(statistics, workload);
     this.browsing = new Browsing(statistics, constants);
     this.held = new HeldSeries(statistics, workload);
     RetentionEstimate retention = new RetentionEstimate(workload);

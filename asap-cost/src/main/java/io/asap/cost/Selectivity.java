@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.metadata.RelMdUtil;
@@ -22,13 +23,18 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
 
 /** How conditions and expressions change the number of rows and of distinct values. */
 final class Selectivity {
   private Selectivity() {}
 
   /** A parameter passes what a typical binding does, whatever stands in the query's text. */
-  static Size filter(Size input, RexNode condition, Set<LabelCondition> parameters) {
+  static Size filter(
+      Size input,
+      RexNode condition,
+      Set<LabelCondition> parameters,
+      Function<RexNode, @Nullable Double> known) {
     double rows = input.rows();
     List<Cardinality> distinct = new ArrayList<>(input.distinct());
     for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
@@ -36,7 +42,7 @@ final class Selectivity {
       LabelCondition matcher = LabelCondition.of(conjunct).orElse(null);
       double share;
       if (matcher == null) {
-        share = share(input, conjunct);
+        share = Objects.requireNonNullElseGet(known.apply(conjunct), () -> share(input, conjunct));
       } else {
         // Somebody wrote the matcher for a series that there is.
         share =

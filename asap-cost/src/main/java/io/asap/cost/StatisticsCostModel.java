@@ -4,11 +4,15 @@ import io.asap.plan.CostModel;
 import io.asap.workload.Workload;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apiguardian.api.API;
 
 /** Prices operators by the rows and states that statistics predict for them. */
 @API(status = API.Status.STABLE)
 public final class StatisticsCostModel implements CostModel {
+  /** The row counts of ASAP's operators, to be put before Calcite's in another planner. */
+  public static final RelMetadataProvider ROW_COUNTS = RelMdAsapRowCount.SOURCE;
+
   private final Statistics statistics;
   private final CostConstants constants;
 
@@ -25,7 +29,7 @@ public final class StatisticsCostModel implements CostModel {
   /** Returns how many rows one evaluation of a query is predicted to yield. */
   @API(status = API.Status.INTERNAL)
   public double rows(RelNode query) {
-    return new SizeEstimator(statistics, List.of()).of(query).rows();
+    return new SizeEstimator(statistics, List.of(), any -> null).of(query).rows();
   }
 
   @API(status = API.Status.INTERNAL)

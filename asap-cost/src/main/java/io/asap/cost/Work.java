@@ -58,12 +58,17 @@ import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.ReflectUtil;
+import org.apache.calcite.util.ReflectiveVisitor;
 
 /** Predicts the nanoseconds that operators take. */
-final class Work {
+public final class Work implements ReflectiveVisitor {
   private final SizeEstimator sizes;
   private final CostConstants constants;
   private final MergeWork merges;
+  private final ReflectUtil.MethodDispatcher<Double> dispatcher =
+      ReflectUtil.createMethodDispatcher(
+          Double.class, this, "evaluating", RelNode.class, Traits.class);
   private final RetentionEstimate retention;
 
   Work(SizeEstimator sizes, CostConstants constants, RetentionEstimate retention) {
@@ -78,37 +83,59 @@ final class Work {
     double own =
         rel.getInputs().isEmpty()
             ? nanos(ROW_NANOS, sizes.of(rel).rows())
-            : over(sizes.input(rel), rel, traits);
+            : dispatcher.invoke(rel, traits);
     boolean isMaterialized = requireNonNull(traits.lifetime()).isMaterialized();
     return nanos(OPERATOR_NANOS, 1) + own + (isMaterialized ? materializing(rel) : 0);
   }
 
-  private double over(Size input, RelNode rel, Traits traits) {
-    if (rel instanceof TimeRange range) {
-      return pulling(
-          range.getInput(), SizeEstimator.seconds(range.slice()), secondsAgo(range.slice()));
-    } else if (rel instanceof RawDataMerge merge) {
-      Slice slice = requireNonNull(merge.slice());
-      return finding(input, SizeEstimator.seconds(slice))
-          + decoding(input, SizeEstimator.seconds(slice), secondsAgo(slice));
-    } else if (rel instanceof Filter || rel instanceof Project) {
-      return transforming(rel, input.rows());
-    } else if (rel instanceof SummaryAgg build) {
-      Size states = sizes.of(build);
-      return grouping(build, build.summary().keys(), states)
-          + constants
-              .of(build.summary().family())
-              .building(traits.parameters(), input.rows(), states);
-    } else if (rel instanceof Aggregate aggregate) {
-      return aggregating(aggregate, input);
-    } else if (rel instanceof SummaryMerge merge) {
-      return merges.of(merge, traits);
-    } else if (rel instanceof Sort || rel instanceof PartitionedSort) {
-      return sorting(rel, input);
-    }
+  /** An operator that has no method of its own below is priced as a join. */
+  public double evaluating(RelNode rel, Traits traits) {
     double rows = rel.getInputs().stream().mapToDouble(each -> sizes.shared(each).rows()).sum();
     boolean hashes = !(rel instanceof Union || rel instanceof Subquery || rel instanceof Readout);
     return (hashes ? nanos(JOIN_NANOS, rows) : 0) + nanos(ROW_NANOS, sizes.of(rel).rows());
+  }
+
+  public double evaluating(TimeRange range, Traits traits) {
+    return pulling(
+        range.getInput(), SizeEstimator.seconds(range.slice()), secondsAgo(range.slice()));
+  }
+
+  public double evaluating(RawDataMerge merge, Traits traits) {
+    double seconds = SizeEstimator.seconds(merge.slice());
+    return finding(sizes.input(merge), seconds)
+        + decoding(sizes.input(merge), seconds, secondsAgo(merge.slice()));
+  }
+
+  public double evaluating(Filter filter, Traits traits) {
+    return transforming(filter, sizes.input(filter).rows());
+  }
+
+  public double evaluating(Project project, Traits traits) {
+    return transforming(project, sizes.input(project).rows());
+  }
+
+  public double evaluating(SummaryAgg build, Traits traits) {
+    Size states = sizes.of(build);
+    return grouping(build, build.summary().keys(), states)
+        + constants
+            .of(build.summary().family())
+            .building(traits.parameters(), sizes.input(build).rows(), states);
+  }
+
+  public double evaluating(Aggregate aggregate, Traits traits) {
+    return aggregating(aggregate, sizes.input(aggregate));
+  }
+
+  public double evaluating(SummaryMerge merge, Traits traits) {
+    return merges.of(merge, traits);
+  }
+
+  public double evaluating(Sort sort, Traits traits) {
+    return sorting(sort, 0);
+  }
+
+  public double evaluating(PartitionedSort sort, Traits traits) {
+    return sorting(sort, sizes.input(sort).groups(sort.partition()));
   }
 
   /** States are kept as they are; rows are copied to a buffer, and read from it. */
@@ -282,9 +309,8 @@ final class Work {
     return work;
   }
 
-  private double sorting(RelNode sort, Size input) {
-    double partitions =
-        sort instanceof PartitionedSort partitioned ? input.groups(partitioned.partition()) : 0;
+  private double sorting(RelNode sort, double partitions) {
+    Size input = sizes.input(sort);
     double each = input.rows() / Math.max(1, partitions);
     return nanos(partitions == 0 ? ROW_NANOS : LOOKUP_NANOS, input.rows())
         + nanos(

@@ -8,6 +8,7 @@ import io.asap.accuracy.Target;
 import io.asap.cost.Statistics;
 import io.asap.cost.StatisticsCostModel;
 import io.asap.normalize.Normalizer;
+import io.asap.normalize.Rewrites;
 import io.asap.plan.CostModel;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
@@ -99,7 +100,7 @@ public final class LiveWorkload {
 
   /** Finds the ways to answer a query. Keep the result: it remembers its work on labels. */
   public PreparedQuery prepare(RelNode rel, Target target, DataContext data) {
-    return prepare(rel, planned -> target, data);
+    return prepare(Rewrites.lowered(rel), planned -> target, data);
   }
 
   /**

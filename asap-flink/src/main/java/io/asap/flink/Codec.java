@@ -40,6 +40,6 @@ final class Codec {
   }
 
   static Decoder open(InputStream stream) {
-    return new Decoder(stream, Interners.newBuilder().concurrencyLevel(1).build());
+    return Labels.decoder(stream, Interners.newBuilder().concurrencyLevel(1).build());
   }
 }

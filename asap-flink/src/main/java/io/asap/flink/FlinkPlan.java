@@ -173,7 +173,15 @@ public final class FlinkPlan implements Serializable {
   }
 
   DistributedPlan cut() {
-    Plan plan = plan();
+    return cut(plan());
+  }
+
+  /** Returns the same under the names that the job jar of the first release gave its states. */
+  DistributedPlan cutWithCharsets() {
+    return cut(PlanFormat.read(file, true));
+  }
+
+  private DistributedPlan cut(Plan plan) {
     Map<String, TableScan> tables = tables(plan);
     Map<String, String> spelled = new HashMap<>();
     keys.forEach((table, column) -> spelled.put(spelling(table, tables), column));

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.asap.runtime.Event;
 import io.asap.runtime.shard.DistributedPlan;
 import io.asap.runtime.shard.Shard;
+import io.asap.workload.InputException;
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
@@ -35,6 +38,7 @@ final class ShardOperator extends AbstractStreamOperator<Tuple4<Integer, Long, I
   static final OutputTag<Event> LATE = new OutputTag<>("late", FlinkPlan.EVENTS);
 
   private static final long serialVersionUID = 1;
+  private static final int HEADER_BYTES = 1024;
 
   private final FlinkPlan plan;
   private transient Map<Integer, Shard> shards;
@@ -61,10 +65,24 @@ final class ShardOperator extends AbstractStreamOperator<Tuple4<Integer, Long, I
       shards.put(shard, new Shard(cut, plan.period()));
     }
     for (KeyGroupStatePartitionStreamProvider saved : context.getRawKeyedStateInputs()) {
-      shard(saved.getKeyGroupId()).restore(saved.getStream());
+      restore(saved.getKeyGroupId(), new BufferedInputStream(saved.getStream()));
     }
     lateEvents = Tally.LATE_EVENTS.open(getRuntimeContext());
     bytes = Tally.BYTES_TO_FINISHERS.open(getRuntimeContext());
+  }
+
+  /**
+   * A checkpoint begins with the identity of its plan, so a mismatch is found within a few bytes.
+   */
+  private void restore(int shard, InputStream saved) throws IOException {
+    saved.mark(HEADER_BYTES);
+    try {
+      shard(shard).restore(saved);
+    } catch (InputException otherPlan) {
+      saved.reset();
+      shards.put(shard, new Shard(plan.cutWithCharsets(), plan.period()));
+      shard(shard).restore(saved);
+    }
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.asap.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.asap.accuracy.Target;
+import io.asap.function.AsapRexBuilder;
 import io.asap.sql.Dialect;
 import io.asap.sql.HintedSql;
 import io.asap.sql.SqlErrors;
@@ -22,7 +23,6 @@ import org.apache.calcite.plan.Context;
 import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalcitePrepareImpl;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.schema.Schemas;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParseException;
@@ -118,7 +118,7 @@ final class AsapPrepare extends CalcitePrepareImpl {
         context,
         catalog,
         elementType == Object[].class ? EnumerableRel.Prefer.ARRAY : EnumerableRel.Prefer.CUSTOM,
-        createCluster(planner, new RexBuilder(context.getTypeFactory())),
+        createCluster(planner, new AsapRexBuilder(context.getTypeFactory())),
         createConvertletTable(),
         session,
         hint);

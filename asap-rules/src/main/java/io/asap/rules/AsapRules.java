@@ -2,6 +2,9 @@ package io.asap.rules;
 
 import io.asap.coverage.ChainIdentity;
 import io.asap.memo.RuleConfig;
+import io.asap.memo.VolcanoMemo;
+import io.asap.normalize.Normalizer;
+import io.asap.normalize.Rewrites;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.Rules;
@@ -9,6 +12,7 @@ import io.asap.rules.physical.IngestionTimeRule;
 import io.asap.rules.physical.KeptChainRule;
 import io.asap.rules.physical.KeptResultRule;
 import io.asap.rules.physical.QueryTimeRule;
+import io.asap.rules.sharing.ConditionRollUpRule;
 import io.asap.rules.sharing.KeyRollUpRule;
 import io.asap.rules.sharing.LiftFilterRule;
 import io.asap.rules.sharing.ParameterPullUpRule;
@@ -32,11 +36,16 @@ import io.asap.rules.window.RawWindowRule;
 import io.asap.rules.window.TimeRangeRule;
 import io.asap.rules.window.TumblingWindowRule;
 import io.asap.time.Layout;
+import io.asap.trait.Traits;
+import io.asap.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.calcite.plan.Context;
+import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.RelNode;
 import org.apiguardian.api.API;
 
 /**
@@ -62,6 +71,7 @@ public final class AsapRules {
   public static final RelRule<RuleConfig> LIFT_FILTER = LiftFilterRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> KEY_ROLL_UP = KeyRollUpRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> WINDOW_ROLL_UP = WindowRollUpRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> CONDITION_ROLL_UP = ConditionRollUpRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> TUMBLING_WINDOW = TumblingWindowRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> BOUNDARY_WINDOW = BoundaryWindowRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> RAW_EDGES = RawEdgesRule.DEFAULT.toRule();
@@ -83,13 +93,33 @@ public final class AsapRules {
           List.of(PARAMETER_PULL_UP),
           List.of(
               List.of(LIFT_FILTER),
-              List.of(KEY_ROLL_UP, WINDOW_ROLL_UP, WIDER_SCAN),
+              List.of(KEY_ROLL_UP, WINDOW_ROLL_UP, CONDITION_ROLL_UP, WIDER_SCAN),
               List.of(TUMBLING_WINDOW, BOUNDARY_WINDOW, RAW_EDGES),
               List.of(RAW_WINDOW),
               List.of(SLIDING_LAYOUT, SUBTRACTIVE_LAYOUT, LEVELS_LAYOUT)),
           List.of(QUERY_TIME, INGESTION_TIME, KEPT_RESULT));
 
   private AsapRules() {}
+
+  /** Returns a query in the canonical form that the rules expect, in the query's own cluster. */
+  public static RelNode normalize(RelNode query) {
+    return new Normalizer(query.getCluster()).normalize(Rewrites.lowered(query));
+  }
+
+  /**
+   * Returns the context in which another planner's rules see a workload. They match the operators
+   * of its {@linkplain #normalize normalised} queries, and those that the rules make of them.
+   */
+  public static Context context(Workload workload) {
+    VolcanoMemo memo = new VolcanoMemo(Rewrites.lowered(workload));
+    ALL.fill(memo);
+    return memo.context();
+  }
+
+  /** Adds the trait definitions that the rules set to a planner, before its cluster is made. */
+  public static void addTraitDefs(RelOptPlanner planner) {
+    Traits.register(planner);
+  }
 
   /** Returns the rules for a query that may read what a running plan keeps, and keep nothing. */
   @API(status = API.Status.INTERNAL)

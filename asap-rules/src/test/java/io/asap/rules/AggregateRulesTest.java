@@ -36,8 +36,8 @@ class AggregateRulesTest {
   void doesNotSplitOneMeasureOrThoseWithoutAState() {
     sql("SELECT city, SUM(fare) FROM trips WHERE $hour GROUP BY city")
         .andSql("SELECT city, MODE(km), BIT_OR(km) FROM trips WHERE $hour GROUP BY city")
-        .addedBy(AsapRules.AGGREGATE_SPLIT)
-        .isEmpty();
+        .withRule(AsapRules.AGGREGATE_SPLIT)
+        .checkNoMatch();
   }
 
   @ParameterizedTest
@@ -66,7 +66,7 @@ class AggregateRulesTest {
 
   @Test
   void doesNotAccumulateAQuantile() {
-    promql("quantile_over_time(0.9, x[1m])").addedBy(AsapRules.EXACT_ACCUMULATOR).isEmpty();
+    promql("quantile_over_time(0.9, x[1m])").withRule(AsapRules.EXACT_ACCUMULATOR).checkUnchanged();
   }
 
   @Test
@@ -83,8 +83,8 @@ class AggregateRulesTest {
     promql("quantile_over_time(0.9, x[1m])")
         .and("sum_over_time(x[1m])")
         .within(RELATIVE, 0.01)
-        .addedBy(AsapRules.SKETCH)
-        .isEmpty();
+        .withRule(AsapRules.SKETCH)
+        .checkUnchanged();
   }
 
   @Test
@@ -140,8 +140,8 @@ class AggregateRulesTest {
   void passesNoErrorThroughWhatHasNoContract(String form) {
     WorkloadFixture fixture =
         promql(String.format(form, "quantile_over_time(0.9, x[1m])")).within(RELATIVE, 0.01);
-    fixture.addedBy(AsapRules.ERROR_METRIC).isEmpty();
-    fixture.addedBy(AsapRules.SKETCH_SIZE).isEmpty();
+    fixture.withRule(AsapRules.ERROR_METRIC).checkUnchanged();
+    fixture.withRule(AsapRules.SKETCH_SIZE).checkUnchanged();
   }
 
   @Test
@@ -152,20 +152,20 @@ class AggregateRulesTest {
         .anyMatch(has("Project", "rank"));
     promql("quantile_over_time(0.9, x[1m]) * 2")
         .within(RANK, 0.01)
-        .addedBy(AsapRules.ERROR_METRIC)
-        .isEmpty();
+        .withRule(AsapRules.ERROR_METRIC)
+        .checkUnchanged();
   }
 
   @Test
   void keepsAColumnExactIfAnotherUseNeedsIt() {
     sql("SELECT MEDIAN(fare), MEDIAN(fare) - 1 FROM trips WHERE $hour")
         .within(RELATIVE, 0.01)
-        .addedBy(AsapRules.SKETCH_SIZE)
-        .isEmpty();
+        .withRule(AsapRules.SKETCH_SIZE)
+        .checkUnchanged();
     sql("SELECT city, MEDIAN(fare) AS m FROM trips WHERE $hour GROUP BY city ORDER BY m")
         .within(RELATIVE, 0.01)
-        .addedBy(AsapRules.SKETCH_SIZE)
-        .isEmpty();
+        .withRule(AsapRules.SKETCH_SIZE)
+        .checkUnchanged();
   }
 
   @ParameterizedTest
@@ -189,13 +189,13 @@ class AggregateRulesTest {
         "sum(sum_over_time(x[5m:1m]))"
       })
   void doesNotFuseOtherAggregates(String query) {
-    promql(query).addedBy(AsapRules.FUSED_BUILD).isEmpty();
+    promql(query).withRule(AsapRules.FUSED_BUILD).checkUnchanged();
   }
 
   @Test
   void doesNotFuseAwayTheRowThatAnEmptyWindowYields() {
     sql("SELECT k, SUM(s) FROM (SELECT 'all' k, SUM(fare) s FROM trips WHERE $hour) GROUP BY k")
-        .addedBy(AsapRules.FUSED_BUILD)
-        .isEmpty();
+        .withRule(AsapRules.FUSED_BUILD)
+        .checkUnchanged();
   }
 }

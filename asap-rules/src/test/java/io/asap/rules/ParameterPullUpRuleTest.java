@@ -101,13 +101,13 @@ class ParameterPullUpRuleTest {
   void doesNotFireWhereNothingCouldBeKept() {
     WorkloadFixture.promql("sum(x{ns='a'})")
         .on(GRAPH)
-        .addedBy(AsapRules.PARAMETER_PULL_UP)
-        .isEmpty();
+        .withRule(AsapRules.PARAMETER_PULL_UP)
+        .checkUnchanged();
     WorkloadFixture.promql("sum(x{ns='a'})")
         .on(Schedule.every(30_000).withAnyTime(true))
         .varying("ns")
-        .addedBy(AsapRules.PARAMETER_PULL_UP)
-        .isEmpty();
+        .withRule(AsapRules.PARAMETER_PULL_UP)
+        .checkUnchanged();
   }
 
   @Test

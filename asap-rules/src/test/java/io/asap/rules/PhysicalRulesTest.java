@@ -67,7 +67,7 @@ class PhysicalRulesTest {
   void ingestsNothingWithoutAPipeline() {
     WorkloadFixture fixture =
         promql("rate(x[1m])").deployed(d -> d.with(Deployment.Capability.INGESTION, false));
-    fixture.addedBy(AsapRules.INGESTION_TIME).isEmpty();
+    fixture.withRule(AsapRules.INGESTION_TIME).checkUnchanged();
     fixture.pruned().anyMatch(has("no ingestion pipeline"));
   }
 
@@ -84,12 +84,12 @@ class PhysicalRulesTest {
 
   @Test
   void keepsNoResultsThatAreAskedOnceOrThatTheDeploymentCannotKeep() {
-    promql("sum(rate(x[5m]))").addedBy(AsapRules.KEPT_RESULT).isEmpty();
+    promql("sum(rate(x[5m]))").withRule(AsapRules.KEPT_RESULT).checkUnchanged();
     promql("sum(rate(x[5m]))")
         .on(GRAPH)
         .deployed(d -> d.with(Deployment.Capability.KEPT_RESULTS, false))
-        .addedBy(AsapRules.KEPT_RESULT)
-        .isEmpty();
+        .withRule(AsapRules.KEPT_RESULT)
+        .checkUnchanged();
   }
 
   @Test

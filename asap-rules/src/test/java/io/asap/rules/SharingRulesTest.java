@@ -5,7 +5,9 @@ import static io.asap.rules.WorkloadFixture.promql;
 import static io.asap.rules.WorkloadFixture.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import io.asap.rel.TimeRange;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,11 +32,11 @@ class SharingRulesTest {
 
   @Test
   void doesNotLiftForALoneReaderOrAConditionOnValues() {
-    promql("rate(x{code='500'}[5m])").addedBy(AsapRules.LIFT_FILTER).isEmpty();
+    promql("rate(x{code='500'}[5m])").withRule(AsapRules.LIFT_FILTER).checkUnchanged();
     sql("SELECT city, SUM(fare) FROM trips WHERE $hour AND km > 5 GROUP BY city")
         .andSql("SELECT city, SUM(fare) FROM trips WHERE $hour GROUP BY city")
-        .addedBy(AsapRules.LIFT_FILTER)
-        .isEmpty();
+        .withRule(AsapRules.LIFT_FILTER)
+        .checkUnchanged();
   }
 
   @Test
@@ -51,8 +53,8 @@ class SharingRulesTest {
         .andSql("SELECT city, driver, SUM(fare * 2) FROM trips WHERE $hour GROUP BY city, driver")
         .andSql(
             "SELECT city, driver, SUM(fare) FROM trips WHERE $hour AND km > 5 GROUP BY city, driver")
-        .addedBy(AsapRules.KEY_ROLL_UP)
-        .isEmpty();
+        .withRule(AsapRules.KEY_ROLL_UP)
+        .checkUnchanged();
   }
 
   @Test
@@ -74,8 +76,8 @@ class SharingRulesTest {
     promql("count_over_time(x[10m])")
         .and("count_over_time(x[6m])")
         .and("count_over_time(x[5m] offset 5m)")
-        .addedBy(AsapRules.WINDOW_ROLL_UP)
-        .isEmpty();
+        .withRule(AsapRules.WINDOW_ROLL_UP)
+        .checkUnchanged();
   }
 
   @Test
@@ -83,8 +85,35 @@ class SharingRulesTest {
     promql("max_over_time(x[10m])")
         .and("max_over_time(x[4m])")
         .and("max_over_time(x[5m] offset 5m)")
-        .addedBy(AsapRules.WINDOW_ROLL_UP)
-        .isEmpty();
+        .withRule(AsapRules.WINDOW_ROLL_UP)
+        .checkUnchanged();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+    SUM(fare) | TRUE             | km < 5; km >= 5                            | true
+    SUM(fare) | km > 0           | km > 0 AND km <= 5; km > 5                 | true
+    COUNT(*)  | city IN ('a', 'b', 'c') | city = 'a'; city = 'b'; city = 'c'  | true
+    SUM(fare) | TRUE             | city = 'a'; city <> 'a'; city IS NULL      | true
+    MAX(fare) | TRUE             | km < 7; km >= 5                            | true
+    SUM(fare) | TRUE             | km < 7; km >= 5                            | false
+    SUM(fare) | TRUE             | km < 5; km > 5                             | false
+    SUM(fare) | TRUE             | city = 'a'; city <> 'a'                    | false
+    SUM(fare) | km > 0           | km <= 5; km > 5                            | false
+    SUM(km)   | fare IS NOT NULL | fare < 5; fare >= 5                        | false
+    """)
+  void mergesConditionsThatDivideTheRows(
+      String measure, String whole, String parts, boolean merges) {
+    String query = "SELECT driver, " + measure + " FROM trips WHERE $hour AND %s GROUP BY driver";
+    WorkloadFixture fixture = sql(query.formatted(whole));
+    Splitter.on(';').split(parts).forEach(part -> fixture.andSql(query.formatted(part)));
+    fixture
+        .addedBy(AsapRules.CONDITION_ROLL_UP)
+        .isEqualTo(merges ? List.of("SummaryMerge") : List.of());
   }
 
   @Test
@@ -101,7 +130,7 @@ class SharingRulesTest {
     WorkloadFixture fixture =
         sql("SELECT SUM(fare) FROM trips WHERE $hour")
             .andSql("SELECT city, MAX(km) FROM trips WHERE $hour GROUP BY city");
-    fixture.addedBy(AsapRules.WIDER_SCAN).isEmpty();
+    fixture.withRule(AsapRules.WIDER_SCAN).checkNoMatch();
     assertThat(fixture.candidates(TimeRange.class)).hasSize(1);
   }
 
@@ -131,7 +160,7 @@ class SharingRulesTest {
   void doesNotRollUpFromAKeyThatCanFail() {
     sql("SELECT city, SUM(fare) FROM trips WHERE $hour GROUP BY city")
         .andSql("SELECT city, 100 / km, SUM(fare) FROM trips WHERE $hour GROUP BY city, 100 / km")
-        .addedBy(AsapRules.KEY_ROLL_UP)
-        .isEmpty();
+        .withRule(AsapRules.KEY_ROLL_UP)
+        .checkUnchanged();
   }
 }

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,8 +62,6 @@ class TopKRulesTest {
   @ValueSource(
       strings = {
         COUNTS + " ORDER BY n LIMIT 3",
-        COUNTS + " ORDER BY n DESC",
-        COUNTS + " ORDER BY n DESC LIMIT 3 OFFSET 1",
         COUNTS + " ORDER BY driver DESC, n DESC LIMIT 3",
         COUNTS + " ORDER BY MOD(n, 7) DESC LIMIT 3",
         COUNTS + " HAVING COUNT(*) < 100 ORDER BY n DESC LIMIT 3",
@@ -74,7 +73,7 @@ class TopKRulesTest {
         "SELECT driver, COUNT(*) AS n, SUM(km) FROM trips GROUP BY driver ORDER BY n DESC LIMIT 3"
       })
   void doesNotSketchWhatIsNoTopK(String sql) {
-    sql(sql).within(TARGET).addedBy(AsapRules.TOP_K_SKETCH).isEmpty();
+    sql(sql).within(TARGET).withRule(AsapRules.TOP_K_SKETCH).checkUnchanged();
   }
 
   @ParameterizedTest
@@ -82,12 +81,20 @@ class TopKRulesTest {
       strings = {
         "bottomk(2, sum by (job) (rate(x[1m])))",
         "topk(2, avg by (job) (rate(x[1m])))",
-        "topk(2, sum by (job) (rate(x[1m])) > 1)",
-        "topk(scalar(y), sum by (job) (rate(x[1m])))",
-        "topk(0, sum by (job) (rate(x[1m])))"
+        "topk(2, sum by (job) (rate(x[1m])) > 1)"
       })
   void doesNotSketchOtherRankings(String promql) {
-    promql(promql).within(TARGET).addedBy(AsapRules.TOP_K_SKETCH).isEmpty();
+    promql(promql).within(TARGET).withRule(AsapRules.TOP_K_SKETCH).checkUnchanged();
+  }
+
+  @Test
+  void matchesOnlyAConstantLimitWithNoOffset() {
+    Stream.of(
+            sql(COUNTS + " ORDER BY n DESC"),
+            sql(TOP_COUNTS + " OFFSET 1"),
+            promql("topk(scalar(y), sum by (job) (rate(x[1m])))"),
+            promql("topk(0, sum by (job) (rate(x[1m])))"))
+        .forEach(fixture -> fixture.within(TARGET).withRule(AsapRules.TOP_K_SKETCH).checkNoMatch());
   }
 
   @Test
@@ -95,14 +102,14 @@ class TopKRulesTest {
     sql(TOP_COUNTS)
         .andSql(TOP_FARES)
         .within(RELATIVE, 0.1)
-        .addedBy(AsapRules.TOP_K_SKETCH)
-        .isEmpty();
+        .withRule(AsapRules.TOP_K_SKETCH)
+        .checkUnchanged();
   }
 
   @Test
   void doesNotSketchASumThatRanksNullFirst() {
     WorkloadFixture fixture = sql(FARES + " ORDER BY s DESC NULLS FIRST LIMIT 3").within(TARGET);
-    fixture.addedBy(AsapRules.TOP_K_SKETCH).isEmpty();
+    fixture.withRule(AsapRules.TOP_K_SKETCH).checkUnchanged();
     fixture.pruned().anyMatch(has("NULLS LAST"));
     sql(FARES + " HAVING SUM(fare) IS NOT NULL ORDER BY s DESC NULLS FIRST LIMIT 3")
         .within(TARGET)
@@ -135,12 +142,12 @@ class TopKRulesTest {
     promql(TOP_RATES)
         .within(TARGET)
         .declaring("x", MAX_SERIES, 100)
-        .addedBy(AsapRules.TOP_K_SKETCH)
+        .addedBy(AsapRules.SKETCH_SIZE)
         .anyMatch(has("depth=12"));
     promql(TOP_RATES)
         .within(TARGET)
         .declaring("x", MAX_SERIES, 1e6)
-        .addedBy(AsapRules.TOP_K_SKETCH)
+        .addedBy(AsapRules.SKETCH_SIZE)
         .noneMatch(has("depth=12"))
         .anyMatch(has("depth=20"));
   }
@@ -149,7 +156,7 @@ class TopKRulesTest {
   void sketchMustHoldKItems() {
     WorkloadFixture fixture = sql(COUNTS + " ORDER BY n DESC LIMIT 200").within(TARGET);
     fixture.pruned().anyMatch(has("size=512", "fewer than 200 items"));
-    fixture.addedBy(AsapRules.TOP_K_SKETCH).noneMatch(has("size=512")).anyMatch(has("size=1024"));
+    fixture.addedBy(AsapRules.SKETCH_SIZE).noneMatch(has("size=512")).anyMatch(has("size=1024"));
   }
 
   @Test
@@ -243,7 +250,7 @@ class TopKRulesTest {
     assertThat(answering(sql(hidden).within(target))).isEmpty();
     assertThat(answering(sql(hidden).within(TARGET).declaring("trips.driver", RANK_GAP, 0.05)))
         .isEmpty();
-    sql(TOP_FARES).within(target).addedBy(AsapRules.TOP_K_CANDIDATES).isEmpty();
+    sql(TOP_FARES).within(target).withRule(AsapRules.TOP_K_CANDIDATES).checkUnchanged();
   }
 
   @Test
@@ -265,12 +272,12 @@ class TopKRulesTest {
     promql("topk(3, x)")
         .and("bottomk(10, x)")
         .and("topk by (job) (20, x)")
-        .addedBy(AsapRules.TOP_K_REUSE)
-        .isEmpty();
+        .withRule(AsapRules.TOP_K_REUSE)
+        .checkUnchanged();
     sql(TOP_COUNTS)
         .andSql(COUNTS + " ORDER BY n DESC LIMIT 9 OFFSET 1")
-        .addedBy(AsapRules.TOP_K_REUSE)
-        .isEmpty();
+        .withRule(AsapRules.TOP_K_REUSE)
+        .checkUnchanged();
   }
 
   @Test

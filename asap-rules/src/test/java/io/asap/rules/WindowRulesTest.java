@@ -88,8 +88,8 @@ class WindowRulesTest {
         .and("rate(y[1m])")
         .on(Schedule.once(600_000))
         .and("rate(vector(1)[1m:10s])")
-        .addedBy(AsapRules.TUMBLING_WINDOW)
-        .isEmpty();
+        .withRule(AsapRules.TUMBLING_WINDOW)
+        .checkUnchanged();
   }
 
   @Test
@@ -106,12 +106,14 @@ class WindowRulesTest {
         .addedBy(AsapRules.BOUNDARY_WINDOW)
         .anyMatch(has("Chain", "boundaries=true"))
         .anyMatch(has("count=360"));
-    fixture.addedBy(AsapRules.TUMBLING_WINDOW).isEmpty();
+    fixture.withRule(AsapRules.TUMBLING_WINDOW).checkUnchanged();
   }
 
   @Test
   void keepsNoBoundaryRowsForAHalfOpenRange() {
-    sql("SELECT SUM(fare) FROM trips WHERE $hour").addedBy(AsapRules.BOUNDARY_WINDOW).isEmpty();
+    sql("SELECT SUM(fare) FROM trips WHERE $hour")
+        .withRule(AsapRules.BOUNDARY_WINDOW)
+        .checkUnchanged();
   }
 
   @Test
@@ -122,12 +124,16 @@ class WindowRulesTest {
         .anyMatch(has("TimeRange", "head"))
         .anyMatch(has("TimeRange", "tail"))
         .anyMatch(has("SummaryMerge", "whole windows"));
-    fixture.addedBy(AsapRules.TUMBLING_WINDOW).isEmpty();
+    fixture.withRule(AsapRules.TUMBLING_WINDOW).checkUnchanged();
   }
 
   @Test
   void readsNoRawEdgesOnTheGridOrForARangeOfOneWindow() {
-    promql("rate(x[1h])").and("rate(y[10s])").on(ANY_TIME).addedBy(AsapRules.RAW_EDGES).isEmpty();
+    promql("rate(x[1h])")
+        .and("rate(y[10s])")
+        .on(ANY_TIME)
+        .withRule(AsapRules.RAW_EDGES)
+        .checkUnchanged();
   }
 
   @Test
@@ -139,8 +145,8 @@ class WindowRulesTest {
         .anyMatch(has("RawDataMerge", "head of", "width=1m+7s"))
         .anyMatch(has("RawDataMerge", "tail of", "width=1m+7s"));
     sql("SELECT SUM(fare) FROM trips WHERE ts > CURRENT_TIMESTAMP - INTERVAL '1' DAY AND ts <= CURRENT_TIMESTAMP")
-        .addedBy(AsapRules.RAW_EDGES)
-        .isEmpty();
+        .withRule(AsapRules.RAW_EDGES)
+        .checkUnchanged();
   }
 
   @Test
@@ -155,14 +161,14 @@ class WindowRulesTest {
   void keepsNoRawWindowsWhereTheDeploymentCannot() {
     WorkloadFixture fixture =
         promql("rate(x[1m])").deployed(d -> d.with(Deployment.Capability.RAW_WINDOWS, false));
-    fixture.addedBy(AsapRules.RAW_WINDOW).isEmpty();
+    fixture.withRule(AsapRules.RAW_WINDOW).checkUnchanged();
     fixture.pruned().anyMatch(has("keeps no raw windows"));
   }
 
   @Test
   void slidesAnyStateOverMoreThanAFewWindows() {
     promql("rate(x[1m])").addedBy(AsapRules.SLIDING_LAYOUT).hasSize(1);
-    promql("rate(x[20s])").addedBy(AsapRules.SLIDING_LAYOUT).isEmpty();
+    promql("rate(x[20s])").withRule(AsapRules.SLIDING_LAYOUT).checkUnchanged();
   }
 
   @Test
@@ -173,14 +179,15 @@ class WindowRulesTest {
     promql("sum_over_time(x[1m])")
         .and("quantile_over_time(0.5, x[1m])")
         .within(RANK, 0.01)
-        .addedBy(rule)
-        .isEmpty();
+        .deployed(d -> d.withFamilies(Set.of("kll")))
+        .withRule(rule)
+        .checkNoMatch();
   }
 
   @Test
   void keepsLevelsOnlyForALongRange() {
     promql("rate(x[1h])").addedBy(AsapRules.LEVELS_LAYOUT).hasSize(2).anyMatch(has("Chain"));
-    promql("rate(x[1m])").addedBy(AsapRules.LEVELS_LAYOUT).isEmpty();
+    promql("rate(x[1m])").withRule(AsapRules.LEVELS_LAYOUT).checkUnchanged();
   }
 
   @Test

@@ -10,8 +10,9 @@ import io.asap.coverage.LabelCondition;
 import io.asap.memo.Candidate;
 import io.asap.memo.Memo;
 import io.asap.memo.VolcanoMemo;
+import io.asap.plan.Rules;
 import io.asap.promql.PromqlFrontend;
-import io.asap.rules.summary.SketchSizeRule;
+import io.asap.rules.fixture.RuleFixture;
 import io.asap.series.MetricTable;
 import io.asap.sql.SqlFrontend;
 import io.asap.time.Schedule;
@@ -40,7 +41,6 @@ import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.Frameworks;
-import org.apache.calcite.util.Util;
 import org.assertj.core.api.ListAssert;
 
 /** Builds a workload a query at a time, and shows what the rules make of it. */
@@ -143,22 +143,19 @@ final class WorkloadFixture {
     return memo;
   }
 
-  /** Asserts on the candidates that a rule itself added, as text. */
-  ListAssert<String> addedBy(RelOptRule rule) {
-    return assertThat(
-        Stream.concat(memo().logical().stream(), memo().physical().stream())
-            .filter(candidate -> isFrom(rule, candidate))
-            .map(Candidate::toString)
-            .toList());
+  /** Runs the passes that come before a rule's own, and then that rule alone. */
+  RuleFixture withRule(RelOptRule rule) {
+    RuleFixture fixture = RuleFixture.of(workload());
+    Rules all = AsapRules.ALL;
+    Stream.concat(all.logical().stream(), Stream.of(all.properties()))
+        .takeWhile(pass -> !pass.contains(rule))
+        .forEach(pass -> fixture.given(pass.toArray(RelOptRule[]::new)));
+    return fixture.withRule(rule);
   }
 
-  /** A sketch's operator is a candidate only once it has a size, so that step is looked through. */
-  private static boolean isFrom(RelOptRule rule, Candidate candidate) {
-    List<String> rules = new ArrayList<>(candidate.rules());
-    if (!(rule instanceof SketchSizeRule)) {
-      rules.remove("SketchSizeRule");
-    }
-    return !rules.isEmpty() && Util.last(rules).equals(rule.toString());
+  /** Asserts on the candidates that a rule added, as text. It must have matched. */
+  ListAssert<String> addedBy(RelOptRule rule) {
+    return assertThat(withRule(rule).added());
   }
 
   /** Asserts on everything pruned, as "variant: reason". */

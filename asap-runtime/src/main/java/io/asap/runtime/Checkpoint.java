@@ -17,6 +17,7 @@ import io.asap.runtime.storage.MetricSource;
 import io.asap.runtime.storage.SeriesStore;
 import io.asap.runtime.storage.Source;
 import io.asap.runtime.window.Chain;
+import io.asap.series.Labels;
 import io.asap.series.MetricTable;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -80,7 +81,8 @@ public final class Checkpoint {
    */
   public static void restore(PlanRuntime runtime, Reader reader) {
     Interner<Object> shared = Interners.newStrongInterner();
-    new Checkpoint(runtime).restore(part -> reader.open(part).map(in -> new Decoder(in, shared)));
+    new Checkpoint(runtime)
+        .restore(part -> reader.open(part).map(in -> Labels.decoder(in, shared)));
   }
 
   private void write(Writer writer) {

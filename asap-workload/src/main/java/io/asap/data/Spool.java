@@ -4,6 +4,7 @@ import com.google.common.collect.Interners;
 import com.google.common.collect.Iterators;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
+import io.asap.series.Labels;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -66,7 +67,7 @@ final class Spool<T> implements Iterable<T> {
 
   private Iterator<T> read(Block block) {
     Decoder in =
-        new Decoder(
+        Labels.decoder(
             new ByteArrayInputStream(block.bytes.get()),
             Interners.newBuilder().concurrencyLevel(1).build());
     return Iterators.transform(

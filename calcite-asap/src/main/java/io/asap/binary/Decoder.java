@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Interner;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.asap.series.Labels;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -18,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +30,19 @@ import org.jspecify.annotations.Nullable;
 public final class Decoder {
   private final CodedInputStream in;
   private final Interner<Object> shared;
-  private final List<Labels> knownLabels = new ArrayList<>();
+  private final Function<Map<String, String>, LabelSet> labelSets;
+  private final List<Object> knownLabels = new ArrayList<>();
 
-  /** Creates a decoder whose strings and labels are shared with others of the same interner. */
+  /**
+   * Creates a decoder whose strings and labels are shared with others of the same interner. {@code
+   * Labels.decoder} calls it.
+   */
   @API(status = API.Status.INTERNAL)
-  public Decoder(InputStream stream, Interner<Object> shared) {
+  public Decoder(
+      InputStream stream,
+      Interner<Object> shared,
+      Function<Map<String, String>, LabelSet> labelSets) {
+    this.labelSets = labelSets;
     this.in = CodedInputStream.newInstance(stream);
     this.shared = shared;
   }
@@ -146,10 +154,10 @@ public final class Decoder {
     };
   }
 
-  private Labels readLabels() {
+  private Object readLabels() {
     Map<String, String> pairs = new HashMap<>();
     readEach(() -> pairs.put(readValue(String.class), readValue(String.class)));
-    Labels labels = (Labels) shared.intern(Labels.copyOf(pairs));
+    Object labels = shared.intern(labelSets.apply(pairs));
     knownLabels.add(labels);
     return labels;
   }

@@ -1,7 +1,6 @@
 package io.asap.binary;
 
 import com.google.protobuf.CodedOutputStream;
-import io.asap.series.Labels;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Encoder implements AutoCloseable {
   private final OutputStream stream;
   private final CodedOutputStream out;
-  private final Map<Labels, Integer> knownLabels = new HashMap<>();
+  private final Map<LabelSet, Integer> knownLabels = new HashMap<>();
 
   @API(status = API.Status.INTERNAL)
   public Encoder(OutputStream stream) {
@@ -103,7 +102,7 @@ public final class Encoder implements AutoCloseable {
       tag(Tag.NULL);
     } else if (value instanceof Double number) {
       tag(Tag.DOUBLE).writeDouble(number);
-    } else if (value instanceof Labels labels) {
+    } else if (value instanceof LabelSet labels) {
       writeLabels(labels);
     } else if (value instanceof Long number) {
       tag(Tag.LONG).writeLong(number);
@@ -137,7 +136,7 @@ public final class Encoder implements AutoCloseable {
     }
   }
 
-  private void writeLabels(Labels labels) {
+  private void writeLabels(LabelSet labels) {
     Integer number = knownLabels.putIfAbsent(labels, knownLabels.size());
     if (number == null) {
       tag(Tag.LABELS).writeMap(labels);

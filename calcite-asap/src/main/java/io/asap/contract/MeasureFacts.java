@@ -5,13 +5,25 @@ import io.asap.accuracy.Claim;
 import io.asap.accuracy.ColumnFacts;
 import io.asap.accuracy.Evidence;
 import io.asap.accuracy.Premise;
+import io.asap.accuracy.Summarized;
 import io.asap.accuracy.UpperBounds;
 import io.asap.accuracy.ValueRange;
 import io.asap.function.Statistic;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /** Derives the facts of a statistic from those of its argument. */
-final class MeasureFacts {
+public final class MeasureFacts {
   private MeasureFacts() {}
+
+  /** Returns the facts of a statistic that is read from some states. */
+  public static ColumnFacts of(Statistic statistic, Summarized data) {
+    return of(
+        statistic instanceof Statistic.DistinctEstimate
+            ? Statistic.Plain.COUNT_DISTINCT
+            : statistic,
+        data.argument(0),
+        data.rows().rowsPer(ImmutableBitSet.range(data.keyCount())));
+  }
 
   /**
    * Returns the facts of a statistic, less the number of its distinct values.

@@ -14,6 +14,7 @@ import io.asap.coverage.Coverage;
 import io.asap.function.Statistic;
 import io.asap.rel.Members;
 import io.asap.rel.PartitionedSort;
+import io.asap.rel.Readout;
 import io.asap.rel.Subquery;
 import io.asap.rel.TimeRange;
 import io.asap.rel.UniqueCheck;
@@ -92,6 +93,8 @@ public final class Prover {
       return ScalarFacts.where(facts(filter.getInput()), RelOptUtil.conjunctions(condition));
     } else if (rel instanceof Aggregate aggregate && Aggregate.isSimple(aggregate)) {
       return aggregate(aggregate);
+    } else if (rel instanceof Readout readout && !(readout.statistic() instanceof Statistic.TopK)) {
+      return readout(readout);
     } else if (rel instanceof Join join) {
       return join(join);
     } else if (rel instanceof Union) {
@@ -192,6 +195,24 @@ public final class Prover {
               : measure);
     }
     return new RowFacts(columns, rows, ImmutableBitSet.range(keys.cardinality()), Claim.of(1.0));
+  }
+
+  /** In a selected plan a readout stands where the query had an aggregate. */
+  private RowFacts readout(Readout readout) {
+    Summarized data = summarized(readout.getInput());
+    ImmutableBitSet keys = ImmutableBitSet.range(data.keyCount());
+    Claim<Double> rows = keys.isEmpty() ? Claim.of(1.0) : data.rows().distinct(keys);
+    List<ColumnFacts> columns = new ArrayList<>(data.rows().columns().subList(0, data.keyCount()));
+    ColumnFacts value =
+        data.rows().columns().size() > data.keyCount()
+            ? MeasureFacts.of(readout.statistic(), data)
+            : MeasureFacts.of(readout.statistic(), ColumnFacts.UNKNOWN, data.rows().rowsPer(keys));
+    columns.add(
+        (SqlTypeUtil.isExactNumeric(readout.valueType())
+                ? value.withRange(value.range().rounded())
+                : value)
+            .withDistinct(rows));
+    return new RowFacts(columns, rows, keys, Claim.of(1.0));
   }
 
   private RowFacts join(Join join) {

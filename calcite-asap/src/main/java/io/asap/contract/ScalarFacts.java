@@ -33,9 +33,12 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Util;
 
 /** Derives the facts of expressions over some rows. */
 final class ScalarFacts {
+  private static final Set<String> OF_METRIC = Set.of(Labels.NAME, "__type__", "__unit__");
+
   private ScalarFacts() {}
 
   /** The operations that facts and errors are followed through, in either language. */
@@ -110,12 +113,12 @@ final class ScalarFacts {
     if (node instanceof RexInputRef column) {
       return OptionalInt.of(column.getIndex());
     }
-    // The series of one metric all have the same name.
+    // The series of one metric all have the same name, type and unit.
     if (node instanceof RexCall call
         && call.getOperator().equals(LabelFunctions.DROP)
-        && call.getOperands().size() == 2
-        && call.getOperands().get(1) instanceof RexLiteral label
-        && Labels.NAME.equals(label.getValueAs(String.class))) {
+        && Util.skip(call.getOperands()).stream()
+            .map(RexLiteral::stringValue)
+            .allMatch(OF_METRIC::contains)) {
       OptionalInt labels = copiedColumn(call.getOperands().get(0), input);
       if (labels.isPresent() && input.column(labels.getAsInt()).verbatim()) {
         return labels;

@@ -100,6 +100,17 @@ public record Coverage(
     return Members.find(base, TableScan.class).flatMap(EventTable::of);
   }
 
+  public Conditions conditionLogic() {
+    return new Conditions(base.getCluster().getRexBuilder());
+  }
+
+  /** Returns whether another holds the same, however their conditions are written. */
+  public boolean isEquivalent(Coverage other) {
+    return equals(other)
+        || (withConditions(other.conditions).equals(other)
+            && conditionLogic().areEquivalent(conditions, other.conditions));
+  }
+
   public Coverage during(@Nullable Slice slice) {
     return new Coverage(base, family, keys, arguments, conditions, slice);
   }

@@ -10,6 +10,8 @@ import io.asap.time.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.Util;
 
 /** Decides whether states may be merged, and what their merge covers. */
@@ -26,16 +28,22 @@ final class Merges {
     if (parts.size() == 1) {
       return first;
     }
-    List<Slice> slices = new ArrayList<>();
     for (Coverage part : parts) {
       checkArgument(
           part.withConditions(first.conditions()).during(first.slice()).equals(first),
           "states with different definitions do not merge: %s and %s",
           first,
           part);
+    }
+    if (parts.stream().allMatch(part -> Objects.equals(part.slice(), first.slice()))
+        && !parts.stream().allMatch(first::equals)) {
+      return overConditions(parts);
+    }
+    List<Slice> slices = new ArrayList<>();
+    for (Coverage part : parts) {
       checkArgument(
           part.conditions().equals(first.conditions()) && part.slice() != null,
-          "only states that differ in time alone are known to merge: %s and %s",
+          "only states that differ in time alone, or in their conditions alone, are known to merge: %s and %s",
           first,
           part);
       slices.add(requireNonNull(part.slice()));
@@ -48,6 +56,27 @@ final class Merges {
     checkArgument(
         slices.equals(Slice.cut(span, grid)), "%s are not the three parts of one span", slices);
     return first.during(Slice.all(span));
+  }
+
+  private static Coverage overConditions(List<Coverage> parts) {
+    Coverage first = parts.get(0);
+    Family family = first.family();
+    checkArgument(
+        family.merging() != Family.Merging.ORDERED,
+        "%s states merge only over time",
+        family.name());
+    Conditions conditions = first.conditionLogic();
+    Set<RexNode> union = first.conditions();
+    for (Coverage part : Util.skip(parts)) {
+      checkArgument(
+          family.merging() == Family.Merging.OVERLAPPING
+              || conditions.areDisjoint(union, part.conditions()),
+          "%s may overlap the states before it, so a %s would take some rows twice",
+          part,
+          family.name());
+      union = conditions.union(union, part.conditions());
+    }
+    return first.withConditions(union);
   }
 
   private static Span join(List<Slice> slices, Family family) {

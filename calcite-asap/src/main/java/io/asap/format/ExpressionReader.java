@@ -3,6 +3,7 @@ package io.asap.format;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.asap.function.AsapRexBuilder;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rel.RelCollation;
@@ -12,7 +13,6 @@ import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.CorrelationId;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexFieldCollation;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads what an {@link ExpressionWriter} wrote. */
 final class ExpressionReader {
   /** Makes literals as they were, with none of the conversions of Calcite's public methods. */
-  static final class Builder extends RexBuilder {
+  static final class Builder extends AsapRexBuilder {
     Builder(RelDataTypeFactory types) {
       super(types);
     }

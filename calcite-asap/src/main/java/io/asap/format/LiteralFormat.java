@@ -48,7 +48,7 @@ final class LiteralFormat {
 
   static ObjectNode write(Object value) {
     if (value instanceof NlsString text) {
-      return Json.object("text", text.getValue(), "charset", text.getCharsetName());
+      return Json.object("text", text.getValue());
     } else if (value instanceof Enum<?> symbol) {
       return Json.object("symbol", symbol.name(), "of", symbol.getDeclaringClass().getName());
     } else if (value instanceof Sarg<?> sarg) {

@@ -60,6 +60,7 @@ import org.apache.calcite.rel.logical.LogicalTableFunctionScan;
 import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.logical.LogicalValues;
+import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
 import org.apache.calcite.rel.type.RelDataTypeSystem;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -78,7 +79,7 @@ final class OperatorReader {
     VolcanoPlanner planner = new VolcanoPlanner();
     planner.addRelTraitDef(ConventionTraitDef.INSTANCE);
     Traits.register(planner);
-    cluster = RelOptCluster.create(planner, rex);
+    cluster = rex.cluster(planner, DefaultRelMetadataProvider.INSTANCE);
     open = cluster.traitSetOf(Convention.NONE);
     expressions =
         new ExpressionReader(rex, TypeFormat.read(Json.get(file, "types"), rex.getTypeFactory()));

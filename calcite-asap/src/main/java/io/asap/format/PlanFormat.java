@@ -10,6 +10,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import io.asap.accuracy.Evidence;
+import io.asap.family.Families;
+import io.asap.family.SketchFamily;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.PlannedQuery;
@@ -59,7 +61,7 @@ public final class PlanFormat {
             "solver",
             Json.object("status", plan.gap() == 0 ? "optimal" : "feasible", "gap", plan.gap()),
             "deployment",
-            plan.deployment(),
+            write(plan.deployment()),
             "declared",
             plan.evidence(),
             RECORDED,
@@ -81,6 +83,27 @@ public final class PlanFormat {
             "retained_millis", node.retainedMillis(),
             "cost", node.cost(),
             "memory_bytes", Math.round(node.bytes())));
+  }
+
+  /** A file has the names of the sketch families. */
+  private static ObjectNode write(Deployment deployment) {
+    ObjectNode json = Json.MAPPER.valueToTree(deployment.withSketches(List.of()));
+    json.remove("sketches");
+    return json.set("families", Json.MAPPER.valueToTree(deployment.families()));
+  }
+
+  private static Deployment readDeployment(JsonNode json) {
+    List<String> names = Json.list(json, "families", JsonNode::asText);
+    ObjectNode rest = json.deepCopy();
+    rest.remove("families");
+    rest.putArray("sketches");
+    return Json.as(rest, Deployment.class)
+        .withSketches(
+            names.stream()
+                .flatMap(name -> Families.named(name).stream())
+                .filter(SketchFamily.class::isInstance)
+                .map(SketchFamily.class::cast)
+                .toList());
   }
 
   private static Map<String, RelDataTypeSystem> typeSystems() {
@@ -110,7 +133,20 @@ public final class PlanFormat {
    *     carry
    */
   public static Plan read(String text) {
+    return read(text, false);
+  }
+
+  /**
+   * Returns the plan in a file, perhaps with the charsets that the first release wrote into it.
+   * They change no value, but they are part of the names under which that release's Flink job saved
+   * its states.
+   */
+  @API(status = API.Status.INTERNAL)
+  public static Plan read(String text, boolean withCharsets) {
     JsonNode file = parse(text);
+    if (!withCharsets) {
+      file.findParents("charset").forEach(parent -> ((ObjectNode) parent).remove("charset"));
+    }
     if (!file.path("version").isInt() || !file.has("nodes")) {
       throw new InputException("this is no plan file; write one with 'asap plan --format json'");
     } else if (file.get("version").asInt() != VERSION) {
@@ -161,7 +197,7 @@ public final class PlanFormat {
     return new Plan(
         nodes,
         queries,
-        Json.get(file, "deployment", Deployment.class),
+        readDeployment(Json.get(file, "deployment")),
         Json.get(file, "declared", Evidence.class),
         Json.number(Json.get(file, "cost"), "selected"),
         Json.number(Json.get(file, "solver"), "gap"));

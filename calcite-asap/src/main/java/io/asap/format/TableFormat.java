@@ -9,6 +9,7 @@ import com.google.common.base.Defaults;
 import com.google.common.collect.Interners;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
+import io.asap.series.Labels;
 import io.asap.series.MetricTable;
 import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
@@ -120,7 +121,7 @@ final class TableFormat {
 
   private static List<@Nullable Object[]> rows(String text) {
     Decoder in =
-        new Decoder(
+        Labels.decoder(
             new ByteArrayInputStream(Base64.getDecoder().decode(text)),
             Interners.newStrongInterner());
     List<@Nullable Object[]> rows = new ArrayList<>();

@@ -65,9 +65,6 @@ final class TypeFormat {
           json.put("scale", type.getScale());
         }
       }
-      if (type.getCharset() != null) {
-        json.put("charset", type.getCharset().name());
-      }
     }
     return json;
   }

@@ -1,6 +1,6 @@
 package io.asap.memo;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.MoreCollectors;
 import io.asap.coverage.Coverage;
 import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
@@ -76,7 +76,9 @@ public final class Group {
 
   /** Returns the member from which the group's properties are derived. */
   public Candidate definition() {
-    return Iterables.find(members, member -> member.rel().equals(definition));
+    return members.stream()
+        .filter(member -> member.rel().equals(definition))
+        .collect(MoreCollectors.onlyElement());
   }
 
   /** Returns the groups that its candidates read. */

@@ -5,6 +5,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableList;
 import io.asap.coverage.Coverage;
 import io.asap.coverage.SelectProject;
+import io.asap.function.AsapRexBuilder;
+import io.asap.metadata.AsapMetadataQuery;
 import io.asap.normalize.Normalizer;
 import io.asap.normalize.RelCopier;
 import io.asap.rel.OpaqueOperator;
@@ -34,9 +36,9 @@ import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.logical.LogicalValues;
+import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystem;
-import org.apache.calcite.rex.RexBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +80,9 @@ public final class VolcanoMemo {
     planner = new VolcanoPlanner(Contexts.of(definitions, workload, this));
     planner.addRelTraitDef(ConventionTraitDef.INSTANCE);
     Traits.register(planner);
-    cluster = RelOptCluster.create(planner, new RexBuilder(typeFactory(workload)));
+    RelMetadataProvider metadata = workload.metadataProvider();
+    cluster = new AsapRexBuilder(typeFactory(workload)).cluster(planner, metadata);
+    cluster.setMetadataQuerySupplier(() -> new AsapMetadataQuery(metadata));
     this.open = cluster.traitSetOf(Convention.NONE);
     // Volcano cannot merge two sets until it has a root.
     planner.setRoot(LogicalValues.createOneRow(cluster));
@@ -169,6 +173,7 @@ public final class VolcanoMemo {
     } finally {
       view = null;
       definitions.endPass();
+      cluster.invalidateMetadataQuery();
     }
   }
 
@@ -243,7 +248,7 @@ public final class VolcanoMemo {
     if (ResultKind.of(rel) == ResultKind.STATE && target.kind() == ResultKind.STATE) {
       Coverage coverage = Coverage.of(rel);
       Coverage wanted = target.coverage().orElseThrow();
-      checkArgument(coverage.equals(wanted), "%s is not %s", coverage, wanted);
+      checkArgument(coverage.isEquivalent(wanted), "%s is not %s", coverage, wanted);
     }
     checkArgument(
         ResultKind.of(rel) == ResultKind.of(group),

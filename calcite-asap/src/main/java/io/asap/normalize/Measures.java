@@ -3,13 +3,19 @@ package io.asap.normalize;
 import io.asap.family.Families;
 import io.asap.function.Statistic;
 import io.asap.function.StatisticFunction;
+import io.asap.workload.InputException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
@@ -31,12 +37,20 @@ final class Measures {
   static RelNode rewrite(Aggregate aggregate, boolean planned, RelBuilder builder) {
     RexBuilder rex = builder.getRexBuilder();
     List<RexNode> columns = new ArrayList<>(builder.push(aggregate.getInput()).fields());
+    List<AggregateCall> measures =
+        aggregate.getAggCallList().stream()
+            .map(
+                call ->
+                    call.getAggregation().isPercentile()
+                        ? executable(call, aggregate.getInput())
+                        : call)
+            .toList();
     boolean summarized =
         planned
             && Aggregate.isSimple(aggregate)
-            && aggregate.getAggCallList().stream().allMatch(call -> hasFamily(call, columns));
+            && measures.stream().allMatch(call -> hasFamily(call, columns));
     List<AggregateCall> calls = new ArrayList<>();
-    for (AggregateCall call : aggregate.getAggCallList()) {
+    for (AggregateCall call : measures) {
       calls.add(rewrite(call, summarized, columns, rex));
     }
     RelNode input = builder.project(columns).build();
@@ -49,13 +63,52 @@ final class Measures {
             calls));
     List<RexNode> results = new ArrayList<>(builder.fields());
     int column = aggregate.getGroupCount();
-    for (AggregateCall call : aggregate.getAggCallList()) {
+    for (AggregateCall call : measures) {
       if (call.getAggregation() instanceof Percentile percentile) {
         results.set(column, percentile.result(results.get(column), call.getType(), rex));
       }
       column++;
     }
     return builder.project(results, aggregate.getRowType().getFieldNames()).build();
+  }
+
+  /** Calcite's own percentile takes the fraction as its argument, and the values as its order. */
+  private static AggregateCall executable(AggregateCall call, RelNode input) {
+    RexNode constant =
+        input
+            .getCluster()
+            .getMetadataQuery()
+            .getPulledUpPredicates(input)
+            .constantMap
+            .get(RexInputRef.of(call.getArgList().get(0), input.getRowType()));
+    BigDecimal fraction =
+        constant instanceof RexLiteral literal && literal.getValue() instanceof Number number
+            ? new BigDecimal(number.toString())
+            : null;
+    if (fraction == null
+        || fraction.signum() < 0
+        || fraction.compareTo(BigDecimal.ONE) > 0
+        || call.getCollation().getKeys().size() != 1) {
+      throw new InputException(
+          "a percentile needs a constant fraction from 0 to 1, and one column to order by");
+    }
+    RelFieldCollation order = call.getCollation().getFieldCollations().get(0);
+    return AggregateCall.create(
+        call.getParserPosition(),
+        Percentile.of(
+            fraction,
+            call.getAggregation().getKind() == SqlKind.PERCENTILE_CONT,
+            order.direction.isDescending()),
+        call.isDistinct(),
+        false,
+        false,
+        List.of(),
+        List.of(order.getFieldIndex()),
+        call.filterArg,
+        call.distinctKeys,
+        RelCollations.EMPTY,
+        call.getType(),
+        call.getName());
   }
 
   private static AggregateCall rewrite(

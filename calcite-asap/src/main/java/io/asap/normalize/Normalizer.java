@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import io.asap.coverage.Aggregation;
 import io.asap.coverage.Expressions;
 import io.asap.coverage.SelectProject;
+import io.asap.function.AsapRexBuilder;
 import io.asap.function.JavaFunction;
 import io.asap.function.Statistic;
 import io.asap.rel.Members;
@@ -23,8 +24,6 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.plan.hep.HepPlanner;
-import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -83,9 +82,8 @@ public final class Normalizer {
 
   /** Returns the canonical form of one query, in a cluster of its own and with no memo. */
   public static RelNode canonical(RelNode query) {
-    RexBuilder rex = new RexBuilder(query.getCluster().getTypeFactory());
-    return new Normalizer(RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), rex))
-        .normalize(query);
+    return new Normalizer(new AsapRexBuilder(query.getCluster().getTypeFactory()).cluster())
+        .normalize(Rewrites.lowered(query));
   }
 
   /** Returns the canonical form of a query. What it uses twice stays one object. */

@@ -6,7 +6,6 @@ import com.google.common.collect.ImmutableSet;
 import io.asap.rel.Members;
 import io.asap.rel.OpaqueOperator;
 import io.asap.rel.Operators;
-import io.asap.rel.TimeRange;
 import io.asap.trait.Traits;
 import io.asap.workload.InputException;
 import java.util.IdentityHashMap;
@@ -60,9 +59,14 @@ public final class RelCopier {
     } else if (!done.containsKey(rel)) {
       List<RelNode> inputs =
           rel.getInputs().stream().map(each -> copyTree(each, target, done)).toList();
-      done.put(rel, Traits.of(rel).applyTo(copy(rel, target, inputs)));
+      done.put(rel, withTraits(Traits.of(rel), copy(rel, target, inputs)));
     }
     return requireNonNull(done.get(rel));
+  }
+
+  /** Gives a copy some properties. One of the user's own has none, and stays as it is. */
+  public static RelNode withTraits(Traits traits, RelNode copy) {
+    return traits.equals(Traits.of(copy)) ? copy : traits.applyTo(copy);
   }
 
   /**
@@ -141,11 +145,10 @@ public final class RelCopier {
       return Uncollect.create(traits, inputs.get(0), uncollect.withOrdinality, List.of());
     } else if (rel instanceof Collect collect) {
       return Collect.create(inputs.get(0), collect.getRowType());
-    } else if (rel.getClass().getPackage().equals(TimeRange.class.getPackage())) {
+    } else if (OpaqueOperator.isAsaps(rel)) {
       return rel.copy(traits, inputs);
     } else if (rel.getVariablesSet().isEmpty()
-        && (rel instanceof TableScan
-            || !rel.getClass().getName().startsWith("org.apache.calcite."))) {
+        && (rel instanceof TableScan || OpaqueOperator.isUsers(rel))) {
       return rel.getCluster().equals(target)
           ? rel.copy(rel.getTraitSet(), inputs)
           : new OpaqueOperator(target, traits, rel, inputs);

@@ -1,5 +1,10 @@
 package io.asap.normalize;
 
+import io.asap.function.AsapRexBuilder;
+import io.asap.workload.InputException;
+import io.asap.workload.Query;
+import io.asap.workload.Workload;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptCostImpl;
@@ -65,6 +70,39 @@ public final class Rewrites {
           }
           return node;
         });
+  }
+
+  /** Returns a workload whose queries are all {@link #lowered(RelNode) lowered}. */
+  public static Workload lowered(Workload workload) {
+    List<Query> queries = new ArrayList<>();
+    for (Query query : workload.queries()) {
+      try {
+        queries.add(
+            new Query(
+                query.name(),
+                query.text(),
+                lowered(query.rel()),
+                query.schedule(),
+                query.target(),
+                query.varying()));
+      } catch (InputException e) {
+        throw e.at("query " + query.name());
+      }
+    }
+    return new Workload(queries, workload.deployment(), workload.evidence());
+  }
+
+  /** Takes a recurring query through both steps, unless one of ASAP's front ends has done that. */
+  public static RelNode lowered(RelNode query) {
+    if (query.getCluster().getRexBuilder() instanceof AsapRexBuilder) {
+      return query;
+    }
+    RelNode logical = run(query, CoreRules.CALC_SPLIT);
+    return BUILDERS
+        .create(query.getCluster(), null)
+        .push(planned(relational(logical), Horizon.EVALUATION_TIME))
+        .rename(query.getRowType().getFieldNames())
+        .build();
   }
 
   /** Rewrites one operator of a {@link #relational} query so that stock Calcite can run it. */

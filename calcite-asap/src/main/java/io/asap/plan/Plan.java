@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.rel.core.TableScan;
 import org.apiguardian.api.API;
 
@@ -71,6 +72,13 @@ public record Plan(
       }
     }
     return scans;
+  }
+
+  /**
+   * Returns the plan as algebra in a cluster, with a materialization for each state that it keeps.
+   */
+  public MaterializedPlan materialize(RelOptCluster cluster) {
+    return MaterializedPlan.of(this, cluster);
   }
 
   /** Returns the predicted memory held. */

@@ -2,6 +2,7 @@ package io.asap.plan;
 
 import io.asap.family.SketchFamily;
 import io.asap.memo.VolcanoMemo;
+import io.asap.normalize.Rewrites;
 import io.asap.selection.Selector;
 import io.asap.workload.Workload;
 import java.util.List;
@@ -41,7 +42,7 @@ public final class Planner {
 
   /** Lays out every way to compute a workload, ready for one to be selected. */
   public Planning explore(Workload given) {
-    Workload workload = given;
+    Workload workload = Rewrites.lowered(given);
     for (SketchFamily family : families) {
       workload = workload.withDeployment(workload.deployment().plus(family));
     }
@@ -53,7 +54,8 @@ public final class Planner {
 
   /** Returns the plan in which every query works alone, exactly, from raw rows at query time. */
   @API(status = API.Status.INTERNAL)
-  public Plan baseline(Workload workload) {
+  public Plan baseline(Workload given) {
+    Workload workload = Rewrites.lowered(given);
     return Baseline.plan(
         workload, new VolcanoMemo(workload).normalizedQueries(), costs.prices(workload));
   }

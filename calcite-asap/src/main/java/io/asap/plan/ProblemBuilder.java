@@ -1,7 +1,6 @@
 package io.asap.plan;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.asap.accuracy.Claim;
 import io.asap.accuracy.EvidenceMode;
@@ -105,9 +104,10 @@ final class ProblemBuilder {
         && !prices.holdsApart(holder.rel(), reachMillis)) {
       RelNode below = holder.inputs().get(0).definition().rel();
       holder =
-          Iterables.find(
-              memo.edges().admissibleProducers(holder, 0),
-              view -> view.rel().getInputs().equals(below.getInputs()));
+          memo.edges().admissibleProducers(holder, 0).stream()
+              .filter(view -> view.rel().getInputs().equals(below.getInputs()))
+              .findAny()
+              .orElseThrow();
     }
     return new Problem.Hold(holder.id(), prices.paidMillis(holder.rel(), reachMillis));
   }

@@ -27,6 +27,15 @@ public final class OpaqueOperator extends AbstractRelNode {
     this.rowType = operator.getRowType();
   }
 
+  public static boolean isAsaps(RelNode rel) {
+    return rel.getClass().getPackage().equals(OpaqueOperator.class.getPackage());
+  }
+
+  /** Returns whether an operator is neither Calcite's nor ASAP's. */
+  public static boolean isUsers(RelNode rel) {
+    return !isAsaps(rel) && !rel.getClass().getName().startsWith("org.apache.calcite.");
+  }
+
   /** Returns the user's operator over this one's inputs, or any other operator as it is. */
   public static RelNode unwrap(RelNode rel) {
     return rel instanceof OpaqueOperator opaque ? opaque.over(opaque.getInputs()) : rel;

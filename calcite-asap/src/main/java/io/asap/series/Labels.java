@@ -3,6 +3,10 @@ package io.asap.series;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Interner;
+import io.asap.binary.Decoder;
+import io.asap.binary.LabelSet;
+import java.io.InputStream;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An immutable label set, sorted by name. A label with an empty value is the same as none. */
 @API(status = API.Status.STABLE)
-public final class Labels extends AbstractMap<String, String> implements Comparable<Labels> {
+public final class Labels extends AbstractMap<String, String>
+    implements LabelSet, Comparable<Labels> {
   /** The label that holds a metric's name. */
   public static final String NAME = "__name__";
 
@@ -133,6 +138,12 @@ public final class Labels extends AbstractMap<String, String> implements Compara
   @API(status = API.Status.INTERNAL)
   public String value(int index) {
     return pairs[2 * index + 1];
+  }
+
+  /** Returns a decoder that reads label sets as this class. */
+  @API(status = API.Status.INTERNAL)
+  public static Decoder decoder(InputStream stream, Interner<Object> shared) {
+    return new Decoder(stream, shared, Labels::copyOf);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.asap.workload;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.prepare.RelOptTableImpl;
 import org.apache.calcite.rel.RelNode;
@@ -24,6 +25,14 @@ public interface EventTable extends Table {
 
   /** Returns the position of the {@code TIMESTAMP(3) NOT NULL} column that holds event time. */
   int timeColumn();
+
+  /**
+   * Returns how many rows arrive in a second, if that is known. Calcite's {@code Statistic} has
+   * only a row count, which says nothing of a window.
+   */
+  default OptionalDouble rowsPerSecond() {
+    return OptionalDouble.empty();
+  }
 
   /** Returns a scan of this table by its bare name, the same for every front end. */
   default RelNode scan(RelOptCluster cluster) {

@@ -7,6 +7,10 @@ import io.asap.accuracy.Evidence;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.metadata.ChainedRelMetadataProvider;
+import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
+import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apiguardian.api.API;
 
 /** Queries that are planned together. */
@@ -26,6 +30,20 @@ public record Workload(
 
   public static Workload of(Query... queries) {
     return new Workload(List.of(queries), Deployment.DEFAULT, Evidence.NONE);
+  }
+
+  /** Returns the metadata handlers of all the queries' clusters, and then Calcite's own. */
+  @API(status = API.Status.INTERNAL)
+  public RelMetadataProvider metadataProvider() {
+    return ChainedRelMetadataProvider.of(
+        Stream.concat(
+                queries.stream()
+                    .flatMap(
+                        query -> Stream.ofNullable(query.rel().getCluster().getMetadataProvider()))
+                    .filter(provider -> !provider.equals(DefaultRelMetadataProvider.INSTANCE))
+                    .distinct(),
+                Stream.of(DefaultRelMetadataProvider.INSTANCE))
+            .toList());
   }
 
   public Workload withDeployment(Deployment deployment) {

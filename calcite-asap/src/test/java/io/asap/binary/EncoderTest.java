@@ -28,7 +28,7 @@ class EncoderTest {
   }
 
   private static Object[] decode(byte[] bytes) {
-    return new Decoder(new ByteArrayInputStream(bytes), Interners.newStrongInterner()).readRow();
+    return Labels.decoder(new ByteArrayInputStream(bytes), Interners.newStrongInterner()).readRow();
   }
 
   @Test
@@ -94,7 +94,8 @@ class EncoderTest {
         .isEqualTo(
             "0102030405060708" + "04ff00" + "ffffffffffffffffff01" + "d804" + "01" + "02e901");
     Decoder in =
-        new Decoder(new ByteArrayInputStream(bytes.toByteArray()), Interners.newStrongInterner());
+        Labels.decoder(
+            new ByteArrayInputStream(bytes.toByteArray()), Interners.newStrongInterner());
     assertThat(in.readWord()).isEqualTo(0x0102030405060708L);
     assertThat(in.readBytes()).containsExactly(-1, 0);
     assertThat(in.readLong()).isEqualTo(Long.MIN_VALUE);

@@ -16,6 +16,7 @@ import io.asap.family.topk.CountMin;
 import io.asap.family.topk.FrequentItems;
 import io.asap.family.topk.TopItems;
 import io.asap.function.Statistic;
+import io.asap.series.Labels;
 import io.asap.time.Span;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -64,7 +65,8 @@ class StoredStatesTest {
         out.writeString("end");
       }
       Decoder in =
-          new Decoder(new ByteArrayInputStream(bytes.toByteArray()), Interners.newStrongInterner());
+          Labels.decoder(
+              new ByteArrayInputStream(bytes.toByteArray()), Interners.newStrongInterner());
       restored.restore(SLOT, in);
       assertThat(in.readString()).isEqualTo("end");
       assertThat(readings(restored)).isNotEmpty().isEqualTo(readings(original));

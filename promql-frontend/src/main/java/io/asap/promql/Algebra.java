@@ -1,9 +1,8 @@
 package io.asap.promql;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import io.asap.function.AsapRexBuilder;
 import io.asap.function.Statistic;
 import io.asap.function.StatisticFunction;
 import io.asap.rel.UniqueCheck;
@@ -22,8 +21,6 @@ import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelTraitSet;
-import org.apache.calcite.plan.hep.HepPlanner;
-import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -34,18 +31,15 @@ import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
-import org.apache.calcite.sql.SqlCollation;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.util.NlsString;
 
 /**
  * Makes the nodes of one query. Calcite's {@code RelBuilder} is no use here: it simplifies by SQL's
@@ -56,9 +50,8 @@ final class Algebra {
 
   private static final ImmutableList<String> FIELD_NAMES = ImmutableList.of("labels", "val");
 
-  private final RexBuilder rex = new RexBuilder(new JavaTypeFactoryImpl());
-  private final RelOptCluster cluster =
-      RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), rex);
+  private final AsapRexBuilder rex = new AsapRexBuilder(new JavaTypeFactoryImpl());
+  private final RelOptCluster cluster = rex.cluster();
   private final RelTraitSet traits = cluster.traitSetOf(Convention.NONE);
   private final RelDataType doubleType = rex.getTypeFactory().createSqlType(SqlTypeName.DOUBLE);
 
@@ -71,9 +64,7 @@ final class Algebra {
   }
 
   RexNode text(String value) {
-    return ISO_8859_1.newEncoder().canEncode(value)
-        ? rex.makeLiteral(value)
-        : rex.makeCharLiteral(new NlsString(value, "UTF-8", SqlCollation.COERCIBLE));
+    return rex.makeLiteral(value);
   }
 
   RexNode call(SqlOperator operator, RexNode... operands) {

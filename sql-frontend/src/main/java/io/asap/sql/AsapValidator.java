@@ -41,6 +41,7 @@ public final class AsapValidator extends CalciteSqlValidator {
   private static final BigDecimal HALF = new BigDecimal("0.5");
 
   private final Dialect dialect;
+  private final ExpressionLimits limits = new ExpressionLimits();
 
   public AsapValidator(
       SqlOperatorTable operators,
@@ -65,7 +66,8 @@ public final class AsapValidator extends CalciteSqlValidator {
   @Override
   protected @Nullable SqlNode performUnconditionalRewrites(
       @Nullable SqlNode original, boolean underFrom) {
-    SqlNode node = super.performUnconditionalRewrites(original, underFrom);
+    SqlNode node =
+        limits.descend(original, each -> super.performUnconditionalRewrites(each, underFrom));
     if (!(node instanceof SqlCall call)) {
       return node;
     }

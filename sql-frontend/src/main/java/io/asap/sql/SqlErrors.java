@@ -31,7 +31,9 @@ public final class SqlErrors {
 
   /** Explains why a text does not parse. */
   public static InputException syntax(SqlParseException e, String sql, SqlParser.Config config) {
-    if (sql.isBlank()) {
+    if (Throwables.getRootCause(e) instanceof StackOverflowError) {
+      return ExpressionLimits.tooDeep();
+    } else if (sql.isBlank()) {
       return new InputException("line 1, column 1: the query is empty; write a SELECT", e);
     }
     int offset = offset(e, sql);
@@ -61,6 +63,9 @@ public final class SqlErrors {
     for (Throwable cause : Throwables.getCausalChain(e)) {
       if (cause instanceof InputException fault) {
         return fault;
+      }
+      if (Throwables.getRootCause(cause) instanceof StackOverflowError) {
+        return ExpressionLimits.tooDeep();
       }
       if (cause instanceof CalciteContextException placed) {
         return invalid(placed, schema, types);

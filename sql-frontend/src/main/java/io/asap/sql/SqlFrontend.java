@@ -1,5 +1,6 @@
 package io.asap.sql;
 
+import io.asap.function.AsapRexBuilder;
 import io.asap.normalize.Rewrites;
 import io.asap.workload.InputException;
 import java.util.List;
@@ -15,7 +16,6 @@ import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.sql.SqlDynamicParam;
@@ -58,7 +58,7 @@ public final class SqlFrontend {
     JavaTypeFactory types = new JavaTypeFactoryImpl(new WorkloadTypeSystem());
     HepPlanner planner = new HepPlanner(HepProgram.builder().build());
     planner.setExecutor(RexUtil.EXECUTOR);
-    RelOptCluster cluster = RelOptCluster.create(planner, new RexBuilder(types));
+    RelOptCluster cluster = RelOptCluster.create(planner, new AsapRexBuilder(types));
     try {
       RelRoot root = convert(hinted.sql(), CalciteSchema.from(schema).path(null), cluster);
       RelNode rel = root.project(!root.isNameTrivial());
@@ -75,6 +75,8 @@ public final class SqlFrontend {
           SqlInspection.impliedTarget(rel));
     } catch (RuntimeException e) {
       throw SqlErrors.explain(e, schema, types);
+    } catch (StackOverflowError e) {
+      throw ExpressionLimits.tooDeep();
     }
   }
 

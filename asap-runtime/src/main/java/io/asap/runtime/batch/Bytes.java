@@ -3,6 +3,7 @@ package io.asap.runtime.batch;
 import com.google.common.collect.Interners;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
+import io.asap.series.Labels;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.util.function.Consumer;
@@ -20,7 +21,7 @@ public final class Bytes {
   }
 
   public static Decoder open(byte[] bytes) {
-    return new Decoder(
+    return Labels.decoder(
         new ByteArrayInputStream(bytes), Interners.newBuilder().concurrencyLevel(1).build());
   }
 }

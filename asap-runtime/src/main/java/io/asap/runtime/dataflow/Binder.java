@@ -12,8 +12,6 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.sql.SqlCollation;
-import org.apache.calcite.util.NlsString;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,7 +71,6 @@ final class Binder extends RexShuttle {
   }
 
   private RexNode text(String value) {
-    return requireNonNull(rex)
-        .makeCharLiteral(new NlsString(value, "UTF-8", SqlCollation.COERCIBLE));
+    return requireNonNull(rex).makeLiteral(value);
   }
 }

@@ -2,9 +2,12 @@ package io.asap.runtime.operator;
 
 import com.google.common.base.Equivalence;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.asap.function.AsapRexBuilder;
 import io.asap.function.CheckedArithmetic;
 import io.asap.function.EvaluationException;
 import io.asap.normalize.RelCopier;
+import io.asap.rel.OpaqueOperator;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.expression.CodeCache;
 import io.asap.runtime.expression.Failures;
@@ -26,12 +29,15 @@ import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.ConventionTraitDef;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptPlanner;
+import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelCollationTraitDef;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.convert.ConverterRule;
 import org.apache.calcite.rel.core.Correlate;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.runtime.Bindable;
 import org.apache.calcite.tools.Programs;
@@ -130,20 +136,26 @@ public final class EnumerableOperator {
     RelOptCluster cluster =
         RelOptCluster.create(
             planner,
-            new RexBuilder(
+            new AsapRexBuilder(
                 new JavaTypeFactoryImpl(rel.getCluster().getTypeFactory().getTypeSystem())));
     List<Input> inputs = new ArrayList<>();
     JavaCalls calls = new JavaCalls(cluster.getRexBuilder());
-    RelNode logical =
-        CheckedArithmetic.rewrite(copy(rel, operands, List.of(), cluster, inputs).accept(calls));
-    RelNode physical =
-        Programs.standard()
-            .run(
-                planner,
-                logical,
-                logical.getTraitSet().replace(EnumerableConvention.INSTANCE).simplify(),
-                List.of(),
-                List.of());
+    RelNode physical;
+    if (rel instanceof OpaqueOperator opaque) {
+      RelOptCluster users = opaque.operator().getCluster();
+      physical = implement(opaque.over(copyInputs(operands, List.of(), users, inputs)));
+    } else {
+      RelNode logical =
+          CheckedArithmetic.rewrite(copy(rel, operands, List.of(), cluster, inputs).accept(calls));
+      physical =
+          Programs.standard()
+              .run(
+                  planner,
+                  logical,
+                  logical.getTraitSet().replace(EnumerableConvention.INSTANCE).simplify(),
+                  List.of(),
+                  List.of());
+    }
     // A calc yields arrays, whatever form its input's rows have.
     EnumerableRel arrays =
         EnumerableCalc.create(physical, RexProgram.createIdentity(physical.getRowType()));
@@ -153,8 +165,42 @@ public final class EnumerableOperator {
     return new Code(bindable, variables, inputs, calls);
   }
 
+  /**
+   * Converts an operator of the user's by a rule that it registers or that its own planner has.
+   * That planner is not run, since it may be in use.
+   */
+  private static RelNode implement(RelNode operator) {
+    if (operator instanceof EnumerableRel) {
+      return operator;
+    }
+    HepPlanner registered = new HepPlanner(HepProgram.builder().build());
+    operator.register(registered);
+    for (RelOptRule rule :
+        Iterables.concat(registered.getRules(), operator.getCluster().getPlanner().getRules())) {
+      if (rule instanceof ConverterRule converter
+          && converter.getOperand().matches(operator)
+          && converter.convert(operator) instanceof EnumerableRel converted) {
+        return converted;
+      }
+    }
+    throw new EvaluationException(
+        "%s cannot be run; register a ConverterRule from it to EnumerableConvention"
+            .formatted(operator.getRelTypeName()));
+  }
+
   private static RelNode copy(
       RelNode node,
+      List<? extends Operand> below,
+      List<Integer> path,
+      RelOptCluster cluster,
+      List<Input> inputs) {
+    List<RelNode> copies = copyInputs(below, path, cluster, inputs);
+    return node instanceof Correlate correlate
+        ? correlate.copy(cluster.traitSetOf(Convention.NONE), copies)
+        : RelCopier.copy(node, cluster, copies);
+  }
+
+  private static List<RelNode> copyInputs(
       List<? extends Operand> below,
       List<Integer> path,
       RelOptCluster cluster,
@@ -173,8 +219,6 @@ public final class EnumerableOperator {
         copies.add(copy(input, operand.inputs(), longer, cluster, inputs));
       }
     }
-    return node instanceof Correlate correlate
-        ? correlate.copy(cluster.traitSetOf(Convention.NONE), copies)
-        : RelCopier.copy(node, cluster, copies);
+    return copies;
   }
 }

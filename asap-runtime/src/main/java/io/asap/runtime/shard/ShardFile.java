@@ -8,6 +8,7 @@ import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.runtime.Checkpoint;
 import io.asap.runtime.PlanRuntime;
+import io.asap.series.Labels;
 import io.asap.workload.InputException;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -84,7 +85,7 @@ final class ShardFile {
     Checkpoint.restore(
         runtime,
         part -> Optional.of(blocks.get(part)).filter(its -> !its.isEmpty()).map(ShardFile::open));
-    return new Decoder(open(blocks.get(OWN)), Interners.newStrongInterner());
+    return Labels.decoder(open(blocks.get(OWN)), Interners.newStrongInterner());
   }
 
   private static InputStream open(List<byte[]> blocks) {

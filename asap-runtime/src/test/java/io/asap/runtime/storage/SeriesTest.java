@@ -3,10 +3,10 @@ package io.asap.runtime.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Interners;
-import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.runtime.PlanRuntime;
 import io.asap.runtime.batch.SampleRun;
+import io.asap.series.Labels;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -115,7 +115,8 @@ class SeriesTest {
     }
     return Chunks.readInto(
         new SampleRun(),
-        new Decoder(new ByteArrayInputStream(bytes.toByteArray()), Interners.newStrongInterner()));
+        Labels.decoder(
+            new ByteArrayInputStream(bytes.toByteArray()), Interners.newStrongInterner()));
   }
 
   private static List<Map.Entry<Long, Long>> samples(SampleRun run) {

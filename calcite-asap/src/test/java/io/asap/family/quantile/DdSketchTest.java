@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.common.collect.Interners;
 import com.google.common.collect.Iterables;
-import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.family.Families;
 import io.asap.family.Fixture;
@@ -17,6 +16,7 @@ import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
 import io.asap.family.States;
 import io.asap.function.Statistic.Quantile;
+import io.asap.series.Labels;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayDeque;
@@ -130,7 +130,8 @@ class DdSketchTest {
     States states = of(List.of());
     states.restore(
         SLOT,
-        new Decoder(new ByteArrayInputStream(bytes.toByteArray()), Interners.newStrongInterner()));
+        Labels.decoder(
+            new ByteArrayInputStream(bytes.toByteArray()), Interners.newStrongInterner()));
     Evaluation evaluation = new Evaluation(0);
     assertThat((Double) states.read(SLOT, new Quantile(0, true), evaluation))
         .isCloseTo(-100, withinPercentage(1));
