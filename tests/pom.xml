@@ -59,6 +59,13 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>io.asap</groupId>
+      <artifactId>asap-milp</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

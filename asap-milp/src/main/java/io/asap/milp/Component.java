@@ -3,68 +3,58 @@ package io.asap.milp;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Comparators;
-import io.asap.milp.ModelReport.Method;
+import io.asap.milp.formulation.Formulation;
+import io.asap.milp.formulation.Program;
+import io.asap.milp.graph.Graph;
+import io.asap.milp.graph.Objective;
+import io.asap.milp.graph.Solution;
+import io.asap.milp.heuristic.Greedy;
+import io.asap.milp.lagrangian.Relaxation;
 import io.asap.selection.Audit;
-import io.asap.selection.Problem;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The search for the best solution of one presolved graph. */
+/** The search for the best solution of queries that are coupled: the presolve, and then SCIP. */
 final class Component {
+  /** A gap that is good enough, unless what is left of the model is small. */
+  static final double GOOD_GAP = 0.01;
+
+  /** A model of this many vertices at most is small, and is solved to optimality. */
+  static final int SMALL = 10_000;
+
+  /** The solver's branch-and-bound nodes, times the model's vertices. Unlike time, this repeats. */
+  private static final long MAX_WORK = 2_000_000;
+
   /** With nothing valid to fall back on, the solver gets this long even past the time limit. */
   private static final Duration GRACE = Duration.ofSeconds(10);
 
   /** An optimum this far below the cost that scaled the model is confirmed at its own scale. */
   private static final double RESCALE_BELOW = 1e-2;
 
-  /** The first temperature, as a share of the excess, for one query. More start cooler. */
+  // The temperature of the smoothing, as a share of the excess: the first, for one query, and that
+  // below which no more is gained. It falls by a factor between two rounds.
   private static final double HOT = 0.4;
-
-  /** At a temperature below this share of the excess, annealing has no more to gain. */
   private static final double FROZEN = 2e-4;
-
-  /** By how much the temperature falls between two prunings. */
   private static final double COOLING = 12;
 
-  /** The sweeps that such a fall takes. */
-  private static final int SWEEPS = 40;
-
-  /** The same in a second try, for shares that froze too soon. */
-  private static final int SLOW_SWEEPS = 120;
-
-  /** With more steps left than this after annealing, another try takes long and gains little. */
-  private static final int MAX_RETRIED_STEPS = 160_000;
-
-  /** The most steps in a model that is given to the solver to improve a valid solution. */
-  private static final int MAX_STEPS = 40_000;
-
-  /** The nodes that the solver may branch to, times the model's steps. Unlike time, it repeats. */
-  private static final long MAX_WORK = 2_000_000;
-
-  private final Problem problem;
   private final Objective objective;
-  private final Graph graph;
-  private final CostSharing sharing;
-  private final boolean bounding;
+  private final double memoryBytes;
+  private Graph graph;
+  private @Nullable Relaxation relaxation;
   private @Nullable Solution best;
-  private @Nullable Formulation formulation;
   private double bound;
-  private Method method = Method.GREEDY;
+  private ModelReport.Method method = ModelReport.Method.GREEDY;
 
-  /** Whether {@code best} is proven optimal, or proven not to exist. */
-  private boolean finished;
-
-  Component(Problem problem, Objective objective, Graph graph, Set<Reduction> reductions) {
-    this.bounding = reductions.contains(Reduction.BOUND);
-    this.problem = problem;
-    this.objective = objective;
+  Component(Graph graph, Objective objective, double memoryBytes) {
     this.graph = graph;
-    this.sharing = new CostSharing(graph);
+    this.objective = objective;
+    this.memoryBytes = memoryBytes;
   }
 
+  /** Returns what the presolve has left of the graph. */
   Graph graph() {
     return graph;
   }
@@ -73,167 +63,130 @@ final class Component {
     return Optional.ofNullable(best);
   }
 
-  boolean isFinished() {
-    return finished;
+  ModelReport.Method method() {
+    return method;
   }
 
-  Method method() {
-    return method;
+  boolean isInfeasible() {
+    return bound == Double.POSITIVE_INFINITY;
+  }
+
+  /** Returns whether the best solution is proven optimal, or proven not to exist. */
+  boolean isClosed() {
+    return isWithin(0);
   }
 
   /** Returns by how much the best solution may exceed the optimum. */
   double excess() {
-    return finished || best == null ? 0 : Math.max(0, best.value(objective) - bound);
+    return best == null || Audit.isWithin(value(), bound) ? 0 : value() - bound;
   }
 
-  Formulation formulation() {
-    if (formulation == null) {
-      formulation = new Formulation(graph, sharing.queries(), problem.memoryBytes());
-    }
-    return formulation;
+  boolean isWithin(double gap) {
+    return isInfeasible() || (best != null && excess() <= gap * value());
   }
 
-  /** Keeps a solution if it is the best so far. */
+  int size() {
+    return relaxation == null ? 0 : relaxation.size();
+  }
+
+  double value() {
+    return best == null ? Double.POSITIVE_INFINITY : objective.of(best.price());
+  }
+
+  /** Keeps a valid solution if it fits into memory and is the best so far. */
   void offer(Solution solution) {
-    if (best == null || solution.value(objective) < best.value(objective)) {
+    if (Audit.isWithin(solution.price().bytes(), memoryBytes) && objective.of(solution.price()) < value()) {
       best = solution;
     }
-  }
-
-  /** Offers the solution made of these edges, and returns whether it is valid. */
-  boolean offer(Set<Edge> edges) {
-    Optional<Solution> solution = Solution.of(problem, edges);
-    solution.ifPresent(this::offer);
-    return solution.isPresent();
   }
 
   void raiseBound(double value) {
     bound = Math.max(bound, value);
   }
 
-  /** Finds a first lower bound and a greedy solution. */
-  void start() {
-    raiseBound(sharing.ascend());
-    if (bound == Double.POSITIVE_INFINITY) {
-      finished = true;
-      return;
-    }
-    if (!meetsBound()) {
-      new Greedy(graph, 0).byShare(sharing).ifPresent(this::offer);
-    }
-    if (best == null || (!meetsBound() && sharing.size() <= MAX_STEPS)) {
-      new Greedy(graph, 0).byAddedCost().ifPresent(this::offer);
-    }
-    prune();
-  }
-
-  /** Tightens the bound and the solution in turn, until they meet or stop moving. */
-  void anneal(Deadline deadline) {
-    if (bounding) {
-      cool(SWEEPS, deadline);
-      if (isWorthRetrying()) {
-        cool(SLOW_SWEEPS, deadline);
-      }
-    }
-  }
-
-  boolean isWorthRetrying() {
-    return !finished && sharing.size() <= MAX_RETRIED_STEPS;
-  }
-
-  private void cool(int sweeps, Deadline deadline) {
-    double temperature = HOT * excess() / Math.sqrt(graph.goals().size());
-    while (excess() > 0 && temperature > FROZEN * excess() && !deadline.hasPassed()) {
-      raiseBound(sharing.anneal(temperature, temperature / COOLING, sweeps));
-      temperature /= COOLING;
-      if (!meetsBound()) {
-        new Greedy(graph, 0).byShare(sharing).ifPresent(this::offer);
-      }
-      prune();
-    }
-  }
-
-  /** Ends the search if the solution meets the bound, and else deletes what is too dear. */
-  private void prune() {
-    if (!bounding || best == null) {
-      return;
-    }
-    if (meetsBound()) {
-      finished = true;
-      method = Method.BOUND;
-    } else {
-      sharing.prune(best.value(objective));
-    }
-  }
-
   /**
-   * Bounds and prunes with the memory budget turned into a price per byte, and returns whether the
-   * greedy selection at that price fits.
+   * Raises the bound, improves the solution and deletes what is too dear, in rounds, until the two
+   * meet or stop moving. A memory budget enters the bound as a price for each byte.
    */
-  boolean priceMemory(double bytePrice) {
-    double allowed = bytePrice * problem.memoryBytes();
-    sharing.restart(bytePrice);
-    raiseBound(sharing.ascend() * (1 - Audit.ROUNDING) - allowed);
-    boolean fits = new Greedy(graph, bytePrice).byShare(sharing).map(this::offer).orElse(false);
-    if (bounding && best != null) {
-      sharing.prune(best.value(objective) + allowed);
+  void presolve(double bytePrice, Effort effort) {
+    Objective priced = new Objective(objective.perCost(), objective.perByte() + bytePrice);
+    double refund = bytePrice == 0 ? 0 : bytePrice * memoryBytes * (1 + Audit.ROUNDING);
+    Relaxation dual = new Relaxation(graph, priced);
+    relaxation = dual;
+    double ascended = dual.ascend();
+    if (!effort.presolves() && ascended < Double.POSITIVE_INFINITY) {
+      return;
     }
-    return fits;
+    raiseBound(ascended - refund);
+    double temperature = 0;
+    while (!isClosed()) {
+      Greedy.solve(dual, priced).ifPresent(this::offer);
+      if (best == null || isWithin(effort.gap())) {
+        break;
+      }
+      dual.fix(value() + refund);
+      temperature = temperature == 0 ? HOT * excess() / Math.sqrt(graph.goals().size()) : temperature;
+      if (temperature <= FROZEN * excess() || effort.remaining().isZero()) {
+        break;
+      }
+      raiseBound(dual.smooth(temperature, temperature / COOLING) - refund);
+      temperature /= COOLING;
+    }
+    if (!isClosed()) {
+      graph = dual.remainder();
+    } else if (best != null) {
+      graph = graph.restrictedTo(Set.copyOf(best.arcs().values()));
+      method = ModelReport.Method.BOUND;
+      relaxation = null;
+    }
   }
 
-  private boolean meetsBound() {
-    return best != null && Audit.isWithin(best.value(objective), bound);
-  }
-
-  /** Runs the solver until it has proven an optimum that passes the audit, or time is up. */
-  void solve(Deadline deadline) {
-    Deadline grace = Deadline.after(Comparators.max(GRACE, deadline.remaining()));
-    boolean again = !finished && (best == null || sharing.size() <= MAX_STEPS);
-    while (again) {
-      Duration limit = (best == null ? grace : deadline).remaining();
-      again = !limit.isZero() && solveOnce(limit);
+  /** Runs SCIP, unless the solution is good and the model large, until one passes the audit. */
+  void solve(Effort effort) {
+    if (isWithin(size() > SMALL ? GOOD_GAP : effort.gap()) || (best != null && effort.remaining().isZero())) {
+      return;
+    }
+    Formulation model = new Formulation(graph, requireNonNull(relaxation), memoryBytes);
+    Effort grace = effort.lasting(Comparators.max(GRACE, effort.remaining()));
+    for (boolean again = true; again; ) {
+      Duration limit = (best == null ? grace : effort).remaining();
+      again = !limit.isZero() && solve(model, limit);
     }
   }
 
   /** Returns whether another run could do better. */
-  private boolean solveOnce(Duration limit) {
-    Formulation model = formulation();
-    double reference = reference(model);
-    long nodes = best == null ? Long.MAX_VALUE : MAX_WORK / Math.max(1, sharing.size());
-    Scip.Result result = Scip.minimise(model.program(), model.cost(), reference, nodes, limit);
-    method = Method.SOLVER;
+  private boolean solve(Formulation model, Duration limit) {
+    double most = best == null ? model.program().most(objective) : value();
+    double reference = most > 0 ? most : 1;
+    double gap = size() > SMALL ? GOOD_GAP : 0;
+ long nodes = best == null ? Long.MAX_VALUE : Math.max(1, MAX_WORK / size());
+    Program.Result result = model.program().minimise(objective, reference, gap, nodes, limit);
+    method = ModelReport.Method.SOLVER;
     if (result.values().isEmpty()) {
-      finished = result.finished() && best == null;
+      raiseBound(result.finished() && best == null ? Double.POSITIVE_INFINITY : 0);
       return false;
     }
-    Set<Edge> edges = model.chosenEdges(graph.goals(), result.values());
-    if (!offer(edges)) {
-      model.cutOff(culprit(model, result.values()).orElse(edges));
+    Solution found = model.solution(result.values());
+    if (!isValid(found)) {
+      // The edges of one query that are invalid on their own are a far stronger cut than all.
+      model.cutOff(
+          graph.goals().stream()
+              .map(goal -> found.restrictedTo(List.of(goal)))
+              .filter(part -> !isValid(part))
+              .findFirst()
+              .orElse(found));
       return true;
     }
-    double value = requireNonNull(best).value(objective);
-    if (value > 0 && value < reference * RESCALE_BELOW) {
+    offer(found);
+    if (value() > 0 && value() < reference * RESCALE_BELOW) {
       return true;
     }
-    raiseBound(result.bound());
-    finished = result.finished();
+    raiseBound(result.finished() && gap == 0 ? value() : result.bound());
     return false;
   }
 
-  /** Returns a positive cost that the optimum does not exceed. */
-  private double reference(Formulation model) {
-    double cost =
-        best != null
-            ? best.value(objective)
-            : model.cost().coefficients().values().stream().mapToDouble(price -> price).sum();
-    return cost > 0 ? cost : 1;
-  }
-
-  /** Returns the edges of one query that are invalid on their own: a far stronger cut than all. */
-  private Optional<Set<Edge>> culprit(Formulation model, List<Double> values) {
-    return graph.goals().stream()
-        .map(goal -> model.chosenEdges(List.of(goal), values))
-        .filter(edges -> Solution.of(problem, edges).isEmpty())
-        .findFirst();
+  /** The solver's tolerances can let an invalid solution through. */
+  private boolean isValid(Solution solution) {
+    return Audit.passes(graph.withGoals(solution.goals()).problem(memoryBytes), solution.selection(0));
   }
 }

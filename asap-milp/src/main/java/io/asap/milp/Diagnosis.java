@@ -3,16 +3,23 @@ package io.asap.milp;
 import static java.util.stream.Collectors.joining;
 
 import io.asap.accuracy.Guarantee;
+import io.asap.milp.graph.Graph;
+import io.asap.milp.graph.Objective;
+import io.asap.milp.graph.Solution;
+import io.asap.milp.lagrangian.Relaxation;
+import io.asap.selection.Audit;
 import io.asap.selection.InfeasibleException;
-import io.asap.selection.Problem;
 import io.asap.selection.Problem.Goal;
 import io.asap.selection.Problem.Option;
+import io.asap.selection.Problem;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
@@ -20,13 +27,14 @@ import java.util.Set;
 final class Diagnosis {
   private static final double ANY = Double.POSITIVE_INFINITY;
   private static final int NAMED = 5;
+  private static final int PARTS_NAMED = 3;
 
   private final List<Option> options;
-  private final Set<Reduction> reductions;
+  
 
-  Diagnosis(List<Option> options, Set<Reduction> reductions) {
+  Diagnosis(List<Option> options) {
     this.options = options;
-    this.reductions = reductions;
+    
   }
 
   /** Explains queries that are proven to have no selection together. */
@@ -84,10 +92,10 @@ final class Diagnosis {
       return query
           + " has no plan: an operator caps the error of an input that cannot meet the cap";
     }
-    Graph graph = GraphBuilder.build(new Problem(options, List.of(goal), ANY), Objective.NOTHING);
+    Graph graph = Graph.of(new Problem(withoutContracts(), List.of(withoutTarget(goal)), ANY));
     return query
         + " has no plan: "
-        + (graph.nodes().isEmpty()
+        + (new Relaxation(graph, Objective.NOTHING).ascend() == ANY
             ? deadEnd(goal)
             : "it would read twice an operator that may have only one reader");
   }
@@ -138,12 +146,47 @@ final class Diagnosis {
 
   private boolean isInfeasible(List<Option> among, List<Goal> goals) {
     // With no time, a component is searched only until it has some solution.
-    return Search.unbudgeted(
-            new Problem(among, goals, ANY),
-            Objective.NOTHING,
-            reductions,
-            Deadline.after(Duration.ZERO))
+    return Search.of(Graph.of(new Problem(among, goals, ANY)), Objective.NOTHING, Effort.of(true, Duration.ZERO))
         .infeasible()
         .isPresent();
+  }
+
+  /** Explains a memory budget that the smallest solution exceeds. */
+  static InfeasibleException tooSmall(Problem problem, Solution smallest, boolean proven) {
+    Problem unbudgeted = new Problem(problem.options(), problem.goals(), Double.POSITIVE_INFINITY);
+    Audit audit = Audit.of(unbudgeted, smallest.selection(0));
+    String parts =
+        audit.entries().keySet().stream()
+            .filter(option -> audit.price(option).bytes() > 0)
+            .sorted(Comparator.comparingDouble(option -> -audit.price(option).bytes()))
+            .limit(PARTS_NAMED)
+            .map(
+                option ->
+                    "%s (%s) for %s"
+                        .formatted(
+                            problem.options().get(option).label(),
+                            size(audit.price(option).bytes()),
+                            name(readers(problem, smallest, option))))
+            .collect(joining("; "));
+    return new InfeasibleException(
+        ("the memory budget of %s is too small: %s %s. The largest parts are: %s. Raise the budget,"
+                + " or shorten or loosen those queries")
+            .formatted(
+                size(Math.rint(problem.memoryBytes() + problem.fixed().bytes())),
+                proven ? "any plan needs at least" : "the smallest plan found needs",
+                size(audit.bytes() + problem.fixed().bytes()),
+                parts));
+  }
+
+  private static List<Goal> readers(Problem problem, Solution solution, int option) {
+    return solution.goals().stream()
+        .filter(goal -> solution.restrictedTo(List.of(goal)).selection(0).producers().containsKey(option))
+        .map(goal -> problem.goals().get(goal.index))
+        .toList();
+  }
+
+  /** Rounds up, so that a budget set to a size in the message is enough. */
+  private static String size(double bytes) {
+    return String.format(Locale.ROOT, "%,.0f bytes", Math.ceil(bytes));
   }
 }

@@ -1,108 +1,168 @@
 package io.asap.milp;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
+import io.asap.milp.graph.Arc;
+import io.asap.milp.graph.Graph;
+import io.asap.milp.graph.Input;
+import io.asap.milp.graph.Objective;
+import io.asap.milp.graph.Solution;
+import io.asap.milp.lagrangian.Relaxation;
 import io.asap.selection.Audit;
-import io.asap.selection.InfeasibleException;
 import io.asap.selection.Problem;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
+import java.util.PriorityQueue;
+import java.util.Queue;
 
 /**
- * The search under a memory budget that the cheapest selection exceeds, which couples all queries.
+ * The search under a memory budget. Row M couples all queries, so it is relaxed into a price for
+ * each byte, at which the components are independent again.
+ *
+ * <p>Often no price leads to a selection that fills the budget: a long chain is too large, and at a
+ * higher price no chain pays at all. Branch and bound closes that gap.
  */
 final class MemoryBudget {
-  /** How often the range of prices for a byte is halved. */
-  private static final int BISECTIONS = 10;
+  /** The gap to which the searches at each price are taken. */
+  private static final double ROUGH = Component.GOOD_GAP / 10;
 
-  /** That range, in powers of ten to each side of the cheapest selection's cost per byte. */
-  private static final double DECADES = 6;
+  private static final double SOLVER_TOLERANCE = 1e-7;
+  private static final int MAX_PRICES = 12;
+  private static final int MAX_BRANCHINGS = 24;
 
-  private static final int NAMED = 3;
+  private final double budget;
+  private final Effort effort;
+  private final Component whole;
+  private final Queue<Branch> open = new PriorityQueue<>(Comparator.comparingDouble(Branch::bound));
 
-  private MemoryBudget() {}
+  /** The least bound of the branches that were given up. */
+  private double abandoned = Double.POSITIVE_INFINITY;
+
+  /** A part of the search space, with the two solutions that tie at its best price. */
+  private record Branch(Graph graph, double bound, double bytePrice, Solution over, Solution within) {}
+
+  private MemoryBudget(Graph graph, double budget, Effort effort) {
+    this.budget = budget;
+    this.effort = effort.within(ROUGH);
+    this.whole = new Component(graph, Objective.COST, budget);
+  }
 
   /**
    * Searches for the cheapest solution within the budget.
    *
-   * @param unbudgeted the search that ignored the budget
    * @throws InfeasibleException if there is none
    */
-  static Search search(
-      Problem problem, Search unbudgeted, Set<Reduction> reductions, Deadline deadline) {
-    Search frugal = Search.unbudgeted(problem, Objective.MEMORY, reductions, deadline.halfway());
+  static Search search(Problem problem, Graph graph, Effort effort) {
+    Search frugal = Search.of(graph, Objective.MEMORY, effort);
     Solution smallest = frugal.solution();
-    double leastBytes = smallest.audit().bytes() - frugal.excess();
-    if (!Audit.isWithin(leastBytes, problem.memoryBytes())) {
-      throw tooSmall(problem, smallest, frugal.excess() == 0);
+    if ((smallest.price().bytes() - frugal.excess()) * (1 - SOLVER_TOLERANCE) > problem.memoryBytes()) {
+      throw Diagnosis.tooSmall(problem, smallest, frugal.excess() == 0);
     }
-    Graph graph = GraphBuilder.build(problem, Objective.COST);
-    Reduction.presolve(graph, reductions, true);
-    Component whole = new Component(problem, Objective.COST, graph, reductions);
-    if (Audit.isWithin(smallest.audit().bytes(), problem.memoryBytes())) {
-      whole.offer(smallest);
+    MemoryBudget search = new MemoryBudget(graph, problem.memoryBytes(), effort);
+    Component whole = search.whole;
+    whole.offer(smallest);
+    double bytePrice = effort.presolves() && search.fits(smallest) ? search.branchAndBound(graph, smallest) : 0;
+    if (!whole.isWithin(graph.arcs().size() > Component.SMALL ? Component.GOOD_GAP : 0)) {
+      whole.presolve(bytePrice, effort);
+      whole.solve(effort);
     }
-    Audit cheapest = unbudgeted.solution().audit();
-    whole.raiseBound(cheapest.cost() - unbudgeted.excess());
-    whole.start();
-    priceMemory(whole, cheapest.cost() / cheapest.bytes(), deadline);
-    whole.solve(deadline);
     if (whole.best().isEmpty()) {
-      throw tooSmall(problem, smallest, false);
+      throw Diagnosis.tooSmall(problem, smallest, whole.isInfeasible() && frugal.excess() == 0);
     }
-    return new Search(problem, Objective.COST, List.of(whole));
+    return new Search(graph, List.of(whole));
   }
 
-  /** Looks for the lowest price of a byte at which the greedy selection fits. */
-  private static void priceMemory(Component whole, double costPerByte, Deadline deadline) {
-    double low = -DECADES;
-    double high = DECADES;
-    for (int step = 0; step < BISECTIONS && !whole.isFinished() && !deadline.hasPassed(); step++) {
-      double middle = (low + high) / 2;
-      if (whole.priceMemory(costPerByte * Math.pow(10, middle))) {
-        high = middle;
-      } else {
-        low = middle;
+  /** Returns the best price of a byte for the whole graph. */
+  private double branchAndBound(Graph graph, Solution smallest) {
+    bound(graph, smallest, 0);
+    double bytePrice = open.isEmpty() ? 0 : open.element().bytePrice;
+    for (int count = 0; ; count++) {
+      double least = open.isEmpty() ? abandoned : Math.min(abandoned, open.element().bound);
+      whole.raiseBound(Math.min(least, whole.value()));
+      if (open.isEmpty()
+          || whole.isWithin(Component.GOOD_GAP)
+          || count == MAX_BRANCHINGS
+          || effort.remaining().isZero()) {
+        return bytePrice;
+      }
+      branch(open.remove());
+    }
+  }
+
+  /** Forces, and then forbids, the edge at which the two solutions part ways. */
+  private void branch(Branch parent) {
+    Arc arc = partingArc(parent.over, parent.within);
+    List<Arc> others = parent.graph.arcs(arc.input).stream().filter(each -> each != arc).toList();
+    for (List<Arc> kept : List.of(List.of(arc), others)) {
+      Graph graph = parent.graph.withArcs(arc.input, kept);
+      Search frugal = Search.of(graph, Objective.MEMORY, effort);
+      if (frugal.infeasible().isEmpty()) {
+        Solution smallest = frugal.solution();
+        if (fits(smallest)) {
+          bound(graph, smallest, parent.bound);
+        } else if (Audit.isWithin(smallest.price().bytes() - frugal.excess(), budget)) {
+          abandoned = Math.min(abandoned, parent.bound);
+        }
       }
     }
   }
 
-  private static InfeasibleException tooSmall(Problem problem, Solution smallest, boolean proven) {
-    Audit audit = smallest.audit();
-    String parts =
-        audit.entries().keySet().stream()
-            .filter(option -> audit.price(option).bytes() > 0)
-            .sorted(Comparator.comparingDouble(option -> -audit.price(option).bytes()))
-            .limit(NAMED)
-            .map(option -> describe(problem, smallest, option))
-            .collect(joining("; "));
-    return new InfeasibleException(
-        ("the memory budget of %s is too small: %s %s. The largest parts are: %s. Raise the budget,"
-                + " or shorten or loosen those queries")
-            .formatted(
-                size(Math.rint(problem.memoryBytes() + problem.fixed().bytes())),
-                proven ? "any plan needs at least" : "the smallest plan found needs",
-                size(audit.bytes() + problem.fixed().bytes()),
-                parts));
+  /** Returns the topmost edge that differs, in the query whose memory differs most. */
+  private static Arc partingArc(Solution over, Solution within) {
+    Arc parting = null;
+    double most = Double.NEGATIVE_INFINITY;
+    for (Input goal : over.goals()) {
+      Solution large = over.restrictedTo(List.of(goal));
+      Solution small = within.restrictedTo(List.of(goal));
+      for (Arc arc : large.arcs().values()) {
+        if (small.arcs().get(arc.input) != arc && large.price().bytes() - small.price().bytes() > most) {
+          most = large.price().bytes() - small.price().bytes();
+          parting = arc;
+        }
+      }
+    }
+    return requireNonNull(parting);
   }
 
-  private static String describe(Problem problem, Solution solution, int option) {
-    List<Problem.Goal> readers =
-        solution.answers().entrySet().stream()
-            .filter(answer -> solution.readBy(List.of(answer.getValue())).containsKey(option))
-            .map(answer -> problem.goals().get(answer.getKey()))
-            .toList();
-    return "%s (%s) for %s"
-        .formatted(
-            problem.options().get(option).label(),
-            size(solution.audit().price(option).bytes()),
-            Diagnosis.name(readers));
+  /** Finds the price with the best bound, by Kelley's cutting planes, and opens a branch. */
+  private void bound(Graph offered, Solution smallest, double known) {
+    // Reduced-cost fixing on memory deletes the edges that no selection within the budget has.
+    Relaxation memory = new Relaxation(offered, Objective.MEMORY);
+    memory.ascend();
+    memory.fix(budget);
+    Graph graph = memory.remainder();
+    Solution within = smallest;
+    Solution over = null;
+    double bound = known;
+    double bytePrice = 0;
+    for (int round = 0; round < MAX_PRICES; round++) {
+      Objective priced = new Objective(1, bytePrice);
+      Search search = Search.of(graph, priced, effort);
+      Solution found = search.solution();
+      double value = priced.of(found.price());
+      whole.offer(found);
+      bound = Math.max(bound, value - search.excess() - bytePrice * budget * (1 + Audit.ROUNDING));
+      boolean settled = over != null && priced.of(over.price()) - value <= ROUGH * whole.value();
+      if (fits(found)) {
+        within = found;
+      } else {
+        over = found;
+      }
+      if (over == null || bound >= whole.value() * (1 - ROUGH)) {
+        abandoned = Math.min(abandoned, bound);
+        return;
+      } else if (settled) {
+        break;
+      }
+      // The next price is that at which the last solution of each side tie.
+      bytePrice =
+          Math.max(0, within.price().cost() - over.price().cost())
+              / (over.price().bytes() - within.price().bytes());
+    }
+    open.add(new Branch(graph, bound, bytePrice, requireNonNull(over), within));
   }
 
-  /** Rounds up, so that a budget set to a size in the message is enough. */
-  private static String size(double bytes) {
-    return String.format(Locale.ROOT, "%,.0f bytes", Math.ceil(bytes));
+  private boolean fits(Solution solution) {
+    return Audit.isWithin(solution.price().bytes(), budget);
   }
 }

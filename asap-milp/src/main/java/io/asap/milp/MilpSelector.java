@@ -2,42 +2,45 @@ package io.asap.milp;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.collect.ImmutableSet;
+import io.asap.milp.graph.Graph;
+import io.asap.milp.graph.Objective;
+import io.asap.milp.presolve.Dominance;
 import io.asap.selection.Audit;
+import io.asap.selection.Problem.Goal;
 import io.asap.selection.Problem;
 import io.asap.selection.Selection;
 import io.asap.selection.Selector;
 import java.time.Duration;
-import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
 import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Picks the cheapest valid selection with a mixed-integer program.
  *
- * <p>The problem is split into independent components and shrunk. Each component gets a greedy
- * selection and a lower bound, which {@link Annealing} tightens and which deletes what is too dear.
- * It goes to SCIP unless the two meet. Nothing is returned that has not passed the {@link Audit}.
+ * <ol>
+ *   <li>The problem is split into components that share nothing.
+ *   <li>The presolve finds a Lagrangian bound and a greedy solution for each, and deletes the edges
+ *       that no cheaper solution can have.
+ *   <li>Unless the two meet, SCIP solves the formulation of what is left: to optimality if that is
+ *       small, and else to a gap of 1%.
+ * </ol>
  *
- * <p>The work is limited by the model's size and the solver's nodes, so the same problem gives the
- * same selection on a busy machine too; the time limit is a last resort. If any limit cuts the
- * search short, {@link Selection#gap} says how far from optimal it may be.
+ * <p>The work is limited by counts, so the same problem gives the same selection on a busy machine
+ * too; the time limit is a last resort. {@link Selection#gap} says how far from optimal it may be.
  */
 @API(status = API.Status.STABLE)
 public final class MilpSelector implements Selector {
   private static final Duration BASE_LIMIT = Duration.ofSeconds(60);
   private static final Duration LIMIT_PER_QUERY = Duration.ofMillis(100);
 
-  private final Function<Problem, Duration> timeLimit;
-  private final Set<Reduction> reductions;
+  private final @Nullable Duration timeLimit;
+  private final boolean presolves;
 
   /** Creates a selector with a time limit of a minute, and a tenth of a second for each query. */
   public MilpSelector() {
-    this.timeLimit =
-        problem -> BASE_LIMIT.plus(LIMIT_PER_QUERY.multipliedBy(problem.goals().size()));
-    this.reductions = EnumSet.allOf(Reduction.class);
+    this(null, true);
   }
 
   /**
@@ -45,13 +48,13 @@ public final class MilpSelector implements Selector {
    * valid one may take longer.
    */
   public MilpSelector(Duration timeLimit) {
-    this(timeLimit, EnumSet.allOf(Reduction.class));
+    this(timeLimit, true);
+    checkArgument(!timeLimit.isNegative(), "a time limit cannot be negative");
   }
 
-  MilpSelector(Duration timeLimit, Set<Reduction> reductions) {
-    checkArgument(!timeLimit.isNegative(), "a time limit cannot be negative");
-    this.timeLimit = problem -> timeLimit;
-    this.reductions = ImmutableSet.copyOf(reductions);
+  MilpSelector(@Nullable Duration timeLimit, boolean presolves) {
+    this.timeLimit = timeLimit;
+    this.presolves = presolves;
   }
 
   @API(status = API.Status.INTERNAL)
@@ -67,19 +70,21 @@ public final class MilpSelector implements Selector {
    */
   @API(status = API.Status.INTERNAL)
   public ModelReport describe(Problem problem) {
-    return ModelReport.of(search(problem));
+    return ModelReport.of(search(problem), problem);
   }
 
   private Search search(Problem problem) {
-    Deadline deadline = Deadline.after(timeLimit.apply(problem));
-    Deadline first = Double.isFinite(problem.memoryBytes()) ? deadline.halfway() : deadline;
-    Search search = Search.unbudgeted(problem, Objective.COST, reductions, first);
-    Optional<Component> infeasible = search.infeasible();
+    Duration usual = BASE_LIMIT.plus(LIMIT_PER_QUERY.multipliedBy(problem.goals().size()));
+    Effort effort = Effort.of(presolves, timeLimit == null ? usual : timeLimit);
+    
+    Graph graph = presolves ? Dominance.apply(Graph.of(problem)) : Graph.of(problem);
+    Search search = Search.of(graph, Objective.COST, effort);
+    Optional<List<Goal>> infeasible = search.infeasible();
     if (infeasible.isPresent()) {
-      throw new Diagnosis(problem.options(), reductions).explain(search.goals(infeasible.get()));
+      throw new Diagnosis(problem.options()).explain(infeasible.get());
     }
-    return Audit.isWithin(search.solution().audit().bytes(), problem.memoryBytes())
+    return  Audit.isWithin(search.solution().price().bytes(), problem.memoryBytes())
         ? search
-        : MemoryBudget.search(problem, search, reductions, deadline);
+        : MemoryBudget.search(problem, graph, effort);
   }
 }

@@ -1,16 +1,21 @@
 package io.asap.milp;
 
-import com.google.common.collect.ImmutableList;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
 import io.asap.accuracy.Guarantee;
+import io.asap.milp.formulation.Formulation;
+import io.asap.milp.formulation.Program;
+import io.asap.milp.graph.Arc;
+import io.asap.milp.graph.Graph;
+import io.asap.milp.graph.Objective;
+import io.asap.milp.lagrangian.Relaxation;
+import io.asap.selection.Problem.Goal;
 import io.asap.selection.Problem;
 import io.asap.selection.Selection;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /**
  * How a problem was modelled and solved. Its string form is a text for people.
@@ -18,15 +23,11 @@ import java.util.StringJoiner;
  * @param parts the independent components; just one if the memory budget couples them
  */
 public record ModelReport(Selection selection, List<Part> parts) {
-  public ModelReport {
-    parts = ImmutableList.copyOf(parts);
-  }
-
   /** How a component's selection was found. */
   public enum Method {
     BOUND("greedy search that met the lower bound"),
     SOLVER("SCIP"),
-    GREEDY("greedy search, as the model was too large or time too short for SCIP");
+    GREEDY("greedy search, as it came close enough or time was too short for SCIP");
 
     private final String description;
 
@@ -36,7 +37,12 @@ public record ModelReport(Selection selection, List<Part> parts) {
   }
 
   /** A number of options, and of the feeds and answers between them. */
-  public record Size(int options, int edges) {}
+  public record Size(int options, int edges) {
+    static Size of(Graph graph) {
+      List<Arc> arcs = graph.arcs();
+      return new Size(Graph.producers(arcs).size(), arcs.size());
+    }
+  }
 
   /** The constraints of one kind. */
   public record Rows(String letter, String name, int count) {}
@@ -57,79 +63,53 @@ public record ModelReport(Selection selection, List<Part> parts) {
       Method method,
       double cost,
       double gap) {
-    public Part {
-      queries = ImmutableList.copyOf(queries);
-      rows = ImmutableList.copyOf(rows);
+    @Override
+    public String toString() {
+      StringJoiner text = new StringJoiner("\n  ", "", "\n").add(String.join(", ", queries));
+      text.add(
+          "presolve removed %s of %s options and %s of %s edges"
+              .formatted(
+                  offered.options - kept.options,
+                  offered.options,
+                  offered.edges - kept.edges,
+                  offered.edges));
+      text.add("variables: " + variables);
+      rows.forEach(kind -> text.add("rows %s (%s): %s".formatted(kind.letter, kind.name, kind.count)));
+      String quality = gap == 0 ? "optimal" : "gap " + Guarantee.brief(100 * gap) + "%";
+      return text.add("solved by %s: cost %s, %s".formatted(method.description, Guarantee.brief(cost), quality))
+          .toString();
     }
   }
 
-  static ModelReport of(Search search) {
+  static ModelReport of(Search search, Problem problem) {
+ Graph offered = Graph.of(problem);
     Selection selection = search.selection();
+    double budget = search.components().size() == 1 ? problem.memoryBytes() : Double.POSITIVE_INFINITY;
     return new ModelReport(
-        selection, search.components().stream().map(component -> part(search, component)).toList());
+        selection, search.components().stream().map(part -> part(offered, part, budget)).toList());
   }
 
-  private static Part part(Search search, Component component) {
-    List<Problem.Goal> goals = search.goals(component);
-    Program program = component.formulation().program();
-    double cost = component.best().orElseThrow().audit().cost();
+  private static Part part(Graph offered, Component component, double memoryBytes) {
+    Graph kept = component.graph();
+    Program program =
+        new Formulation(kept, new Relaxation(kept, Objective.COST), memoryBytes).program();
     return new Part(
-        goals.stream().map(Problem.Goal::query).toList(),
-        offered(search.problem(), goals),
-        new Size(component.graph().nodes().size(), component.graph().edgeCount()),
+        Search.goals(component).stream().map(Goal::query).toList(),
+        Size.of(offered.withGoals(Lists.transform(kept.goals(), goal -> offered.goals().get(goal.index)))),
+        Size.of(kept),
         program.variableCount(),
         program.rowCounts().entrySet().stream()
-            .map(rows -> new Rows(rows.getKey().letter, rows.getKey().meaning, rows.getValue()))
+            .map(rows -> new Rows(rows.getKey().name(), rows.getKey().meaning(), rows.getValue()))
             .toList(),
         component.method(),
-        cost,
-        cost == 0 ? 0 : component.excess() / cost);
-  }
-
-  private static Size offered(Problem problem, List<Problem.Goal> goals) {
-    Deque<Integer> open = new ArrayDeque<>();
-    goals.forEach(goal -> open.addAll(goal.answers()));
-    Set<Integer> options = new HashSet<>();
-    int edges = 0;
-    for (; !open.isEmpty(); edges++) {
-      int id = open.removeLast();
-      if (options.add(id)) {
-        for (List<Problem.Feed> feeds : problem.options().get(id).inputs()) {
-          feeds.forEach(feed -> open.add(feed.producer()));
-        }
-      }
-    }
-    return new Size(options.size(), edges);
+        component.value(),
+        component.excess() == 0 ? 0 : component.excess() / component.value());
   }
 
   @Override
   public String toString() {
-    StringJoiner text = new StringJoiner("\n", "", "\n");
-    int number = 0;
-    for (Part part : parts) {
-      number++;
-      text.add("component " + number + ": " + String.join(", ", part.queries));
-      text.add(
-          String.format(
-              Locale.ROOT,
-              "  presolve removed %d of %d options and %d of %d edges",
-              part.offered.options - part.kept.options,
-              part.offered.options,
-              part.offered.edges - part.kept.edges,
-              part.offered.edges));
-      text.add("  variables: " + part.variables);
-      for (Rows rows : part.rows) {
-        text.add(
-            String.format(Locale.ROOT, "  rows %s (%s): %d", rows.letter, rows.name, rows.count));
-      }
-      text.add(
-          String.format(
-              Locale.ROOT,
-              "  solved by %s: cost %s, %s",
-              part.method.description,
-              Guarantee.brief(part.cost),
-              part.gap == 0 ? "optimal" : "gap " + Guarantee.brief(100 * part.gap) + "%"));
-    }
-    return text.toString();
+    return IntStream.range(0, parts.size())
+        .mapToObj(at -> "component " + (at + 1) + ": " + parts.get(at))
+        .collect(joining());
   }
 }

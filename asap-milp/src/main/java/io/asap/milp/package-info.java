@@ -1,6 +1,6 @@
 /**
- * Plan selection as a mixed-integer program, solved by SCIP. The problem is first cut into
- * independent components and shrunk by reductions that keep an optimum.
+ * Plan selection as a mixed-integer program. Read {@code formulation.Formulation} first: the other
+ * packages only make its model small, and {@link io.asap.milp.MilpSelector} runs them in order.
  */
 @API(status = API.Status.INTERNAL)
 @NullMarked

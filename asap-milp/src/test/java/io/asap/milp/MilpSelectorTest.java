@@ -25,11 +25,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MilpSelectorTest {
   private final Draw draw = new Draw();
 
-  /** Solves with and without the reductions, which must agree. */
+  /** Solves with and without the presolve, which must agree. */
   private static Selection select(Problem problem) {
     Selection selection = new MilpSelector().select(problem);
-    assertThat(new MilpSelector(Duration.ofMinutes(1), Set.of()).select(problem))
-        .isEqualTo(selection);
+    assertThat(new MilpSelector(Duration.ofMinutes(1), false).select(problem).producers()).isEqualTo(selection.producers());
     assertThat(selection.gap()).isZero();
     return selection;
   }
@@ -271,7 +270,11 @@ class MilpSelectorTest {
               solved by SCIP: cost 9, optimal
             component 2: alone
               presolve removed 1 of 2 options and 1 of 2 edges
-              variables: 1
+              variables: 3
+              rows C (one answer per query): 1
+              rows D (an answer runs): 1
+              rows F (what runs has a reader): 1
+              rows L (each branch of a query pays in full): 2
               solved by greedy search that met the lower bound: cost 1, optimal
             """);
   }

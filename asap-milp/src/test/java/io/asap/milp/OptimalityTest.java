@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
@@ -35,11 +36,9 @@ class OptimalityTest {
       Problem problem = problems.apply(seed);
       Optional<Selection> best = new ReferenceEnumerator(problem).cheapest();
       feasible += best.isPresent() ? 1 : 0;
-      List<Reduction> all = List.of(Reduction.values());
-      Set<Reduction> one = Set.of(all.get(seed % all.size()));
-      for (Set<Reduction> on : List.of(EnumSet.allOf(Reduction.class), one, Set.<Reduction>of())) {
-        MilpSelector selector = new MilpSelector(Duration.ofMinutes(1), on);
-        String name = "seed " + seed + " with " + on;
+      for (boolean presolves : List.of(true, false)) {
+        MilpSelector selector = new MilpSelector(Duration.ofMinutes(1), presolves);
+        String name = "seed " + seed + (presolves ? "" : " without the presolve");
         if (best.isEmpty()) {
           assertThatThrownBy(() -> selector.select(problem), "%s", name)
               .isInstanceOf(InfeasibleException.class)
@@ -47,13 +46,32 @@ class OptimalityTest {
           continue;
         }
         Selection selection = selector.select(problem);
-        assertThat(Audit.of(problem, selection).cost())
+        assertThat(new ReferenceEnumerator(problem).cost(selection).orElseThrow())
             .as(name)
-            .isCloseTo(Audit.of(problem, best.get()).cost(), withinPercentage(1e-7));
+            .isCloseTo(new ReferenceEnumerator(problem).cost(best.get()).orElseThrow(), withinPercentage(1e-7));
         assertThat(selection.gap()).as(name).isZero();
       }
     }
     assertThat(feasible).isBetween(SEEDS / 3, SEEDS * 9 / 10);
+  }
+
+  @Test
+  void theAuditAgreesWithTheEnumerator() {
+    int valid = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Problem problem = RandomProblems.tangled(seed);
+      ReferenceEnumerator reference = new ReferenceEnumerator(problem);
+      for (Selection selection : reference.choices().limit(50).toList()) {
+        OptionalDouble cost = reference.cost(selection);
+        assertThat(Audit.passes(problem, selection)).as("seed %s", seed).isEqualTo(cost.isPresent());
+        if (cost.isPresent()) {
+          assertThat(Audit.of(problem, selection).cost())
+              .isCloseTo(cost.getAsDouble(), withinPercentage(1e-7));
+          valid++;
+        }
+      }
+    }
+    assertThat(valid).isGreaterThan(SEEDS);
   }
 
   @Test
@@ -64,9 +82,9 @@ class OptimalityTest {
       Optional<Selection> best = new ReferenceEnumerator(problem).cheapest();
       if (best.isPresent()) {
         Selection selection = new MilpSelector(Duration.ZERO).select(problem);
-        assertThat(Audit.of(problem, selection).cost() * (1 - selection.gap()))
+        assertThat(new ReferenceEnumerator(problem).cost(selection).orElseThrow() * (1 - selection.gap()))
             .as("seed %s", seed)
-            .isLessThanOrEqualTo(Audit.of(problem, best.get()).cost() * (1 + 1e-6));
+            .isLessThanOrEqualTo(new ReferenceEnumerator(problem).cost(best.get()).orElseThrow() * (1 + 1e-6));
         gaps += selection.gap() > 0 ? 1 : 0;
       }
     }

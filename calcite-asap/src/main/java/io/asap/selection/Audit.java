@@ -34,6 +34,16 @@ public record Audit(double cost, double bytes, Map<Integer, Entry> entries) {
     return new Auditor(problem, selection).audit();
   }
 
+  /** Returns whether a selection is valid. */
+  public static boolean passes(Problem problem, Selection selection) {
+    try {
+      of(problem, selection);
+      return true;
+    } catch (IllegalStateException fault) {
+      return false;
+    }
+  }
+
   /** Returns whether an error, a probability or a size is within its limit, but for rounding. */
   public static boolean isWithin(double value, double limit) {
     return value <= limit * (1 + ROUNDING);

@@ -31,7 +31,7 @@ public final class PlanningSuite implements Suite {
   /** Plans the workload of a size and a seed. */
   @FunctionalInterface
   private interface Source {
-    Run plan(int queries, int seed) throws IOException;
+    TimedPlanning plan(int queries, int seed) throws IOException;
   }
 
   @Override
@@ -50,7 +50,7 @@ public final class PlanningSuite implements Suite {
           100 / divisor,
           (queries, seed) -> {
             Engine engine = Coupled.load(queries, seed, options.scratch());
-            return Run.of(engine.planner(), engine.workload());
+            return TimedPlanning.of(engine.planner(), engine.workload());
           });
     }
   }
@@ -64,7 +64,7 @@ public final class PlanningSuite implements Suite {
       List<Query> queries = new ArrayList<>(all.queries());
       checkArgument(size <= queries.size(), "the corpus has fewer than %s queries", size);
       Collections.shuffle(queries, new Random(seed));
-      return Run.of(
+      return TimedPlanning.of(
           engine.planner(),
           new Workload(queries.subList(0, size), all.deployment(), all.evidence()));
     };
@@ -89,8 +89,8 @@ public final class PlanningSuite implements Suite {
             "Peak heap",
             "Gap");
     // The small ones go last, so that code which is still being compiled cannot flatter the ratio.
-    List<Run> many = runs(source, GROWTH * small, LARGE_SEEDS, table);
-    List<Run> few = runs(source, small, SMALL_SEEDS, table);
+    List<TimedPlanning> many = runs(source, GROWTH * small, LARGE_SEEDS, table);
+    List<TimedPlanning> few = runs(source, small, SMALL_SEEDS, table);
     Table summary =
         new Table(
             "Planning, " + name + ", over all seeds",
@@ -99,21 +99,21 @@ public final class PlanningSuite implements Suite {
             "Per query",
             "Per query, to the smaller",
             "Largest gap");
-    for (List<Run> runs : List.of(few, many)) {
+    for (List<TimedPlanning> runs : List.of(few, many)) {
       summary.row(
           String.valueOf(runs.get(0).queries()),
           figure(perQuery(runs) * runs.get(0).queries()) + " s",
           figure(1000 * perQuery(runs)) + " ms",
           Table.times(perQuery(runs) / perQuery(few)),
-          gap(runs.stream().mapToDouble(Run::gap).max().orElseThrow()));
+          gap(runs.stream().mapToDouble(TimedPlanning::gap).max().orElseThrow()));
     }
   }
 
-  private static List<Run> runs(Source source, int queries, int seeds, Table table)
+  private static List<TimedPlanning> runs(Source source, int queries, int seeds, Table table)
       throws IOException {
-    List<Run> runs = new ArrayList<>();
+    List<TimedPlanning> runs = new ArrayList<>();
     for (int seed = 1; seed <= seeds; seed++) {
-      Run run = source.plan(queries, seed);
+      TimedPlanning run = source.plan(queries, seed);
       runs.add(run);
       table.row(
           String.valueOf(run.queries()),
@@ -130,7 +130,7 @@ public final class PlanningSuite implements Suite {
     return runs;
   }
 
-  private static double perQuery(List<Run> runs) {
+  private static double perQuery(List<TimedPlanning> runs) {
     return runs.stream().mapToDouble(run -> run.seconds() / run.queries()).average().orElseThrow();
   }
 
