@@ -95,7 +95,8 @@ final class Component {
 
   /** Keeps a valid solution if it fits into memory and is the best so far. */
   void offer(Solution solution) {
-    if (Audit.isWithin(solution.price().bytes(), memoryBytes) && objective.of(solution.price()) < value()) {
+    if (Audit.isWithin(solution.price().bytes(), memoryBytes)
+        && objective.of(solution.price()) < value()) {
       best = solution;
     }
   }
@@ -125,7 +126,8 @@ final class Component {
         break;
       }
       dual.fix(value() + refund);
-      temperature = temperature == 0 ? HOT * excess() / Math.sqrt(graph.goals().size()) : temperature;
+      temperature =
+          temperature == 0 ? HOT * excess() / Math.sqrt(graph.goals().size()) : temperature;
       if (temperature <= FROZEN * excess() || effort.remaining().isZero()) {
         break;
       }
@@ -143,7 +145,8 @@ final class Component {
 
   /** Runs SCIP, unless the solution is good and the model large, until one passes the audit. */
   void solve(Effort effort) {
-    if (isWithin(size() > SMALL ? GOOD_GAP : effort.gap()) || (best != null && effort.remaining().isZero())) {
+    if (isWithin(size() > SMALL ? GOOD_GAP : effort.gap())
+        || (best != null && effort.remaining().isZero())) {
       return;
     }
     Formulation model = new Formulation(graph, requireNonNull(relaxation), memoryBytes);
@@ -159,7 +162,7 @@ final class Component {
     double most = best == null ? model.program().most(objective) : value();
     double reference = most > 0 ? most : 1;
     double gap = size() > SMALL ? GOOD_GAP : 0;
- long nodes = best == null ? Long.MAX_VALUE : Math.max(1, MAX_WORK / size());
+    long nodes = best == null ? Long.MAX_VALUE : Math.max(1, MAX_WORK / size());
     Program.Result result = model.program().minimise(objective, reference, gap, nodes, limit);
     method = ModelReport.Method.SOLVER;
     if (result.values().isEmpty()) {
@@ -187,6 +190,7 @@ final class Component {
 
   /** The solver's tolerances can let an invalid solution through. */
   private boolean isValid(Solution solution) {
-    return Audit.passes(graph.withGoals(solution.goals()).problem(memoryBytes), solution.selection(0));
+    return Audit.passes(
+        graph.withGoals(solution.goals()).problem(memoryBytes), solution.selection(0));
   }
 }

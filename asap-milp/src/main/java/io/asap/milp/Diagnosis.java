@@ -9,9 +9,9 @@ import io.asap.milp.graph.Solution;
 import io.asap.milp.lagrangian.Relaxation;
 import io.asap.selection.Audit;
 import io.asap.selection.InfeasibleException;
+import io.asap.selection.Problem;
 import io.asap.selection.Problem.Goal;
 import io.asap.selection.Problem.Option;
-import io.asap.selection.Problem;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -30,11 +30,9 @@ final class Diagnosis {
   private static final int PARTS_NAMED = 3;
 
   private final List<Option> options;
-  
 
   Diagnosis(List<Option> options) {
     this.options = options;
-    
   }
 
   /** Explains queries that are proven to have no selection together. */
@@ -146,7 +144,10 @@ final class Diagnosis {
 
   private boolean isInfeasible(List<Option> among, List<Goal> goals) {
     // With no time, a component is searched only until it has some solution.
-    return Search.of(Graph.of(new Problem(among, goals, ANY)), Objective.NOTHING, Effort.of(true, Duration.ZERO))
+    return Search.of(
+            Graph.of(new Problem(among, goals, ANY)),
+            Objective.NOTHING,
+            Effort.of(true, Duration.ZERO))
         .infeasible()
         .isPresent();
   }
@@ -180,7 +181,9 @@ final class Diagnosis {
 
   private static List<Goal> readers(Problem problem, Solution solution, int option) {
     return solution.goals().stream()
-        .filter(goal -> solution.restrictedTo(List.of(goal)).selection(0).producers().containsKey(option))
+        .filter(
+            goal ->
+                solution.restrictedTo(List.of(goal)).selection(0).producers().containsKey(option))
         .map(goal -> problem.goals().get(goal.index))
         .toList();
   }

@@ -18,7 +18,8 @@ record Effort(boolean presolves, double gap, long deadlineNanos) {
   }
 
   Effort lasting(Duration limit) {
-    return new Effort(presolves, gap, System.nanoTime() + Comparators.min(limit, FOREVER).toNanos());
+    return new Effort(
+        presolves, gap, System.nanoTime() + Comparators.min(limit, FOREVER).toNanos());
   }
 
   Effort within(double other) {

@@ -39,7 +39,8 @@ final class MemoryBudget {
   private double abandoned = Double.POSITIVE_INFINITY;
 
   /** A part of the search space, with the two solutions that tie at its best price. */
-  private record Branch(Graph graph, double bound, double bytePrice, Solution over, Solution within) {}
+  private record Branch(
+      Graph graph, double bound, double bytePrice, Solution over, Solution within) {}
 
   private MemoryBudget(Graph graph, double budget, Effort effort) {
     this.budget = budget;
@@ -55,13 +56,15 @@ final class MemoryBudget {
   static Search search(Problem problem, Graph graph, Effort effort) {
     Search frugal = Search.of(graph, Objective.MEMORY, effort);
     Solution smallest = frugal.solution();
-    if ((smallest.price().bytes() - frugal.excess()) * (1 - SOLVER_TOLERANCE) > problem.memoryBytes()) {
+    if ((smallest.price().bytes() - frugal.excess()) * (1 - SOLVER_TOLERANCE)
+        > problem.memoryBytes()) {
       throw Diagnosis.tooSmall(problem, smallest, frugal.excess() == 0);
     }
     MemoryBudget search = new MemoryBudget(graph, problem.memoryBytes(), effort);
     Component whole = search.whole;
     whole.offer(smallest);
-    double bytePrice = effort.presolves() && search.fits(smallest) ? search.branchAndBound(graph, smallest) : 0;
+    double bytePrice =
+        effort.presolves() && search.fits(smallest) ? search.branchAndBound(graph, smallest) : 0;
     if (!whole.isWithin(graph.arcs().size() > Component.SMALL ? Component.GOOD_GAP : 0)) {
       whole.presolve(bytePrice, effort);
       whole.solve(effort);
@@ -115,7 +118,8 @@ final class MemoryBudget {
       Solution large = over.restrictedTo(List.of(goal));
       Solution small = within.restrictedTo(List.of(goal));
       for (Arc arc : large.arcs().values()) {
-        if (small.arcs().get(arc.input) != arc && large.price().bytes() - small.price().bytes() > most) {
+        if (small.arcs().get(arc.input) != arc
+            && large.price().bytes() - small.price().bytes() > most) {
           most = large.price().bytes() - small.price().bytes();
           parting = arc;
         }

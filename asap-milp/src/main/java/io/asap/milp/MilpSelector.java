@@ -6,8 +6,8 @@ import io.asap.milp.graph.Graph;
 import io.asap.milp.graph.Objective;
 import io.asap.milp.presolve.Dominance;
 import io.asap.selection.Audit;
-import io.asap.selection.Problem.Goal;
 import io.asap.selection.Problem;
+import io.asap.selection.Problem.Goal;
 import io.asap.selection.Selection;
 import io.asap.selection.Selector;
 import java.time.Duration;
@@ -76,14 +76,14 @@ public final class MilpSelector implements Selector {
   private Search search(Problem problem) {
     Duration usual = BASE_LIMIT.plus(LIMIT_PER_QUERY.multipliedBy(problem.goals().size()));
     Effort effort = Effort.of(presolves, timeLimit == null ? usual : timeLimit);
-    
+
     Graph graph = presolves ? Dominance.apply(Graph.of(problem)) : Graph.of(problem);
     Search search = Search.of(graph, Objective.COST, effort);
     Optional<List<Goal>> infeasible = search.infeasible();
     if (infeasible.isPresent()) {
       throw new Diagnosis(problem.options()).explain(infeasible.get());
     }
-    return  Audit.isWithin(search.solution().price().bytes(), problem.memoryBytes())
+    return Audit.isWithin(search.solution().price().bytes(), problem.memoryBytes())
         ? search
         : MemoryBudget.search(problem, graph, effort);
   }

@@ -10,8 +10,8 @@ import io.asap.milp.graph.Arc;
 import io.asap.milp.graph.Graph;
 import io.asap.milp.graph.Objective;
 import io.asap.milp.lagrangian.Relaxation;
-import io.asap.selection.Problem.Goal;
 import io.asap.selection.Problem;
+import io.asap.selection.Problem.Goal;
 import io.asap.selection.Selection;
 import java.util.List;
 import java.util.StringJoiner;
@@ -74,17 +74,21 @@ public record ModelReport(Selection selection, List<Part> parts) {
                   offered.edges - kept.edges,
                   offered.edges));
       text.add("variables: " + variables);
-      rows.forEach(kind -> text.add("rows %s (%s): %s".formatted(kind.letter, kind.name, kind.count)));
+      rows.forEach(
+          kind -> text.add("rows %s (%s): %s".formatted(kind.letter, kind.name, kind.count)));
       String quality = gap == 0 ? "optimal" : "gap " + Guarantee.brief(100 * gap) + "%";
-      return text.add("solved by %s: cost %s, %s".formatted(method.description, Guarantee.brief(cost), quality))
+      return text.add(
+              "solved by %s: cost %s, %s"
+                  .formatted(method.description, Guarantee.brief(cost), quality))
           .toString();
     }
   }
 
   static ModelReport of(Search search, Problem problem) {
- Graph offered = Graph.of(problem);
+    Graph offered = Graph.of(problem);
     Selection selection = search.selection();
-    double budget = search.components().size() == 1 ? problem.memoryBytes() : Double.POSITIVE_INFINITY;
+    double budget =
+        search.components().size() == 1 ? problem.memoryBytes() : Double.POSITIVE_INFINITY;
     return new ModelReport(
         selection, search.components().stream().map(part -> part(offered, part, budget)).toList());
   }
@@ -95,7 +99,9 @@ public record ModelReport(Selection selection, List<Part> parts) {
         new Formulation(kept, new Relaxation(kept, Objective.COST), memoryBytes).program();
     return new Part(
         Search.goals(component).stream().map(Goal::query).toList(),
-        Size.of(offered.withGoals(Lists.transform(kept.goals(), goal -> offered.goals().get(goal.index)))),
+        Size.of(
+            offered.withGoals(
+                Lists.transform(kept.goals(), goal -> offered.goals().get(goal.index)))),
         Size.of(kept),
         program.variableCount(),
         program.rowCounts().entrySet().stream()

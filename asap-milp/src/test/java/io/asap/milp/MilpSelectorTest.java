@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +27,8 @@ class MilpSelectorTest {
   /** Solves with and without the presolve, which must agree. */
   private static Selection select(Problem problem) {
     Selection selection = new MilpSelector().select(problem);
-    assertThat(new MilpSelector(Duration.ofMinutes(1), false).select(problem).producers()).isEqualTo(selection.producers());
+    assertThat(new MilpSelector(Duration.ofMinutes(1), false).select(problem).producers())
+        .isEqualTo(selection.producers());
     assertThat(selection.gap()).isZero();
     return selection;
   }

@@ -9,11 +9,9 @@ import io.asap.selection.InfeasibleException;
 import io.asap.selection.Problem;
 import io.asap.selection.Selection;
 import java.time.Duration;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.Set;
 import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 
@@ -48,7 +46,9 @@ class OptimalityTest {
         Selection selection = selector.select(problem);
         assertThat(new ReferenceEnumerator(problem).cost(selection).orElseThrow())
             .as(name)
-            .isCloseTo(new ReferenceEnumerator(problem).cost(best.get()).orElseThrow(), withinPercentage(1e-7));
+            .isCloseTo(
+                new ReferenceEnumerator(problem).cost(best.get()).orElseThrow(),
+                withinPercentage(1e-7));
         assertThat(selection.gap()).as(name).isZero();
       }
     }
@@ -63,7 +63,9 @@ class OptimalityTest {
       ReferenceEnumerator reference = new ReferenceEnumerator(problem);
       for (Selection selection : reference.choices().limit(50).toList()) {
         OptionalDouble cost = reference.cost(selection);
-        assertThat(Audit.passes(problem, selection)).as("seed %s", seed).isEqualTo(cost.isPresent());
+        assertThat(Audit.passes(problem, selection))
+            .as("seed %s", seed)
+            .isEqualTo(cost.isPresent());
         if (cost.isPresent()) {
           assertThat(Audit.of(problem, selection).cost())
               .isCloseTo(cost.getAsDouble(), withinPercentage(1e-7));
@@ -82,9 +84,12 @@ class OptimalityTest {
       Optional<Selection> best = new ReferenceEnumerator(problem).cheapest();
       if (best.isPresent()) {
         Selection selection = new MilpSelector(Duration.ZERO).select(problem);
-        assertThat(new ReferenceEnumerator(problem).cost(selection).orElseThrow() * (1 - selection.gap()))
+        assertThat(
+                new ReferenceEnumerator(problem).cost(selection).orElseThrow()
+                    * (1 - selection.gap()))
             .as("seed %s", seed)
-            .isLessThanOrEqualTo(new ReferenceEnumerator(problem).cost(best.get()).orElseThrow() * (1 + 1e-6));
+            .isLessThanOrEqualTo(
+                new ReferenceEnumerator(problem).cost(best.get()).orElseThrow() * (1 + 1e-6));
         gaps += selection.gap() > 0 ? 1 : 0;
       }
     }

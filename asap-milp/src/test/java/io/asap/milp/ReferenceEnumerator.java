@@ -4,16 +4,16 @@ import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Streams;
 import io.asap.accuracy.Guarantee;
 import io.asap.accuracy.Term;
-import java.util.OptionalDouble;
-import java.util.Comparator;
-import java.util.Collections;
 import io.asap.selection.Problem;
 import io.asap.selection.Selection;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -121,7 +121,8 @@ public final class ReferenceEnumerator {
     if (inputs.contains(null)) {
       return null;
     }
-    for (Map.Entry<Integer, List<Term>> contract : problem.options().get(id).contracts().entrySet()) {
+    for (Map.Entry<Integer, List<Term>> contract :
+        problem.options().get(id).contracts().entrySet()) {
       for (Term term : contract.getValue()) {
         double[] read = inputs.get(term.input()).getOrDefault(term.column(), new double[2]);
         if (exceeds(read[0], term.cap())) {

@@ -13,7 +13,6 @@ import io.asap.selection.Problem.Price;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -30,8 +29,7 @@ class SmoothedAscentTest {
     for (int seed = 0; seed < SEEDS; seed++) {
       Problem problem = chains(new SplittableRandom(seed));
       double optimum =
-          Audit.of(problem, new MilpSelector(Duration.ofMinutes(1), false).select(problem))
-              .cost();
+          Audit.of(problem, new MilpSelector(Duration.ofMinutes(1), false).select(problem)).cost();
       ModelReport report = new MilpSelector().describe(problem);
       assertThat(report.selection().gap()).as("seed %s", seed).isZero();
       assertThat(Audit.of(problem, report.selection()).cost())

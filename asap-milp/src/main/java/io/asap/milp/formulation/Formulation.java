@@ -45,7 +45,9 @@ public final class Formulation {
   /** x for an option, y or z for an edge, and for a retention whether h reaches it. */
   private final Map<Resource, Integer> variables = new HashMap<>();
 
-  /** Takes a graph, and the relaxation of which it is the {@linkplain Relaxation#remainder rest}. */
+  /**
+   * Takes a graph, and the relaxation of which it is the {@linkplain Relaxation#remainder rest}.
+   */
   public Formulation(Graph graph, Relaxation relaxation, double memoryBytes) {
     this.graph = graph;
     this.program = new Program();
@@ -131,7 +133,8 @@ public final class Formulation {
       HeldData need = requireNonNull(arc.retention);
       if (!variables.containsKey(need)) {
         HeldData shorter = longest.put(need.holder(), need);
-        variables.put(need, program.binary(need.priceBeyond(shorter == null ? 0 : shorter.millis())));
+        variables.put(
+            need, program.binary(need.priceBeyond(shorter == null ? 0 : shorter.millis())));
         if (shorter != null) {
           program.notPositive(Row.R, LinearSum.of(1, variable(need)).plus(-1, variable(shorter)));
         }
@@ -145,7 +148,8 @@ public final class Formulation {
     if (Double.isFinite(budget)) {
       LinearSum row = LinearSum.of(-1, one);
       // Any share above 1 rules its variable out, and a huge one would upset the solver.
-      program.bytes.weights.forEach((variable, size) -> row.plus(Math.min(size / budget, 2), variable));
+      program.bytes.weights.forEach(
+          (variable, size) -> row.plus(Math.min(size / budget, 2), variable));
       program.notPositive(Row.M, row);
     }
   }
@@ -187,7 +191,8 @@ public final class Formulation {
 
   /** X: rules out every selection that has all edges of a solution. */
   public void cutOff(Solution solution) {
-    program.notPositive(Row.X, chosen(solution.arcs().values()).plus(1 - solution.arcs().size(), one));
+    program.notPositive(
+        Row.X, chosen(solution.arcs().values()).plus(1 - solution.arcs().size(), one));
   }
 
   public Program program() {

@@ -37,7 +37,7 @@ public final class Program {
       misc/catchctrlc = FALSE
       limits/gap = %s
       limits/totalnodes = %s
-      """ ;
+      """;
 
   final LinearSum bytes = new LinearSum();
   private final LinearSum cost = new LinearSum();
@@ -128,7 +128,6 @@ public final class Program {
         solve(
             MPModelRequest.newBuilder()
                 .setModel(scaled)
-                
                 .setSolverType(MPModelRequest.SolverType.SCIP_MIXED_INTEGER_PROGRAMMING)
                 .setSolverSpecificParameters(SCIP_PARAMETERS.formatted(gap, nodes))
                 .setSolverTimeLimitSeconds(Math.max(1, limit.toMillis()) / 1000.0)

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
-import io.asap.selection.Problem.Goal;
 import io.asap.selection.Problem;
+import io.asap.selection.Problem.Goal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,10 +1,10 @@
 package io.asap.milp.graph;
 
 import com.google.common.collect.Lists;
+import io.asap.selection.Problem;
 import io.asap.selection.Problem.Feed;
 import io.asap.selection.Problem.Goal;
 import io.asap.selection.Problem.Hold;
-import io.asap.selection.Problem;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -48,7 +48,8 @@ final class GraphBuilder {
       Arc arc = new Arc(input, producer, feed, retention(feed.hold()));
       if (producers.add(producer)
           && producer != input.reader
-          && (arc.errors.isZero() || arc.errors.slots().doubleStream().allMatch(Double::isFinite))) {
+          && (arc.errors.isZero()
+              || arc.errors.slots().doubleStream().allMatch(Double::isFinite))) {
         input.arcs.add(arc);
       }
     }

@@ -127,7 +127,8 @@ public final class Greedy {
     failures = 0;
     double saving = partial.remove(old);
     Pick other = choose(old.dag(), old.vertex(), old.dag().limits(old.vertex()));
-    if (other != null && (old.arc().input.reader == null || other.errors().isAtMost(old.errors()))) {
+    if (other != null
+        && (old.arc().input.reader == null || other.errors().isAtMost(old.errors()))) {
       if (partial.add(other) < saving * (1 - Audit.ROUNDING)) {
         return Optional.of(other);
       }
@@ -198,8 +199,7 @@ public final class Greedy {
         Running running = partial.running(node);
         if (running != null) {
           boolean readable =
-              !node.option.singleReader()
-                  && dag.limits(vertex).covers(running.errors);
+              !node.option.singleReader() && dag.limits(vertex).covers(running.errors);
           return readable ? 0 : Double.POSITIVE_INFINITY;
         }
       } else if (resource instanceof HeldData need) {

@@ -111,7 +111,7 @@ public final class AndOrDag {
    * zero, an OR takes the soft minimum {@code -t·ln Σ exp(-price/t)}.
    */
   double[] prices(double[] perUse, double temperature) {
-    
+
     double[] prices = new double[uses.length];
     for (int vertex = 0; vertex < uses.length; vertex++) {
       boolean isOr = uses[vertex] == OR;
@@ -127,7 +127,7 @@ public final class AndOrDag {
 
   /** Returns, per vertex, by how much the cheapest tree through it exceeds the cheapest of all. */
   double[] reducedCosts(double[] prices, double temperature) {
-    
+
     double[] costs = new double[uses.length];
     Arrays.fill(costs, 0, root(), Double.POSITIVE_INFINITY);
     for (int vertex = root(); vertex >= 0; vertex--) {
@@ -145,14 +145,15 @@ public final class AndOrDag {
     double apart = Math.abs(a - b) * (SAMPLES / temperature);
     if (apart < REACH * SAMPLES) {
       int at = (int) apart;
-      return least - temperature * (SOFTPLUS[at] + (apart - at) * (SOFTPLUS[at + 1] - SOFTPLUS[at]));
+      return least
+          - temperature * (SOFTPLUS[at] + (apart - at) * (SOFTPLUS[at + 1] - SOFTPLUS[at]));
     }
     return least;
   }
 
   /** Returns what the root still reaches if each OR keeps only the children that pass a test. */
   AndOrDag retain(IntPredicate test) {
-    
+
     Builder kept = new Builder();
     copy(root(), test, kept, new int[uses.length]);
     return new AndOrDag(goal, kept);

@@ -36,7 +36,9 @@ import java.util.TreeSet;
  * branch goes on through the first input of an option, and each other input starts a new one.
  */
 final class DagBuilder {
-  /** Branches and limits can multiply without end. Past so many, an option's inputs are left out. */
+  /**
+   * Branches and limits can multiply without end. Past so many, an option's inputs are left out.
+   */
   private static final int MAX_VISITS = 32;
 
   private static final int NONE = -1;
@@ -134,7 +136,8 @@ final class DagBuilder {
     if (earlier.size() >= MAX_VISITS) {
       return dag.add(use(node, place.branch), limits);
     }
-    Set<Node> path = node.cycle().isEmpty() ? above : Sets.union(above, Set.of(node)).immutableCopy();
+    Set<Node> path =
+        node.cycle().isEmpty() ? above : Sets.union(above, Set.of(node)).immutableCopy();
     int[] inputs = new int[node.inputs.size()];
     boolean computable = true;
     for (int index = 0; computable && index < inputs.length; index++) {
@@ -156,7 +159,9 @@ final class DagBuilder {
           shorter == 0
               ? dag.add(use, ErrorLimits.ANY)
               : dag.add(
-                  use, ErrorLimits.ANY, retention(new HeldData(retention.holder(), shorter), branch));
+                  use,
+                  ErrorLimits.ANY,
+                  retention(new HeldData(retention.holder(), shorter), branch));
       retentionVertices.put(use, vertex);
     }
     return vertex;
