@@ -17,7 +17,10 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 import org.rocksdb.Options;
 
-/** Runs each kernel in a JVM of its own. The cases are the families' names, and {@code server}. */
+/**
+ * Runs each kernel in a JVM of its own. The cases are the families' names, {@code datasketches} and
+ * {@code server}.
+ */
 public final class KernelsSuite implements Suite {
   private static final int ITERATIONS = 3;
   private static final TimeValue ITERATION_TIME = TimeValue.milliseconds(100);
@@ -55,6 +58,9 @@ public final class KernelsSuite implements Suite {
             family.merging() == Family.Merging.NEVER ? "-" : time(options, family, "merge"),
             time(options, family, "read"));
       }
+    }
+    if (options.includes("datasketches")) {
+      new LibraryKernels(options.quick() ? 1 : 400).run();
     }
     if (options.includes("server")) {
       Table table = new Table("Kernels: the server", "Step", "Time");
