@@ -253,6 +253,42 @@ class MilpSelectorTest {
     assertThat(costByBoundAlone()).isEqualTo(12);
   }
 
+  /** As in {@code a or b or c ...}, where each term is read again by every later one. */
+  @Test
+  void aQueryThatReadsItsPartsManyTimesIsOptimal() {
+    int terms = 40;
+    List<List<Feed>> earlier = new ArrayList<>();
+    for (int term = 0; term < terms; term++) {
+      List<List<Feed>> inputs = List.copyOf(earlier);
+      earlier.add(
+          List.of(
+              feed(
+                  draw.add(
+                      new Option("once", new Price(2, 0), Price.FREE, true, inputs, Map.of()))),
+              feed(
+                  draw.add(
+                      new Option("kept", new Price(3, 0), Price.FREE, false, inputs, Map.of())))));
+    }
+    draw.query("q", 0, draw.operator(0, earlier));
+
+    Selection selection = new MilpSelector(Duration.ZERO).select(draw.problem());
+    assertThat(Audit.of(draw.problem(), selection).cost()).isEqualTo(3 * (terms - 1) + 2);
+  }
+
+  /** The gain of a chain grows faster than its length, so at any price it is all or nothing. */
+  @Test
+  void aBudgetIsFilledThoughNoPriceOfMemoryFillsIt() {
+    int chain =
+        draw.add(new Option("chain", Price.FREE, new Price(0, 10), false, List.of(), Map.of()));
+    for (int range = 1; range <= 10; range++) {
+      int merge = draw.unary(0, new Feed(chain, 0, new Hold(chain, range), Map.of()));
+      draw.query("q" + range, 0, merge, draw.leaf("raw", range, 0));
+    }
+
+    assertThat(Audit.of(draw.problem(65), select(draw.problem(65))).cost())
+        .isEqualTo(7 + 8 + 9 + 10);
+  }
+
   @Test
   void describesEachComponent() {
     assertThat(triangle(1)).hasSize(3);

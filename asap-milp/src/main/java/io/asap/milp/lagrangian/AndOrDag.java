@@ -3,8 +3,8 @@ package io.asap.milp.lagrangian;
 import io.asap.milp.graph.Input;
 import io.asap.milp.presolve.ErrorLimits;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.ints.IntLinkedOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntList;
+import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -55,7 +55,10 @@ public final class AndOrDag {
   final int[] starts;
 
   final int[] children;
-  final int[] distinctUses;
+
+  /** Its uses that have a price, each once. */
+  final int[] pricedUses;
+
   private final List<ErrorLimits> limits;
 
   /** Collects vertices, each after its children. */
@@ -74,15 +77,13 @@ public final class AndOrDag {
     }
   }
 
-  AndOrDag(Input goal, Builder vertices) {
+  AndOrDag(Input goal, Builder vertices, int[] pricedUses) {
     this.goal = goal;
     this.uses = vertices.uses.toIntArray();
     this.starts = vertices.starts.toIntArray();
     this.children = vertices.children.toIntArray();
     this.limits = vertices.limits;
-    IntLinkedOpenHashSet distinct = new IntLinkedOpenHashSet(uses);
-    distinct.remove(OR);
-    this.distinctUses = distinct.toIntArray();
+    this.pricedUses = pricedUses;
   }
 
   public int root() {
@@ -118,7 +119,12 @@ public final class AndOrDag {
       double price = isOr ? Double.POSITIVE_INFINITY : perUse[uses[vertex]];
       for (int at = starts[vertex]; at < starts[vertex + 1]; at++) {
         double child = prices[children[at]];
-        price = isOr ? softMin(price, child, temperature) : price + child;
+        price =
+            !isOr
+                ? price + child
+                : temperature > 0
+                    ? softMin(price, child, temperature)
+                    : child < price ? child : price;
       }
       prices[vertex] = price;
     }
@@ -142,8 +148,8 @@ public final class AndOrDag {
 
   static double softMin(double a, double b, double temperature) {
     double least = a < b ? a : b;
-    double apart = Math.abs(a - b) * (SAMPLES / temperature);
-    if (apart < REACH * SAMPLES) {
+    if (Math.abs(a - b) < REACH * temperature) {
+      double apart = Math.abs(a - b) / temperature * SAMPLES;
       int at = (int) apart;
       return least
           - temperature * (SOFTPLUS[at] + (apart - at) * (SOFTPLUS[at + 1] - SOFTPLUS[at]));
@@ -156,7 +162,8 @@ public final class AndOrDag {
 
     Builder kept = new Builder();
     copy(root(), test, kept, new int[uses.length]);
-    return new AndOrDag(goal, kept);
+    IntOpenHashSet left = new IntOpenHashSet(kept.uses);
+    return new AndOrDag(goal, kept, Arrays.stream(pricedUses).filter(left::contains).toArray());
   }
 
   /** {@code copies} has one more than each vertex's new number, or 0 before it has one. */

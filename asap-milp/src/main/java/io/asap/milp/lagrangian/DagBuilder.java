@@ -15,10 +15,10 @@ import io.asap.milp.presolve.ErrorLimits;
 import io.asap.selection.Problem.Option;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.doubles.DoubleList;
+import it.unimi.dsi.fastutil.ints.Int2IntMap;
+import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
-import it.unimi.dsi.fastutil.longs.Long2IntMap;
-import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.util.ArrayList;
@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /**
  * Unfolds a graph into an {@link AndOrDag} for each query, over resources that they all share.
@@ -56,22 +57,23 @@ final class DagBuilder {
   // Of the query that is being unfolded.
   private AndOrDag.Builder dag = new AndOrDag.Builder();
   private Map<Node, List<Visit>> visits = Map.of();
-  private Long2IntMap uses = new Long2IntOpenHashMap();
+
   private Map<Integer, Integer> retentionVertices = Map.of();
-  private int branches;
 
   /** A place in a query's tree, reached by taking certain inputs of the options above it. */
-  private final class Place {
-    final int branch;
+  private static final class Place {
+    /** The uses of its branch, by the numbers of their resources. */
+    final Int2IntMap branch;
+
     private final List<Place> inputs = new ArrayList<>(0);
 
-    Place(int branch) {
+    Place(Int2IntMap branch) {
       this.branch = branch;
     }
 
     Place input(int index) {
       while (inputs.size() <= index) {
-        inputs.add(new Place(inputs.isEmpty() ? branch : branches++));
+        inputs.add(new Place(inputs.isEmpty() ? branch : new Int2IntOpenHashMap()));
       }
       return inputs.get(index);
     }
@@ -95,14 +97,19 @@ final class DagBuilder {
   }
 
   AndOrDag unfold(Input goal) {
+    int first = resourceOfUse.size();
     dag = new AndOrDag.Builder();
     visits = new HashMap<>();
-    uses = new Long2IntOpenHashMap();
     retentionVertices = new HashMap<>();
-    if (input(goal, new Place(branches++), ErrorLimits.ANY, Set.of()) == NONE) {
+    if (input(goal, new Place(new Int2IntOpenHashMap()), ErrorLimits.ANY, Set.of()) == NONE) {
       dag.add(AndOrDag.OR, ErrorLimits.ANY);
     }
-    return new AndOrDag(goal, dag);
+    return new AndOrDag(
+        goal,
+        dag,
+        IntStream.range(first, resourceOfUse.size())
+            .filter(use -> prices.getDouble(resourceOfUse.getInt(use)) > 0)
+            .toArray());
   }
 
   private int input(Input input, Place place, ErrorLimits limits, Set<Node> above) {
@@ -118,7 +125,9 @@ final class DagBuilder {
         if (option != NONE && arc.retention == null) {
           ways.add(dag.add(use(arc, place.branch), left, option));
         } else if (option != NONE && arc.retention != null) {
-          int held = retention(arc.retention, isLastRetention(arc) ? place.branch : branches++);
+          int held =
+              retention(
+                  arc.retention, isLastRetention(arc) ? place.branch : new Int2IntOpenHashMap());
           ways.add(dag.add(use(arc, place.branch), left, option, held));
         }
       }
@@ -150,7 +159,7 @@ final class DagBuilder {
     return vertex;
   }
 
-  private int retention(HeldData retention, int branch) {
+  private int retention(HeldData retention, Int2IntMap branch) {
     int use = use(retention, branch);
     Integer vertex = retentionVertices.get(use);
     if (vertex == null) {
@@ -184,7 +193,7 @@ final class DagBuilder {
     return true;
   }
 
-  private int use(Resource resource, int branch) {
+  private int use(Resource resource, Int2IntMap branch) {
     int number = numbers.getOrDefault(resource, NONE);
     if (number == NONE) {
       number = resources.size();
@@ -192,11 +201,11 @@ final class DagBuilder {
       resources.add(resource);
       prices.add(price(resource));
     }
-    long key = (long) branch << Integer.SIZE | number;
-    int use = uses.getOrDefault(key, NONE);
+
+    int use = branch.getOrDefault(number, NONE);
     if (use == NONE) {
       use = resourceOfUse.size();
-      uses.put(key, use);
+      branch.put(number, use);
       resourceOfUse.add(number);
     }
     return use;

@@ -23,7 +23,7 @@ public final class Relaxation {
   private static final double ROUNDING = 1e-10;
 
   /** How much of the slack a query takes in each pass. Small parts keep one from taking all. */
-  private static final List<Double> PARTS = List.of(0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.5, 1.0, 1.0);
+  private static final List<Double> PARTS = List.of(0.1, 0.4, 1.0, 1.0);
 
   final List<AndOrDag> dags;
   final int[] resourceOfUse;
@@ -84,7 +84,7 @@ public final class Relaxation {
       double part = PARTS.get(pass);
       bound = 0;
       for (AndOrDag dag : dags) {
-        int[] uses = dag.distinctUses;
+        int[] uses = dag.pricedUses;
         for (int at = 0; at < uses.length; at++) {
           // The branches of one query compete too, so they take turns at being first.
           int use = uses[pass % 2 == 0 ? uses.length - 1 - at : at];
@@ -134,7 +134,7 @@ public final class Relaxation {
       if (use != AndOrDag.OR) {
         double rest = below[vertex] - multipliers[use];
         double paid = Math.min(multipliers[use], Math.max(0, due[vertex] - (topFirst ? 0 : rest)));
-        scratch[use] = Math.max(scratch[use], paid);
+        scratch[use] = paid > scratch[use] ? paid : scratch[use];
         part = rest > 0 ? (due[vertex] - paid) / rest : 0;
       }
       for (int at = dag.starts[vertex]; at < dag.starts[vertex + 1]; at++) {
@@ -143,7 +143,7 @@ public final class Relaxation {
         due[child] = its > due[child] ? its : due[child];
       }
     }
-    for (int use : dag.distinctUses) {
+    for (int use : dag.pricedUses) {
       set(use, scratch[use]);
       scratch[use] = 0;
     }
@@ -158,11 +158,11 @@ public final class Relaxation {
   }
 
   private AndOrDag fix(AndOrDag dag, double cutoff, int[] branches) {
-    for (int use : dag.distinctUses) {
+    for (int use : dag.pricedUses) {
       branches[resourceOfUse[use]]++;
     }
     // A selection also pays the slack of what it uses: once, whichever of these branches do.
-    for (int use : dag.distinctUses) {
+    for (int use : dag.pricedUses) {
       scratch[use] = multipliers[use] + slacks[resourceOfUse[use]] / branches[resourceOfUse[use]];
     }
     double[] below = dag.prices(scratch, 0);
@@ -170,15 +170,15 @@ public final class Relaxation {
     double room = Math.max(0, cutoff - below[dag.root()]);
     AndOrDag kept = dag.retain(vertex -> reducedCosts[vertex] <= room);
     // Only the uses that are kept keep their multipliers.
-    for (int use : dag.distinctUses) {
+    for (int use : dag.pricedUses) {
       branches[resourceOfUse[use]] = 0;
       scratch[use] = multipliers[use];
       set(use, 0);
     }
-    for (int use : kept.distinctUses) {
+    for (int use : kept.pricedUses) {
       set(use, scratch[use]);
     }
-    for (int use : dag.distinctUses) {
+    for (int use : dag.pricedUses) {
       scratch[use] = 0;
     }
     return kept;
@@ -212,7 +212,7 @@ public final class Relaxation {
 
     /** Leaves what a query would have paid of each resource to the queries that come after it. */
     public void pass(AndOrDag dag) {
-      for (int use : dag.distinctUses) {
+      for (int use : dag.pricedUses) {
         unpaid[resourceOfUse[use]] += multipliers[use];
       }
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * falls as the multipliers settle. This only steers: any multipliers give a valid bound.
  */
 final class SmoothedAscent {
-  private static final int SWEEPS = 40;
+  private static final int SWEEPS = 30;
 
   // A step is how much of its reduced cost a multiplier gives up in a sweep. All move at once, so
   // each slows down when it has overshot and speeds up while it keeps its direction, as in Rprop.
@@ -48,13 +48,11 @@ final class SmoothedAscent {
     Arrays.fill(steps, FIRST_STEP);
     @Nullable IntList[] byResource = new IntList[relaxation.prices.length];
     for (AndOrDag dag : relaxation.dags) {
-      for (int use : dag.distinctUses) {
+      for (int use : dag.pricedUses) {
         int resource = relaxation.resourceOfUse[use];
-        if (relaxation.prices[resource] > 0) {
-          IntList uses = byResource[resource] == null ? new IntArrayList(2) : byResource[resource];
-          requireNonNull(uses).add(use);
-          byResource[resource] = uses;
-        }
+        IntList uses = byResource[resource] == null ? new IntArrayList(2) : byResource[resource];
+        requireNonNull(uses).add(use);
+        byResource[resource] = uses;
       }
     }
     for (int resource = 0; resource < byResource.length; resource++) {
@@ -80,12 +78,12 @@ final class SmoothedAscent {
 
   private void findReducedCosts(AndOrDag dag, double temperature) {
     double[] perVertex = dag.reducedCosts(dag.prices(multipliers, temperature), temperature);
-    for (int use : dag.distinctUses) {
+    for (int use : dag.pricedUses) {
       reducedCosts[use] = Double.POSITIVE_INFINITY;
     }
     for (int vertex = 0; vertex < perVertex.length; vertex++) {
       int use = dag.uses[vertex];
-      if (use != AndOrDag.OR) {
+      if (use != AndOrDag.OR && relaxation.price(use) > 0) {
         reducedCosts[use] = AndOrDag.softMin(reducedCosts[use], perVertex[vertex], temperature);
       }
     }
