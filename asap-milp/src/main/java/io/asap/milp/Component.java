@@ -23,7 +23,7 @@ final class Component {
   static final double GOOD_GAP = 0.01;
 
   /** A model of this many vertices at most is small, and is solved to optimality. */
-  static final int SMALL = 10_000;
+  private static final int SMALL = 40_000;
 
   /** The solver's branch-and-bound nodes, times the model's vertices. Unlike time, this repeats. */
   private static final long MAX_WORK = 2_000_000;

@@ -27,6 +27,10 @@ final class MemoryBudget {
   private static final double ROUGH = Component.GOOD_GAP / 10;
 
   private static final double SOLVER_TOLERANCE = 1e-7;
+
+  /** With no more edges than this, the solver goes on to the optimum. */
+  private static final int FEW_EDGES = 2_000;
+
   private static final int MAX_PRICES = 12;
   private static final int MAX_BRANCHINGS = 24;
 
@@ -65,7 +69,7 @@ final class MemoryBudget {
     whole.offer(smallest);
     double bytePrice =
         effort.presolves() && search.fits(smallest) ? search.branchAndBound(graph, smallest) : 0;
-    if (!whole.isWithin(graph.arcs().size() > Component.SMALL ? Component.GOOD_GAP : 0)) {
+    if (!whole.isWithin(graph.arcs().size() > FEW_EDGES ? Component.GOOD_GAP : 0)) {
       whole.presolve(bytePrice, effort);
       whole.solve(effort);
     }

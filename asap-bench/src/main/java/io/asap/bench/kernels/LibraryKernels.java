@@ -10,7 +10,6 @@ import io.asap.family.States;
 import io.asap.family.topk.TopItems;
 import io.asap.function.Statistic;
 import java.lang.management.ManagementFactory;
-import java.lang.ref.Reference;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Function;
@@ -118,7 +117,7 @@ final class LibraryKernels {
     long least = Long.MAX_VALUE;
     for (int run = 0; run <= runs; run++) {
       long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-      Reference.reachabilityFence(work.get());
+      requireNonNull(work.get());
       least =
           Math.min(least, ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start);
     }

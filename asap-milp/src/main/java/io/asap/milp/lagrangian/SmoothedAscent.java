@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * falls as the multipliers settle. This only steers: any multipliers give a valid bound.
  */
 final class SmoothedAscent {
-  private static final int SWEEPS = 30;
+  private static final int SWEEPS = 40;
 
   // A step is how much of its reduced cost a multiplier gives up in a sweep. All move at once, so
   // each slows down when it has overshot and speeds up while it keeps its direction, as in Rprop.
