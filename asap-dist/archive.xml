@@ -24,6 +24,9 @@
         <include>docs/**</include>
         <include>examples/**</include>
       </includes>
+      <excludes>
+        <exclude>examples/*/target/**</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
     </fileSet>
     <fileSet>

@@ -38,13 +38,13 @@ class DurableInsertTest extends ShopFixture {
   @Test
   void theNextConnectionHasThem() throws SQLException {
     insert(order("2024-01-01 01:30:00.250", 100));
-    insert("INSERT INTO stores VALUES ('b', 'Tromsø\n\"N\"'), ('NA', NULL)");
+    insert("INSERT INTO stores VALUES ('b', 'Tromsø 東京\n\"N\"'), ('NA', NULL)");
     insert(
         "INSERT INTO load VALUES (MAP['store', 'c'], CURRENT_TIMESTAMP, EXP(1000)), (MAP['store', 'd'], CURRENT_TIMESTAMP, NULL)");
     assertThat(ask(SALES)).isEqualTo("[[a, 130, 31], [b, 60, 30]]");
     assertThat(ask(TOTAL + "ts = TIMESTAMP '2024-01-01 01:30:00.250'")).isEqualTo("[[100, 1]]");
     assertThat(ask("SELECT * FROM stores"))
-        .isEqualTo("[[a, Oslo], [b, Tromsø\n\"N\"], [NA, null]]");
+        .isEqualTo("[[a, Oslo], [b, Tromsø 東京\n\"N\"], [NA, null]]");
     assertThat(ask("SELECT val FROM load WHERE labels['store'] > 'b' ORDER BY 1"))
         .isEqualTo("[[Infinity], [null]]");
   }

@@ -213,6 +213,19 @@ class PostgresTest extends PostgresFixture {
   }
 
   @Test
+  void textOutsideLatin1ReachesTheDatabase() throws SQLException {
+    try (Connection connection = connect("01:30:00")) {
+      update(connection, "INSERT INTO shop.stores VALUES (2, '東京', NULL)");
+      assertThat(value(database, "SELECT city FROM stores WHERE store = 2")).isEqualTo("東京");
+      assertThat(
+              value(
+                  connection,
+                  "SELECT city || 'へ' FROM shop.stores WHERE city LIKE '東%' AND city <> 'да'"))
+          .isEqualTo("東京へ");
+    }
+  }
+
+  @Test
   void aPaddedCharEqualsItsText() throws IOException, SQLException {
     update(database, "ALTER TABLE orders ADD code char(3) DEFAULT 'a'");
     update(database, "ALTER TABLE stores ADD code char(3) DEFAULT 'a'");

@@ -65,6 +65,9 @@ class PushDownTest extends PostgresFixture {
           .isEqualTo(1);
       assertThat(value(connection, "SELECT AVG(amount) FROM shop.prices")).isEqualTo(57.525);
       assertThat(value(connection, "SELECT AVG(items) FROM shop.prices")).isEqualTo(1.5);
+      update(database, "INSERT INTO stores VALUES (2, '東京')");
+      assertThat(value(connection, "SELECT store FROM shop.stores WHERE city IN ('東京', 'Ōsaka')"))
+          .isEqualTo(2);
     }
   }
 

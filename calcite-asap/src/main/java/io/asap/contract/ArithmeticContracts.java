@@ -18,18 +18,18 @@ final class ArithmeticContracts {
   /** The largest relative error of a divisor, or of the second factor of a product. */
   static final double CAP = 0.1;
 
-  private final ErrorPropagation carrier;
+  private final ErrorPropagation propagation;
   private final ErrorMetric metric;
 
-  ArithmeticContracts(ErrorPropagation carrier, ErrorMetric metric) {
-    this.carrier = carrier;
+  ArithmeticContracts(ErrorPropagation propagation, ErrorMetric metric) {
+    this.propagation = propagation;
     this.metric = metric;
   }
 
   /** Returns the terms that bound an expression's error; none if it is exact. */
   List<ProvenTerm> terms(RexNode node) {
     if (node instanceof RexInputRef column) {
-      return carrier.copy(column.getIndex(), metric);
+      return propagation.copy(column.getIndex(), metric);
     }
     // Rounding can move an estimate by a whole unit, which no bound here allows for.
     if (node instanceof RexCall call && !ScalarFacts.rounds(call)) {
@@ -48,7 +48,7 @@ final class ArithmeticContracts {
       case CASE -> {
         IntStream.range(0, call.getOperands().size())
             .filter(i -> RexUtil.isCasePredicate(call, i))
-            .forEach(i -> carrier.pin(call.getOperands().get(i)));
+            .forEach(i -> propagation.pin(call.getOperands().get(i)));
         yield operandTerms(call);
       }
       case PLUS, MINUS -> relative ? oneSignedSum(call) : operandTerms(call);
@@ -62,7 +62,7 @@ final class ArithmeticContracts {
   }
 
   private List<ProvenTerm> pin(RexNode node) {
-    carrier.pin(node);
+    propagation.pin(node);
     return List.of();
   }
 
@@ -75,7 +75,7 @@ final class ArithmeticContracts {
   }
 
   private ValueRange range(RexCall call, int operand) {
-    return ScalarFacts.of(call.getOperands().get(operand), carrier.inputFacts()).range();
+    return ScalarFacts.of(call.getOperands().get(operand), propagation.inputFacts()).range();
   }
 
   /** Terms that may cancel leave a small sum with the error of large ones. */
@@ -85,7 +85,7 @@ final class ArithmeticContracts {
       return terms;
     }
     ValueRange added = call.isA(SqlKind.MINUS) ? range(call, 1).negate() : range(call, 1);
-    return carrier.scale(terms, new Claim<>(1.0, range(call, 0).or(added).oneSigned()));
+    return propagation.scale(terms, new Claim<>(1.0, range(call, 0).or(added).oneSigned()));
   }
 
   private List<ProvenTerm> scaledProduct(RexCall call) {
@@ -95,8 +95,8 @@ final class ArithmeticContracts {
 
   /** An absolute error grows with the other operand, which must be exact and bounded. */
   private List<ProvenTerm> scaledBy(RexCall call, int estimated, ValueRange factor) {
-    carrier.pin(call.getOperands().get(1 - estimated));
-    return carrier.scale(
+    propagation.pin(call.getOperands().get(1 - estimated));
+    return propagation.scale(
         operand(call, estimated), UpperBounds.finite(factor.magnitude(), "the factor"));
   }
 

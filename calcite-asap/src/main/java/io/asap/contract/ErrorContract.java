@@ -42,21 +42,21 @@ public record ErrorContract(
    * from it.
    */
   public static ErrorContract of(
-      RelNode rel, ColumnMetrics wanted, Inputs available, Prover prover, EvidenceMode outlook) {
+      RelNode rel, ColumnMetrics wanted, Inputs available, Prover prover, EvidenceMode mode) {
     List<Map<Integer, ErrorMetric>> demands = new ArrayList<>();
     rel.getInputs().forEach(input -> demands.add(new HashMap<>()));
     Map<Integer, List<ProvenTerm>> links = new TreeMap<>();
     Set<Basis> doubts = Set.of();
     if (!wanted.isExact()) {
-      ErrorPropagation carrier = new ErrorPropagation(rel, available, prover, outlook);
+      ErrorPropagation propagation = new ErrorPropagation(rel, available, prover, mode);
       int pinned;
       do {
-        pinned = carrier.pinnedCount();
+        pinned = propagation.pinnedCount();
         for (int column = 0; column < rel.getRowType().getFieldCount(); column++) {
-          links.put(column, carrier.terms(column, wanted.get(column)));
+          links.put(column, propagation.terms(column, wanted.get(column)));
         }
-      } while (carrier.pinnedCount() > pinned);
-      doubts = carrier.doubts();
+      } while (propagation.pinnedCount() > pinned);
+      doubts = propagation.doubts();
       links.values().removeIf(List::isEmpty);
       links.forEach(
           (column, sum) ->

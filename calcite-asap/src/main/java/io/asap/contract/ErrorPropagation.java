@@ -42,7 +42,7 @@ final class ErrorPropagation {
   private final RelNode rel;
   private final ErrorContract.Inputs available;
   private final Prover prover;
-  private final EvidenceMode outlook;
+  private final EvidenceMode mode;
   private final Set<Basis> doubts = new LinkedHashSet<>();
   private final Set<Integer> sortKeys = new HashSet<>();
   private final Set<Column> pinned = new HashSet<>();
@@ -50,10 +50,9 @@ final class ErrorPropagation {
 
   private record Column(int input, int index) {}
 
-  ErrorPropagation(
-      RelNode rel, ErrorContract.Inputs available, Prover prover, EvidenceMode outlook) {
+  ErrorPropagation(RelNode rel, ErrorContract.Inputs available, Prover prover, EvidenceMode mode) {
     this.prover = prover;
-    this.outlook = outlook;
+    this.mode = mode;
     this.rel = rel;
     this.available = available;
     if (rel instanceof Filter filter) {
@@ -95,7 +94,7 @@ final class ErrorPropagation {
   }
 
   private boolean accepts(Basis basis) {
-    boolean accepted = outlook.accepts(basis);
+    boolean accepted = mode.accepts(basis);
     if (!accepted) {
       doubts.add(basis);
     }

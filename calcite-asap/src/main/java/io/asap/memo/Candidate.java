@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Candidate(
     int id, Group group, RelNode rel, Traits traits, List<Group> inputs, List<String> rules) {
-  /** Returns whether it is an operator on sketches with no size, which only anchors its group. */
+  /**
+   * Returns whether it is a sketch operator without a size. Only its sized copies can be selected.
+   */
   public boolean isAnchor() {
     return !group.admits(traits);
   }

@@ -69,10 +69,10 @@ public final class Edges {
     return admissibleProducers(consumer, input, EvidenceMode.PROVEN);
   }
 
-  /** Returns the same, or with a hopeful outlook also those that only wait for evidence. */
-  public List<Candidate> admissibleProducers(Candidate consumer, int input, EvidenceMode outlook) {
+  /** Returns the same, or with the optimistic mode also those that only wait for evidence. */
+  public List<Candidate> admissibleProducers(Candidate consumer, int input, EvidenceMode mode) {
     return admissible.computeIfAbsent(
-        Requirement.of(consumer, input, memo.errors(), outlook), Requirement::admitted);
+        Requirement.of(consumer, input, memo.errors(), mode), Requirement::admitted);
   }
 
   /** Returns the physical candidates that may answer a query, given by its position. */

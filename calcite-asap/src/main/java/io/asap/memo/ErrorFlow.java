@@ -56,9 +56,9 @@ public final class ErrorFlow {
   /** Why an operator cannot pass on error in a metric. */
   public record Doubt(ErrorMetric metric, Basis basis) {}
 
-  private record Reading(Group group, ErrorMetric metric, EvidenceMode outlook) {}
+  private record Reading(Group group, ErrorMetric metric, EvidenceMode mode) {}
 
-  private record Want(ColumnMetrics metrics, EvidenceMode outlook) {}
+  private record Want(ColumnMetrics metrics, EvidenceMode mode) {}
 
   private record Column(Group group, int index, ErrorMetric metric) {}
 
@@ -67,13 +67,13 @@ public final class ErrorFlow {
     wantAnswers(memo, EvidenceMode.PROVEN);
     lacksEvidence = doubts.values().stream().anyMatch(doubt -> doubt.basis().isOpen());
     if (lacksEvidence) {
-      wantAnswers(memo, EvidenceMode.HOPEFUL);
+      wantAnswers(memo, EvidenceMode.OPTIMISTIC);
     }
     for (Group group : memo.groups()) {
       for (Candidate member : group.members()) {
         if (member.rel() instanceof SummaryEstimate estimate) {
           for (Parameters size : estimate.family().sizes()) {
-            if (refusal(member, size, EvidenceMode.HOPEFUL).isEmpty()) {
+            if (refusal(member, size, EvidenceMode.OPTIMISTIC).isEmpty()) {
               use(member.inputs().get(0), size);
               lacksEvidence |= refusal(member, size, EvidenceMode.PROVEN).isPresent();
             }
@@ -83,15 +83,15 @@ public final class ErrorFlow {
     }
   }
 
-  private void wantAnswers(Memo memo, EvidenceMode outlook) {
+  private void wantAnswers(Memo memo, EvidenceMode mode) {
     for (int i = 0; i < memo.roots().size(); i++) {
       Group root = memo.roots().get(i);
       Target target = memo.workload().queries().get(i).target();
-      Set<Integer> columns = approximable(root, target.metric(), outlook);
+      Set<Integer> columns = approximable(root, target.metric(), mode);
       ErrorBudget tolerance = new ErrorBudget(target.error(), target.failureProbability());
       want(
           root,
-          new Want(ColumnMetrics.of(Maps.toMap(columns, column -> target.metric())), outlook),
+          new Want(ColumnMetrics.of(Maps.toMap(columns, column -> target.metric())), mode),
           Maps.toMap(columns, column -> tolerance));
     }
   }
@@ -111,7 +111,7 @@ public final class ErrorFlow {
    */
   public Set<ColumnMetrics> usableMetrics(Candidate candidate) {
     return wanted.get(candidate.group()).stream()
-        .map(want -> contract(candidate, want.metrics(), want.outlook()).outputs())
+        .map(want -> contract(candidate, want.metrics(), want.mode()).outputs())
         .filter(metrics -> !metrics.isExact())
         .collect(toImmutableSet());
   }
@@ -126,7 +126,7 @@ public final class ErrorFlow {
     return states.parents().stream()
         .flatMap(parent -> parent.members().stream())
         .filter(reader -> reader.inputs().contains(states))
-        .flatMap(reader -> refusal(reader, size, EvidenceMode.HOPEFUL).stream())
+        .flatMap(reader -> refusal(reader, size, EvidenceMode.OPTIMISTIC).stream())
         .findFirst()
         .orElse("no reading query could use this size");
   }
@@ -160,13 +160,13 @@ public final class ErrorFlow {
    * Returns why a readout cannot read sketches of a size, or nothing if that is at or above its
    * floor and its bound has the evidence that it needs.
    */
-  Optional<String> refusal(Candidate readout, Parameters size, EvidenceMode outlook) {
+  Optional<String> refusal(Candidate readout, Parameters size, EvidenceMode mode) {
     if (readout.rel() instanceof SummaryEstimate && readout.traits().metrics().isExact()) {
       // It reads only the items of a top-k, so no column could carry an error or a chance of one.
       Claim<Guarantee> bound = bound(readout, size);
       return bound.value().failureProbability() > 0
           ? Optional.of("an exact result cannot rest on a bound that may fail")
-          : bound.basis().reason().filter(reason -> !outlook.accepts(bound.basis()));
+          : bound.basis().reason().filter(reason -> !mode.accepts(bound.basis()));
     }
     for (Map.Entry<Integer, Claim<Guarantee>> column : bounds(readout, size).entrySet()) {
       Guarantee bound = column.getValue().value();
@@ -182,7 +182,7 @@ public final class ErrorFlow {
             basis.isOpen()
                 ? "below the floor: its known terms already exceed " + most
                 : "below the floor: " + bound + " exceeds " + most);
-      } else if (!outlook.accepts(basis)) {
+      } else if (!mode.accepts(basis)) {
         return basis.reason();
       }
     }
@@ -190,14 +190,14 @@ public final class ErrorFlow {
   }
 
   /** Returns why an operator cannot yet pass on the error that it is offered with, if it cannot. */
-  Optional<String> refusal(Candidate candidate, EvidenceMode outlook) {
+  Optional<String> refusal(Candidate candidate, EvidenceMode mode) {
     ColumnMetrics metrics = candidate.traits().metrics();
     if (!lacksEvidence
         || candidate.rel() instanceof SummaryEstimate
-        || contract(candidate, outlook).outputs().equals(metrics)) {
+        || contract(candidate, mode).outputs().equals(metrics)) {
       return Optional.empty();
     }
-    return contract(candidate, EvidenceMode.HOPEFUL).links().values().stream()
+    return contract(candidate, EvidenceMode.OPTIMISTIC).links().values().stream()
         .flatMap(List::stream)
         .map(ProvenTerm::basis)
         .reduce(Basis.NONE, Basis::and)
@@ -206,25 +206,25 @@ public final class ErrorFlow {
   }
 
   /** Returns how a candidate carries the error that it is offered with. */
-  public ErrorContract contract(Candidate candidate, EvidenceMode outlook) {
-    return contract(candidate, candidate.traits().metrics(), outlook);
+  public ErrorContract contract(Candidate candidate, EvidenceMode mode) {
+    return contract(candidate, candidate.traits().metrics(), mode);
   }
 
-  private ErrorContract contract(Candidate candidate, ColumnMetrics metrics, EvidenceMode outlook) {
+  private ErrorContract contract(Candidate candidate, ColumnMetrics metrics, EvidenceMode mode) {
     return ErrorContract.of(
         candidate.rel(),
         metrics,
         (input, column, metric) ->
-            approximable(candidate.inputs().get(input), metric, outlook).contains(column),
+            approximable(candidate.inputs().get(input), metric, mode).contains(column),
         prover,
-        outlook);
+        mode);
   }
 
-  private Set<Integer> approximable(Group group, ErrorMetric metric, EvidenceMode outlook) {
+  private Set<Integer> approximable(Group group, ErrorMetric metric, EvidenceMode mode) {
     if (metric == ErrorMetric.EXACT || group.kind() != ResultKind.ROWS) {
       return Set.of();
     }
-    Reading reading = new Reading(group, metric, outlook);
+    Reading reading = new Reading(group, metric, mode);
     Set<Integer> columns = approximable.get(reading);
     if (columns == null) {
       columns = new TreeSet<>();
@@ -235,7 +235,7 @@ public final class ErrorFlow {
       for (Candidate member : group.members()) {
         ColumnMetrics outputs = member.traits().metrics();
         if (!(member.rel() instanceof SummaryEstimate)) {
-          ErrorContract contract = contract(member, all, outlook);
+          ErrorContract contract = contract(member, all, mode);
           contract.doubts().forEach(basis -> doubts.put(member, new Doubt(metric, basis)));
           outputs = contract.outputs();
         }
@@ -267,7 +267,7 @@ public final class ErrorFlow {
   }
 
   private void wantInputs(Candidate member, Want want, Map<Integer, ErrorBudget> allowed) {
-    ErrorContract contract = contract(member, want.metrics(), want.outlook());
+    ErrorContract contract = contract(member, want.metrics(), want.mode());
     for (int i = 0; i < member.inputs().size(); i++) {
       int input = i;
       Map<Integer, ErrorBudget> left = new HashMap<>();
@@ -284,8 +284,7 @@ public final class ErrorFlow {
                                   column,
                                   requireNonNull(allowed.get(output)).through(path),
                                   ErrorBudget::loosest)));
-      want(
-          member.inputs().get(input), new Want(contract.inputs().get(input), want.outlook()), left);
+      want(member.inputs().get(input), new Want(contract.inputs().get(input), want.mode()), left);
     }
   }
 

@@ -30,7 +30,7 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one input asks of the candidates of a group.
+ * What one input requires of a producer: the required properties, in Cascades.
  *
  * @param metrics the columns that may be approximate
  * @param refusal why the reader can take no producer at all
@@ -49,16 +49,14 @@ record Requirement(
     @Nullable Timing timing,
     @Nullable Schedule schedule) {
 
-  static Requirement of(Candidate consumer, int input, ErrorFlow errors, EvidenceMode outlook) {
+  static Requirement of(Candidate consumer, int input, ErrorFlow errors, EvidenceMode mode) {
     Group group = consumer.inputs().get(input);
     Traits traits = consumer.traits();
     Map<Parameters, String> refusedSizes = new HashMap<>();
     if (StateType.familyOf(group.subset()).orElse(null) instanceof SketchFamily family) {
       for (Parameters size : family.sizes()) {
         if (consumer.rel() instanceof SummaryEstimate) {
-          errors
-              .refusal(consumer, size, outlook)
-              .ifPresent(reason -> refusedSizes.put(size, reason));
+          errors.refusal(consumer, size, mode).ifPresent(reason -> refusedSizes.put(size, reason));
         } else if (!size.equals(traits.parameters())) {
           refusedSizes.put(size, "states keep their size through a merge or a filter");
         }
@@ -66,8 +64,8 @@ record Requirement(
     }
     return new Requirement(
         group,
-        errors.contract(consumer, outlook).inputs().get(input),
-        errors.refusal(consumer, outlook),
+        errors.contract(consumer, mode).inputs().get(input),
+        errors.refusal(consumer, mode),
         refusedSizes,
         consumer.rel() instanceof SummaryMerge && traits.layout() == Layout.LEVELS,
         matchesLabelsAtAnyTime(consumer),

@@ -21,19 +21,20 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Breaks near-ties toward exact answers: a query's approximate answers are offered only through a
- * toll, an extra option that costs a hundredth of the query's least share of any plan.
+ * Makes near-ties go to exact answers: a sketch is chosen only if it saves at least 1% of its
+ * query's cost. The query reads its approximate answers through an extra option of that price.
  *
  * <pre>
  *   query ┬ Aggregate
- *         └ toll ─ SummaryEstimate
+ *         └ penalty ─ SummaryEstimate
  * </pre>
  *
- * <p>Those shares add up to no more than the cheapest plan, so the best plan with tolls is at most
- * a hundredth dearer than that. No toll is part of a plan or of its cost.
+ * <p>A query's cost here is a lower bound on its share of any plan. These bounds add up to no more
+ * than the cheapest plan, so the penalties make the plan at most 1% dearer. They are no part of the
+ * plan or of its cost.
  */
 final class ApproximationPenalty {
-  private static final double TOLL = 0.01;
+  private static final double PENALTY = 0.01;
 
   private final Problem problem;
   private final List<Candidate> candidates;
@@ -49,23 +50,23 @@ final class ApproximationPenalty {
     Arrays.fill(shares, -1);
   }
 
-  /** Returns a solution of the problem. Its gap is that of the problem with tolls. */
+  /** Returns a solution of the problem. Its gap is that of the problem with penalties. */
   Selection select(Selector selector) {
     List<Option> options = new ArrayList<>(problem.options());
-    List<Goal> goals = problem.goals().stream().map(goal -> withToll(goal, options)).toList();
-    Selection tolled =
+    List<Goal> goals = problem.goals().stream().map(goal -> withPenalty(goal, options)).toList();
+    Selection penalized =
         selector.select(new Problem(options, goals, problem.memoryBytes(), problem.fixed()));
-    Map<Integer, List<Integer>> producers = new HashMap<>(tolled.producers());
+    Map<Integer, List<Integer>> producers = new HashMap<>(penalized.producers());
     List<Integer> answers = new ArrayList<>();
-    for (int answer : tolled.answers()) {
-      boolean isToll = answer >= candidates.size();
-      answers.add(isToll ? requireNonNull(producers.remove(answer)).get(0) : answer);
+    for (int answer : penalized.answers()) {
+      boolean isPenalty = answer >= candidates.size();
+      answers.add(isPenalty ? requireNonNull(producers.remove(answer)).get(0) : answer);
     }
-    return new Selection(producers, answers, tolled.gap());
+    return new Selection(producers, answers, penalized.gap());
   }
 
-  /** Adds a toll to the options, if a recurring query has both kinds of answers. */
-  private Goal withToll(Goal goal, List<Option> options) {
+  /** Adds a penalty to the options, if a recurring query has both kinds of answers. */
+  private Goal withPenalty(Goal goal, List<Option> options) {
     List<Integer> exact = goal.answers().stream().filter(this::isExact).toList();
     List<Integer> others = goal.answers().stream().filter(id -> !isExact(id)).toList();
     if (exact.isEmpty() || others.isEmpty() || isOnce(exact.get(0))) {
@@ -75,7 +76,7 @@ final class ApproximationPenalty {
     options.add(
         new Option(
             "an approximate answer to " + goal.query(),
-            new Price(Double.isFinite(share) ? TOLL * share : 0, 0),
+            new Price(Double.isFinite(share) ? PENALTY * share : 0, 0),
             Price.FREE,
             true,
             List.of(others.stream().map(id -> new Feed(id, 0, null, Map.of())).toList()),

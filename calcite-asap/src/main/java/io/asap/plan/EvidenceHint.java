@@ -27,12 +27,12 @@ public record EvidenceHint(Set<Premise> missing, List<String> queries, double sa
   }
 
   /**
-   * Divides what a hopeful plan saves among the sets of facts that its queries lack, by how much
-   * cheaper those queries became. The largest saving comes first.
+   * Divides what an optimistic plan saves among the sets of facts that its queries lack, by how
+   * much cheaper those queries became. The largest saving comes first.
    */
-  static List<EvidenceHint> between(Plan selected, Plan hopeful) {
+  static List<EvidenceHint> between(Plan selected, Plan optimistic) {
     Map<Set<Premise>, List<String>> lacking = new LinkedHashMap<>();
-    for (PlannedQuery planned : hopeful.queries()) {
+    for (PlannedQuery planned : optimistic.queries()) {
       if (planned.basis().isOpen()) {
         lacking
             .computeIfAbsent(planned.basis().missing(), facts -> new ArrayList<>())
@@ -40,7 +40,7 @@ public record EvidenceHint(Set<Premise> missing, List<String> queries, double sa
       }
     }
     Map<String, Double> before = selected.shares();
-    Map<String, Double> after = hopeful.shares();
+    Map<String, Double> after = optimistic.shares();
     ToDoubleFunction<List<String>> gain =
         queries -> Math.max(0, sum(before, queries) - sum(after, queries));
     double gains = lacking.values().stream().mapToDouble(gain).sum();
@@ -49,7 +49,7 @@ public record EvidenceHint(Set<Premise> missing, List<String> queries, double sa
         (missing, queries) -> {
           double part = gains == 0 ? 0 : gain.applyAsDouble(queries) / gains;
           double cost = sum(before, queries);
-          double saving = Math.min(cost, part * (selected.cost() - hopeful.cost()));
+          double saving = Math.min(cost, part * (selected.cost() - optimistic.cost()));
           if (saving > LEAST_SHARE * cost) {
             unlocks.add(new EvidenceHint(missing, queries, saving));
           }

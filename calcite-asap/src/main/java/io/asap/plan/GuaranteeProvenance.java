@@ -21,14 +21,14 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * What the errors of a selected operator's columns stand on, with all that lies below it.
+ * The evidence that the guarantees of a selected operator rest on, including that of its inputs.
  *
  * @param quantiles per column with rank error, the least and greatest quantile that it may hold
  */
 record GuaranteeProvenance(Basis basis, Map<Integer, Range<Double>> quantiles) {
   static final GuaranteeProvenance NONE = new GuaranteeProvenance(Basis.NONE, Map.of());
 
-  /** Finds the grounds of the operators of one selection. */
+  /** Finds the provenance of the operators of one selection. */
   static final class Finder {
     /** Stands for an operator's choice of rows, in place of a column. */
     private static final int ROWS = -1;
@@ -37,17 +37,17 @@ record GuaranteeProvenance(Basis basis, Map<Integer, Range<Double>> quantiles) {
     private final List<Candidate> options;
     private final Selection selection;
     private final Audit audit;
-    private final EvidenceMode outlook;
+    private final EvidenceMode mode;
     private final Map<Column, GuaranteeProvenance> found = new HashMap<>();
 
     private record Column(int option, int index) {}
 
-    Finder(Memo memo, Selection selection, Audit audit, EvidenceMode outlook) {
+    Finder(Memo memo, Selection selection, Audit audit, EvidenceMode mode) {
       this.errors = memo.errors();
       this.options = memo.physical();
       this.selection = selection;
       this.audit = audit;
-      this.outlook = outlook;
+      this.mode = mode;
     }
 
     GuaranteeProvenance of(int option) {
@@ -83,12 +83,12 @@ record GuaranteeProvenance(Basis basis, Map<Integer, Range<Double>> quantiles) {
     }
 
     private GuaranteeProvenance memoized(Column column, Supplier<GuaranteeProvenance> derive) {
-      GuaranteeProvenance grounds = found.get(column);
-      if (grounds == null) {
-        grounds = derive.get();
-        found.put(column, grounds);
+      GuaranteeProvenance provenance = found.get(column);
+      if (provenance == null) {
+        provenance = derive.get();
+        found.put(column, provenance);
       }
-      return grounds;
+      return provenance;
     }
 
     private GuaranteeProvenance derive(int option, int column) {
@@ -103,7 +103,7 @@ record GuaranteeProvenance(Basis basis, Map<Integer, Range<Double>> quantiles) {
       }
       GuaranteeProvenance sum = NONE;
       for (ProvenTerm link :
-          errors.contract(candidate, outlook).links().getOrDefault(column, List.of())) {
+          errors.contract(candidate, mode).links().getOrDefault(column, List.of())) {
         int producer = producers.get(link.term().input());
         int read = link.term().column();
         Guarantee input = audit.errors(producer).get(read);

@@ -96,13 +96,13 @@ final class PlanBuilder {
   }
 
   /** Lets a node answer the next query of the workload. */
-  void answer(int node, Map<Integer, Guarantee> errors, GuaranteeProvenance grounds) {
+  void answer(int node, Map<Integer, Guarantee> errors, GuaranteeProvenance provenance) {
     Query query = workload.queries().get(queries.size());
     List<Guarantee> columns =
         IntStream.range(0, query.rel().getRowType().getFieldCount())
             .mapToObj(column -> errors.getOrDefault(column, Guarantee.EXACT))
             .toList();
-    queries.add(new PlannedQuery(query, node, columns, grounds.basis(), grounds.quantiles()));
+    queries.add(new PlannedQuery(query, node, columns, provenance.basis(), provenance.quantiles()));
     serve(node, query.name());
   }
 

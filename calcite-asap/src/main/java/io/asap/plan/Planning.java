@@ -101,8 +101,9 @@ public final class Planning {
     if (!memo.errors().lacksEvidence()) {
       return List.of();
     }
-    Problem hopeful = new ProblemBuilder(memo, prices, EvidenceMode.HOPEFUL).build();
-    return EvidenceHint.between(selected, plan(hopeful, solve(hopeful), EvidenceMode.HOPEFUL));
+    Problem optimistic = new ProblemBuilder(memo, prices, EvidenceMode.OPTIMISTIC).build();
+    return EvidenceHint.between(
+        selected, plan(optimistic, solve(optimistic), EvidenceMode.OPTIMISTIC));
   }
 
   /**
@@ -119,15 +120,15 @@ public final class Planning {
     return new ApproximationPenalty(problem, options).select(selector);
   }
 
-  private Plan plan(Problem solved, Selection selection, EvidenceMode outlook) {
+  private Plan plan(Problem solved, Selection selection, EvidenceMode mode) {
     Audit audit = Audit.of(solved, selection);
-    GuaranteeProvenance.Finder grounds =
-        new GuaranteeProvenance.Finder(memo, selection, audit, outlook);
+    GuaranteeProvenance.Finder provenance =
+        new GuaranteeProvenance.Finder(memo, selection, audit, mode);
     PlanBuilder builder = new PlanBuilder(memo.workload(), prices);
     Map<Integer, Integer> nodes = new HashMap<>();
     for (int answer : selection.answers()) {
       builder.answer(
-          add(answer, selection, builder, nodes), audit.errors(answer), grounds.of(answer));
+          add(answer, selection, builder, nodes), audit.errors(answer), provenance.of(answer));
     }
     return builder.build(selection.gap());
   }

@@ -23,10 +23,10 @@ import org.apache.calcite.rel.RelNode;
 final class ProblemBuilder {
   private final Memo memo;
   private final CostModel.Prices prices;
-  private final EvidenceMode outlook;
+  private final EvidenceMode mode;
 
-  ProblemBuilder(Memo memo, CostModel.Prices prices, EvidenceMode outlook) {
-    this.outlook = outlook;
+  ProblemBuilder(Memo memo, CostModel.Prices prices, EvidenceMode mode) {
+    this.mode = mode;
     this.memo = memo;
     this.prices = prices;
   }
@@ -68,7 +68,7 @@ final class ProblemBuilder {
         IntStream.range(0, candidate.inputs().size())
             .mapToObj(input -> feeds(candidate, input))
             .toList(),
-        memo.errors().contract(candidate, outlook).terms());
+        memo.errors().contract(candidate, mode).terms());
   }
 
   private static String holderLabel(Candidate holder) {
@@ -82,7 +82,7 @@ final class ProblemBuilder {
 
   private List<Problem.Feed> feeds(Candidate consumer, int input) {
     OptionalLong reach = Demands.reachMillis(consumer.rel(), consumer.traits());
-    return memo.edges().admissibleProducers(consumer, input, outlook).stream()
+    return memo.edges().admissibleProducers(consumer, input, mode).stream()
         .map(
             producer ->
                 new Problem.Feed(

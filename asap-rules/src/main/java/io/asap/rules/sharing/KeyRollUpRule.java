@@ -11,8 +11,8 @@ import io.asap.rel.SummaryAgg;
  * Makes a coarser grouping from a finer state that another reader needs anyway.
  *
  * <pre>
- *   SummaryAgg(origin)  =&gt;  SummaryMerge(drop carrier)
- *                             SummaryAgg(origin, carrier)
+ *   SummaryAgg(city)    =&gt;  SummaryMerge(drop driver)
+ *                             SummaryAgg(city, driver)
  * </pre>
  *
  * <p>It does not fire on states that follow one series through time, such as a rate's, nor on those

@@ -103,7 +103,7 @@ final class ParameterExtractor {
       return Optional.of(new ParameterizedRows(rel, first.parameters()));
     } else if (rel instanceof Project project && neverFail(project.getProjects())) {
       return first.under(
-          rel, (parameter, columns) -> first.carriers(parameter, project.getProjects()));
+          rel, (parameter, columns) -> first.columnsWithLabel(parameter, project.getProjects()));
     } else if (rel instanceof Aggregate aggregate && Aggregate.isSimple(aggregate)) {
       ImmutableBitSet keys = aggregate.getGroupSet();
       return first.under(

@@ -48,7 +48,7 @@ record ParameterizedRows(RelNode rel, Map<LabelCondition, ImmutableBitSet> param
   }
 
   /** Returns which of some expressions over these rows have the value that a parameter tests. */
-  ImmutableBitSet carriers(LabelCondition parameter, List<RexNode> expressions) {
+  ImmutableBitSet columnsWithLabel(LabelCondition parameter, List<RexNode> expressions) {
     return ImmutableBitSet.of(
         IntStream.range(0, expressions.size())
             .filter(i -> carries(expressions.get(i), parameter))

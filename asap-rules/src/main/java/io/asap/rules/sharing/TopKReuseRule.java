@@ -20,7 +20,7 @@ import org.apache.calcite.rel.SingleRel;
  * </pre>
  *
  * <p>It does not fire if the partitions or the orders differ. The longer ranking must be exact, as
- * the error contract of a sort demands: a sketch vouches only for its own k.
+ * the error contract of a sort demands: the bound of a sketch holds only for its own k.
  */
 public final class TopKReuseRule extends WorkloadRule {
   public static final RuleConfig DEFAULT =

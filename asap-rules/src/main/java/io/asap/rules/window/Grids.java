@@ -25,9 +25,9 @@ final class Grids {
   private Grids() {}
 
   /**
-   * Returns the grids to offer a state for its readings of one shape: those of all its relatives
-   * over time, closed under the greatest common divisor, that fit. A state with a varying condition
-   * gets none: its windows would serve one choice only.
+   * Returns the grids to offer a state for its readings of one shape: those of all states that
+   * differ from it in time alone, closed under the greatest common divisor, that fit. A state with
+   * a varying condition gets none: its windows would serve one choice only.
    */
   static List<Grid> forState(Coverage state, WindowRead.Shape shape, MemoCall call) {
     if (!call.varying(state.conditions()).isEmpty()) {

@@ -47,9 +47,10 @@ final class Manual {
     return FENCE.matcher(read(page)).replaceAll("");
   }
 
-  /** Returns the Java files of all modules, tests included. */
+  /** Returns the Java files of all modules and examples, tests included. */
   static Stream<Path> sources() {
-    return Stream.of(ROOT.toFile().listFiles())
+    return Stream.of(ROOT, ROOT.resolve("examples"))
+        .flatMap(parent -> Stream.of(parent.toFile().listFiles()))
         .map(module -> module.toPath().resolve("src"))
         .filter(Files::isDirectory)
         .flatMap(folder -> files(folder, ".java"));
