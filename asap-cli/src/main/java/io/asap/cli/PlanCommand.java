@@ -8,6 +8,7 @@ import io.asap.plan.Plan;
 import io.asap.plan.Planning;
 import io.asap.workload.InputException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -50,11 +51,31 @@ final class PlanCommand extends WorkloadCommand {
           "Show memo, edges, physical or milp instead, with all that was pruned or rejected and why.")
   @Nullable Stage stage;
 
+  @Option(
+      names = "--data-dir",
+      paramLabel = "DIR",
+      description =
+          "Show what serving the files would keep, fill and drop in this folder. It changes nothing.")
+  @Nullable Path dataFolder;
+
   @Override
   public int run(PrintWriter out, PrintWriter err) {
     if (stage != null && (format == Format.DOT || format == Format.HTML)) {
       throw new InputException(
           "--stage has no picture; leave it out, or use --format text or json");
+    }
+    if (dataFolder != null) {
+      if (stage != null || format == Format.DOT || format == Format.HTML) {
+        throw new InputException(
+            "--data-dir shows no stage and no picture; use --format text or json");
+      }
+      Report change = ChangeReport.of(dataFolder, promql -> load(err, promql, true));
+      if (format == Format.JSON) {
+        JsonOutput.printIndented(change.json(), out);
+      } else {
+        change.print(out);
+      }
+      return Main.DONE;
     }
     Engine engine = load(err);
     if (engine.statuses().isEmpty()) {

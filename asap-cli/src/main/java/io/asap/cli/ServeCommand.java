@@ -2,29 +2,33 @@ package io.asap.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.asap.engine.Engine;
-import io.asap.engine.LiveWorkload;
-import io.asap.input.Quantities;
-import io.asap.input.Urls;
+import io.asap.engine.QueryStatus;
 import io.asap.page.PlanPage;
 import io.asap.plan.Plan;
+import io.asap.plan.Planner;
 import io.asap.plan.Planning;
+import io.asap.promql.PromqlOptions;
 import io.asap.series.Labels;
 import io.asap.server.api.ServerOptions;
 import io.asap.server.http.PrometheusServer;
-import io.asap.store.StoredPlan;
+import io.asap.server.planning.ChosenPlan;
+import io.asap.server.planning.WorkloadFiles;
 import io.asap.workload.InputException;
-import java.io.IOException;
+import io.asap.workload.Workload;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,10 +38,12 @@ import picocli.CommandLine.Option;
 @Command(
     name = "serve",
     sortOptions = false,
-    description = "Take Prometheus's remote write, and answer its query API from the plan.",
+    description =
+        "Answer Prometheus's query API from the plan. It needs no FILE, and learns what is asked.",
     footer = {
-      "  asap serve rules/ dashboards/",
-      "  asap serve rules/ --upstream http://localhost:9090"
+      "  asap serve --upstream http://localhost:9090",
+      "  asap serve rules/ dashboards/ --upstream http://localhost:9090",
+      "  asap serve rules/ dashboards/"
     })
 final class ServeCommand extends WorkloadCommand {
   @Option(
@@ -70,13 +76,14 @@ final class ServeCommand extends WorkloadCommand {
   @Option(
       names = "--upstream",
       paramLabel = "URL",
-      description = "The Prometheus that answers what ASAP cannot, and fills its gaps.")
+      description = "The Prometheus to follow. It also answers what ASAP cannot.")
   @Nullable String upstream;
 
   @Option(
       names = "--external-label",
       paramLabel = "NAME=VALUE",
-      description = "One of the sender's external_labels, which is taken off each series.")
+      description =
+          "One of the sender's external_labels, which is taken off each series. An upstream tells its own.")
   Map<String, String> externalLabels = new HashMap<>();
 
   @Option(
@@ -86,10 +93,13 @@ final class ServeCommand extends WorkloadCommand {
   @Nullable String replicaLabel;
 
   @Option(
-      names = "--gap",
-      paramLabel = "DURATION",
-      description = "A longer silence of all senders is a gap in ingestion (default: 90s).")
-  String gap = "90s";
+      names = "--audit",
+      paramLabel = "SHARE",
+      description = "The share of answers that is checked against the upstream (default: 0.01).")
+  double audit = 0.01;
+
+  @Option(names = "--no-learn", description = "Plan only for the files, whatever else is asked.")
+  boolean noLearn;
 
   @Option(
       names = "--token-file",
@@ -102,96 +112,77 @@ final class ServeCommand extends WorkloadCommand {
   @Override
   public int run(PrintWriter out, PrintWriter err) {
     ServerOptions options = options();
-    Path dataFolder = options.dataFolder();
-    Engine engine = load(err);
-    StoredPlan stored = dataFolder == null ? null : StoredPlan.read(dataFolder, replan);
-    Plan plan = stored == null || replan ? null : stored.planFor(engine.workload()).orElse(null);
-    Supplier<String> page;
-    if (plan == null) {
-      Planning planning = engine.planner().explore(engine.workload());
-      plan = planning.select();
-      page = PlanPage.later(engine.planner(), planning, engine.statuses());
-      // The plan's operators would keep the whole memo alive, through their cluster.
-      plan.nodes().stream()
-          .findAny()
-          .ifPresent(node -> node.rel().getCluster().getPlanner().clear());
-    } else {
-      err.println("asap: going on with the plan of " + dataFolder + "; --replan chooses anew");
-      page = PlanPage.later(engine.planner(), engine.workload(), plan, engine.statuses());
-    }
-    if (engine.data().times().isPresent()) {
-      warn(err, "the workload's data serves as statistics only; samples come by remote write");
-    }
     if (tokenFile == null && !options.address().getAddress().isLoopbackAddress()) {
       warn(err, "anyone who reaches " + listen + " can read and write; --token-file guards it");
     }
-    StoredPlan.Handover handover = stored == null ? null : stored.handOverTo(plan, !dropRetired);
-    if (handover != null && handover.retires()) {
-      err.println("asap: keeping the history of earlier plans; --drop-retired gives it up");
-    }
-    progress().begin(dataFolder == null ? "starting" : "reading the data folder");
-    for (ServerOptions next = options; next != null; ) {
-      next = serve(engine, plan, handover, page, next, err);
+    Consumer<String> log =
+        message ->
+            err.println("asap: " + Instant.now().truncatedTo(ChronoUnit.MILLIS) + " " + message);
+    try (PrometheusServer server = new PrometheusServer(options, log)) {
+      Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+      Hangup.handle(server::reload);
+      server.serve(
+          new Sources(err),
+          new ChosenPlan.Start(replan, dropRetired),
+          plan -> {
+            progress().close();
+            log.accept(
+                "serving %s on http://%s"
+                    .formatted(
+                        Figures.count(plan.queries().size(), "planned query", "planned queries"),
+                        HostAndPort.fromParts(options.address().getHostString(), server.port())));
+          });
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
     return Main.DONE;
   }
 
-  /**
-   * Serves until it is stopped, or until a fault has left a write half applied. It then returns the
-   * options with which to start again from the data folder, once this runtime has been let go of.
-   */
-  private @Nullable ServerOptions serve(
-      Engine engine,
-      Plan plan,
-      StoredPlan.@Nullable Handover handover,
-      Supplier<String> page,
-      ServerOptions options,
-      PrintWriter err) {
-    try (PrometheusServer server =
-        new PrometheusServer(
-            new LiveWorkload(handover == null ? plan : handover.running(), engine.costs()),
-            engine,
-            page,
-            options,
-            message -> warn(err, message))) {
-      Thread hook = new Thread(server::close);
-      Runtime.getRuntime().addShutdownHook(hook);
-      if (handover != null) {
-        handover.save();
+  private final class Sources implements WorkloadFiles {
+    private final PrintWriter err;
+
+    Sources(PrintWriter err) {
+      this.err = err;
+    }
+
+    @Override
+    public Engine load(UnaryOperator<PromqlOptions> promql, boolean measures) {
+      Engine engine = ServeCommand.this.load(err, promql, measures);
+      if (engine.data().times().isPresent()) {
+        warn(
+            err,
+            "the workload's data serves as statistics only; samples come from the upstream or by remote write");
       }
-      progress().close();
-      int port = server.port();
-      err.printf(
-          "asap: serving %s on http://%s%n",
-          Figures.count(plan.queries().size(), "planned query", "planned queries"),
-          HostAndPort.fromParts(options.address().getHostString(), port));
-      Throwable fault = server.join().orElse(null);
-      if (fault == null) {
-        return null;
-      } else if (handover == null) {
-        Throwables.throwIfUnchecked(fault);
-      }
-      Runtime.getRuntime().removeShutdownHook(hook);
-      warn(err, "a write was stopped half way by " + fault + "; reading the data folder again");
-      return options.withPort(port);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return null;
+      return engine;
+    }
+
+    @Override
+    public Supplier<String> page(Planner planner, Planning planning, List<QueryStatus> statuses) {
+      return PlanPage.later(planner, planning, statuses);
+    }
+
+    @Override
+    public Supplier<String> page(
+        Planner planner, Workload workload, Plan plan, List<QueryStatus> statuses) {
+      return PlanPage.later(planner, workload, plan, statuses);
     }
   }
 
   private ServerOptions options() {
     if (inMemory && namedFolder != null) {
       throw new InputException("--in-memory keeps no data folder; leave it or --data-dir out");
+    } else if (!(audit >= 0 && audit <= 1)) {
+      throw new InputException("--audit: give a share from 0 to 1, such as 0.01");
     }
     return new ServerOptions(
         requireNonNull(parse("--listen", listen, ServeCommand::address)),
         inMemory ? null : Objects.requireNonNullElse(namedFolder, Path.of("asap-data")),
-        parse("--upstream", upstream, Urls::ofServer),
-        parse("--token-file", Objects.toString(tokenFile, null), ServeCommand::token),
+        credentials.to("--upstream", upstream),
+        tokenFile == null ? null : UpstreamCredentials.read("--token-file", tokenFile),
         Labels.copyOf(externalLabels),
         replicaLabel,
-        requireNonNull(parse("--gap", gap, Quantities::positiveMillis)),
+        audit,
+        !noLearn,
         limits.read());
   }
 
@@ -207,18 +198,6 @@ final class ServeCommand extends WorkloadCommand {
       return address;
     } catch (IllegalArgumentException | IllegalStateException e) {
       throw new InputException("'" + text + "' is not HOST:PORT; write it as 127.0.0.1:9091", e);
-    }
-  }
-
-  private static String token(String file) {
-    try {
-      String token = Files.readString(Path.of(file)).strip();
-      if (token.isEmpty()) {
-        throw new InputException(file + " is empty; put the token in it");
-      }
-      return token;
-    } catch (IOException e) {
-      throw new InputException(file + " cannot be read; give a text file with the token in it", e);
     }
   }
 }

@@ -11,6 +11,7 @@ import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
 import io.asap.engine.QueryStatus;
 import io.asap.input.Quantities;
+import io.asap.promql.PromqlOptions;
 import io.asap.sql.Targets;
 import io.asap.workload.Deployment;
 import io.asap.workload.InputException;
@@ -20,7 +21,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
@@ -31,7 +34,7 @@ abstract class WorkloadCommand implements Subcommand {
 
   @Parameters(
       paramLabel = "FILE",
-      arity = "1..*",
+      arity = "0..*",
       description = "A workload, rule file, dashboard, query log or SQL file, or a folder.")
   List<Path> files = List.of();
 
@@ -66,6 +69,8 @@ abstract class WorkloadCommand implements Subcommand {
       description = "Read series counts and scrape intervals from a running Prometheus.")
   @Nullable String statisticsFrom;
 
+  @Mixin UpstreamCredentials credentials = new UpstreamCredentials();
+
   @Option(
       names = "--costs",
       paramLabel = "FILE",
@@ -83,6 +88,19 @@ abstract class WorkloadCommand implements Subcommand {
 
   /** Loads the files, and reports what is odd in them and what is refused. Planning comes next. */
   final Engine load(PrintWriter err) {
+    if (files.isEmpty()) {
+      throw new InputException(
+          "give at least one FILE: a workload, rule file, dashboard, query log or SQL file, or a folder");
+    }
+    return load(err, UnaryOperator.identity(), true);
+  }
+
+  /**
+   * Does the same for a server, which needs no files.
+   *
+   * @param measures false to leave {@code --statistics-from} out
+   */
+  final Engine load(PrintWriter err, UnaryOperator<PromqlOptions> promql, boolean measures) {
     progress().begin("reading the files");
     Engine engine =
         Engine.load(
@@ -92,7 +110,9 @@ abstract class WorkloadCommand implements Subcommand {
                     parse("--accuracy", accuracy, Targets::parse),
                     objective)
                 .withVariables(variables())
-                .withStatisticsFrom(statisticsFrom)
+                .withStatisticsFrom(
+                    measures ? credentials.to("--statistics-from", statisticsFrom) : null)
+                .withPromql(promql)
                 .withCosts(costs == null ? CostConstants.DEFAULT : CostFile.read(costs)));
     engine.warnings().forEach(warning -> warn(err, warning));
     List<QueryStatus> refused =

@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
 import io.asap.accuracy.Evidence;
 import io.asap.accuracy.Target;
+import io.asap.cost.CostConstants;
 import io.asap.cost.SourceStatistics;
 import io.asap.cost.Statistics;
 import io.asap.cost.StatisticsCostModel;
@@ -20,6 +21,7 @@ import io.asap.milp.MilpSelector;
 import io.asap.plan.CostModel;
 import io.asap.plan.Plan;
 import io.asap.plan.Planner;
+import io.asap.promql.PromqlOptions;
 import io.asap.rules.AsapRules;
 import io.asap.series.MetricTable;
 import io.asap.workload.Deployment;
@@ -63,6 +65,9 @@ public final class Engine {
   private final Workload workload;
   private final Target defaultTarget;
   private final RecordedMetrics recorded;
+  private final PromqlOptions promqlOptions;
+  private final CostConstants constants;
+  private final FrontEnds frontEnds;
 
   private Engine(Declarations declared, Dataset data, Defaults defaults, Set<String> warnings) {
     this.data = data;
@@ -79,10 +84,12 @@ public final class Engine {
             name -> data.databases().names().stream().noneMatch(db -> name.startsWith(db + ".")))
         .forEach(metric -> schema.add(metric, new MetricTable(metric)));
     PromqlTable.addTo(schema);
-    FrontEnds lowering = new FrontEnds(schema, data.databases());
+    promqlOptions = defaults.promql().apply(declared.promqlOptions());
+    constants = defaults.costs();
+    frontEnds = new FrontEnds(schema, data.databases(), promqlOptions);
     List<Query> lowered =
         declaredQueries.stream()
-            .flatMap(query -> lowering.lower(query, statuses::add).stream())
+            .flatMap(query -> frontEnds.lower(query, statuses::add).stream())
             .toList();
     Evidence evidence = declared.evidence(data);
     List<Query> queries = admit(declaredQueries, new Workload(lowered, deployment, evidence));
@@ -236,7 +243,35 @@ public final class Engine {
 
   /** Returns a planner with all the rules, this workload's statistics and the MILP selector. */
   public Planner planner() {
-    return new Planner(AsapRules.ALL, costs, new MilpSelector());
+    return plannerOf(statistics);
+  }
+
+  /** Returns the cost model of other statistics. */
+  @API(status = API.Status.INTERNAL)
+  public CostModel costsOf(Statistics others) {
+    return new StatisticsCostModel(others, constants);
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Planner plannerOf(Statistics others) {
+    return new Planner(AsapRules.ALL, costsOf(others), new MilpSelector());
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public PromqlOptions promqlOptions() {
+    return promqlOptions;
+  }
+
+  /** Returns those of some further queries that can be planned beside the files' own. */
+  @API(status = API.Status.INTERNAL)
+  public List<Query> lower(List<DeclaredQuery> further) {
+    List<Query> queries =
+        further.stream().flatMap(query -> frontEnds.lower(query, status -> {}).stream()).toList();
+    Set<String> refused =
+        UnanswerableQueries.objections(
+                new Workload(queries, workload.deployment(), workload.evidence()), query -> true)
+            .keySet();
+    return queries.stream().filter(query -> !refused.contains(query.name())).toList();
   }
 
   /** Starts a replay of the data through a plan. */

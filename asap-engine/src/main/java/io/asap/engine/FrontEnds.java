@@ -8,6 +8,7 @@ import io.asap.data.TextAsNumber;
 import io.asap.database.Databases;
 import io.asap.load.DeclaredQuery;
 import io.asap.promql.PromqlFrontend;
+import io.asap.promql.PromqlOptions;
 import io.asap.sql.LoweredSql;
 import io.asap.sql.SqlFrontend;
 import io.asap.workload.InputException;
@@ -22,10 +23,11 @@ import org.apache.calcite.schema.SchemaPlus;
 
 /** Hands each query to the front end of its language. */
 final class FrontEnds {
-  private final PromqlFrontend promql = new PromqlFrontend();
+  private final PromqlFrontend promql;
   private final SqlFrontend sql;
 
-  FrontEnds(SchemaPlus schema, Databases databases) {
+  FrontEnds(SchemaPlus schema, Databases databases, PromqlOptions options) {
+    this.promql = new PromqlFrontend(options);
     this.sql = new SqlFrontend(schema, databases::bindQuery);
   }
 

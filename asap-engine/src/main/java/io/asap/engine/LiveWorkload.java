@@ -16,10 +16,14 @@ import io.asap.rel.ResultKind;
 import io.asap.rel.TimeRange;
 import io.asap.runtime.PlanRuntime;
 import io.asap.runtime.dataflow.AttachedQuery;
+import io.asap.runtime.dataflow.HistoryEditor;
+import io.asap.runtime.storage.Cadence;
 import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
+import io.asap.series.SeriesSelector;
 import io.asap.time.Interval;
 import io.asap.trait.Lifetime;
+import io.asap.workload.Query;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -27,9 +31,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.DataContexts;
 import org.apache.calcite.rel.RelNode;
@@ -86,6 +92,20 @@ public final class LiveWorkload {
   @API(status = API.Status.INTERNAL)
   public List<Labels> series(List<LabelMatcher> matchers, Interval interval) {
     return runtime.series(matchers, interval);
+  }
+
+  /** Returns what tells of the past that is held. Only a {@link #write} may change it. */
+  @API(status = API.Status.INTERNAL)
+  public HistoryEditor history() {
+    return runtime.history();
+  }
+
+  /** See {@link Cadence#wholeThrough}. Queries that begin afterwards see all that it has seen. */
+  @API(status = API.Status.INTERNAL)
+  public OptionalLong wholeThrough(SeriesSelector selector, long settled, long verified) {
+    OptionalLong whole =
+        Cadence.wholeThrough(runtime.dataflow().series(), selector, settled, verified);
+    return write(unused -> whole);
   }
 
   /** Returns about how many bytes the finished steps of range queries take. */
@@ -166,7 +186,12 @@ public final class LiveWorkload {
                     runtime.attach(canonical.get(), part -> Optional.empty()),
                     rel,
                     target)));
-    return new PreparedQuery(ways, data);
+    List<Query> planned =
+        Stream.concat(matches.stream().map(Templates.Match::query), panel.stream())
+            .map(PlannedQuery::query)
+            .toList();
+    return new PreparedQuery(
+        ways, data, new PreparedQuery.Identity(form.structure(), form.matchers(), target, planned));
   }
 
   private static boolean satisfies(PlannedQuery planned, Target target) {

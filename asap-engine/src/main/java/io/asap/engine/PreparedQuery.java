@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Sets;
+import com.google.common.hash.HashCode;
 import io.asap.accuracy.Guarantee;
+import io.asap.accuracy.Target;
 import io.asap.function.EvaluationException;
 import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
@@ -14,6 +16,8 @@ import io.asap.runtime.batch.Steps;
 import io.asap.runtime.dataflow.AttachedQuery;
 import io.asap.runtime.execution.QueryLimits;
 import io.asap.runtime.execution.RangeAnswer;
+import io.asap.series.LabelMatcher;
+import io.asap.workload.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +37,19 @@ public final class PreparedQuery {
 
   private final List<Way> made = new CopyOnWriteArrayList<>();
   private final DataContext data;
+  private final Identity identity;
+
+  /**
+   * What a query was recognised as.
+   *
+   * @param structure equal for queries that differ only in the operators and texts of their
+   *     matchers
+   * @param matchers in the same order for queries of one structure
+   * @param planned the queries of the plan of which it is a binding or a view
+   */
+  @API(status = API.Status.INTERNAL)
+  public record Identity(
+      HashCode structure, List<LabelMatcher> matchers, Target target, List<Query> planned) {}
 
   record Way(
       LiveAnswer.Path path,
@@ -51,8 +68,9 @@ public final class PreparedQuery {
 
   private record Taken(Way way, RangeAnswer answer) {}
 
-  PreparedQuery(List<Supplier<Optional<Way>>> ways, DataContext data) {
+  PreparedQuery(List<Supplier<Optional<Way>>> ways, DataContext data, Identity identity) {
     this.data = data;
+    this.identity = identity;
     for (Supplier<Optional<Way>> way : ways) {
       this.ways.add(
           Suppliers.memoize(
@@ -131,5 +149,10 @@ public final class PreparedQuery {
       bytes += way.operators.bytes();
     }
     return bytes;
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Identity identity() {
+    return identity;
   }
 }

@@ -43,7 +43,7 @@ public final class DataFolder implements AutoCloseable {
   private static final byte[] HEAD = {'h'};
 
   private final Path dir;
-  private final LiveWorkload live;
+  private LiveWorkload live;
   private final Bookmark bookmark;
   private final Map<String, byte[]> values = new HashMap<>();
 
@@ -300,6 +300,11 @@ public final class DataFolder implements AutoCloseable {
         "%s: cannot write to the data folder (%s); what was written before is safe, and writes go on once there is room on a sound disk"
             .formatted(dir, cause.getMessage()),
         new IOException(cause));
+  }
+
+  /** Has the next checkpoints written from a workload that holds what the last one did. */
+  public void switchTo(LiveWorkload next) {
+    live = next;
   }
 
   /** Returns whether anything has been logged since the last checkpoint. */

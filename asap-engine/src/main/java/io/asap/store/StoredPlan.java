@@ -11,7 +11,9 @@ import com.google.common.collect.Maps;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.asap.plan.Plan;
+import io.asap.plan.PlanNode;
 import io.asap.plan.PlannedQuery;
+import io.asap.promql.PromqlOptions;
 import io.asap.workload.InputException;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
@@ -23,7 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.LongStream;
 
 /**
  * The plan whose states a data folder holds, and the {@linkplain Succession retired} queries that
@@ -37,14 +39,15 @@ public final class StoredPlan {
 
   private static final String RETIRED = "retired";
 
-  private final Path dir;
+  /** What a server has before its first plan. */
+  public static final StoredPlan NONE = new StoredPlan("", List.of());
+
   private final String digest;
 
   /** The plan that ran last, if any did, and then the retired parts of those before it. */
   private final List<SavedPlan> plans;
 
-  private StoredPlan(Path dir, String digest, List<SavedPlan> plans) {
-    this.dir = dir;
+  private StoredPlan(String digest, List<SavedPlan> plans) {
     this.digest = digest;
     this.plans = plans;
   }
@@ -58,7 +61,7 @@ public final class StoredPlan {
   public static StoredPlan read(Path dir, boolean unlessDamaged) {
     Path file = dir.resolve(FILE);
     if (!Files.exists(file)) {
-      return new StoredPlan(dir, "", List.of());
+      return NONE;
     }
     Format.claim(dir);
     try {
@@ -66,10 +69,10 @@ public final class StoredPlan {
       List<SavedPlan> plans = new ArrayList<>();
       json.path(RETIRED).forEach(retired -> plans.add(SavedPlan.read(retired)));
       plans.add(0, SavedPlan.read(json.without(RETIRED)));
-      return new StoredPlan(dir, json.required(ASKED).asText(), plans);
+      return new StoredPlan(json.required(ASKED).asText(), plans);
     } catch (IOException | IllegalArgumentException | InputException e) {
       if (unlessDamaged) {
-        return new StoredPlan(dir, "", List.of());
+        return NONE;
       }
       throw new InputException(
           file + " cannot be read; restore a copy, or start once with --replan", e);
@@ -86,28 +89,58 @@ public final class StoredPlan {
         .findFirst();
   }
 
+  /** Returns the plan that ran last, with its queries as a plan file has them. */
+  public Optional<Plan> last() {
+    return plans.stream().findFirst().map(SavedPlan::plan);
+  }
+
+  /** Returns the event time after which some retired query is no longer needed. */
+  public long nextExpiry() {
+    return expiries().min().orElse(Long.MAX_VALUE);
+  }
+
+  /** Returns the event time after which none is. */
+  public long lastExpiry() {
+    return expiries().max().orElse(Long.MIN_VALUE);
+  }
+
+  private LongStream expiries() {
+    return plans.stream()
+        .skip(1)
+        .flatMap(retired -> retired.notes().values().stream())
+        .mapToLong(SavedPlan.Note::neededThrough);
+  }
+
   /**
    * Returns what must run so that a plan takes over from the stored one, and no history is lost.
    *
    * @param retires false to give that history up
+   * @param time how far the samples have come
    */
-  public Handover handOverTo(Plan plan, boolean retires) {
+  public Handover handOverTo(Plan plan, PromqlOptions options, boolean retires, long time) {
     boolean goesOn = !plans.isEmpty() && plan.nodes().equals(plans.get(0).plan().nodes());
     if (goesOn && plans.size() == 1 && !plans.get(0).notes().isEmpty()) {
-      return new Handover(dir, plan, false, null);
+      return new Handover(plan, this, false);
     }
-    Succession succession = new Succession(plan, time());
+    Succession succession = new Succession(plan, options, time);
     for (int i = 0; retires && i < plans.size(); i++) {
       succession.follow(plans.get(i), i > 0);
     }
-    ObjectNode json = SavedPlan.of(plan).carried().write().put(ASKED, digest(queriesOf(plan)));
-    ArrayNode retired = json.putArray(RETIRED);
-    succession.retired().forEach(earlier -> retired.add(earlier.write()));
-    return new Handover(dir, succession.running(), !retired.isEmpty(), json.toString());
+    List<SavedPlan> next = new ArrayList<>(succession.retired());
+    next.add(0, SavedPlan.of(plan).carried());
+    return new Handover(succession.running(), new StoredPlan(digest(queriesOf(plan)), next), true);
   }
 
-  /** Returns how far the samples have come, or else the clock, which is never behind them. */
-  private long time() {
+  /** Returns what a handover from this does to the history held. */
+  public PlanChange changeBy(Handover handover) {
+    List<SavedPlan> next = handover.stored.plans;
+    return PlanChange.between(plans, next.get(0).plan(), next.subList(1, next.size()));
+  }
+
+  /**
+   * Returns how far a folder's samples have come, or else the clock, which is never behind them.
+   */
+  public static long timeOf(Path dir) {
     try {
       return Bookmark.peek(dir).map(Bookmark.Position::time).orElseGet(System::currentTimeMillis);
     } catch (IOException e) {
@@ -115,40 +148,34 @@ public final class StoredPlan {
     }
   }
 
-  /** A plan, together with what it needs of earlier ones. */
-  public static final class Handover {
-    private final Path dir;
-    private final Plan running;
-    private final boolean retires;
-
-    /** What the plan file must say, or null if it does. */
-    private @Nullable String text;
-
-    private Handover(Path dir, Plan running, boolean retires, @Nullable String text) {
-      this.dir = dir;
-      this.running = running;
-      this.retires = retires;
-      this.text = text;
-    }
-
-    public Plan running() {
-      return running;
-    }
-
+  /**
+   * A plan, together with what it needs of earlier ones.
+   *
+   * @param stored what is known once it runs
+   * @param isNew whether that differs from what the folder has
+   */
+  public record Handover(Plan running, StoredPlan stored, boolean isNew) {
     /** Returns whether anything runs beside the plan. */
     public boolean retires() {
-      return retires;
+      return stored.plans.size() > 1;
     }
 
-    /** Notes it in the folder, which the caller must have open. */
-    public void save() {
-      try {
-        if (text != null) {
-          PrivateFiles.replace(dir, FILE, text);
-          text = null;
-        }
-      } catch (IOException e) {
-        throw RocksDatabase.unreadable(dir, e);
+    /** Returns what the windows and results cost that are kept beside a plan. */
+    public double retiredCost(Plan plan) {
+      return running.nodes().stream()
+          .skip(plan.nodes().size())
+          .filter(PlanNode::isKept)
+          .mapToDouble(PlanNode::cost)
+          .sum();
+    }
+
+    /** Notes it in a folder, which the caller must have open. */
+    public void save(Path dir) {
+      if (isNew) {
+        ObjectNode json = stored.plans.get(0).write().put(ASKED, stored.digest);
+        ArrayNode retired = json.putArray(RETIRED);
+        stored.plans.stream().skip(1).forEach(earlier -> retired.add(earlier.write()));
+        FolderNotes.write(dir, FILE, json);
       }
     }
   }

@@ -6,6 +6,7 @@ import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.PlannedQuery;
 import io.asap.promql.PromqlFrontend;
+import io.asap.promql.PromqlOptions;
 import io.asap.store.SavedPlan.Note;
 import io.asap.time.Schedule;
 import io.asap.time.Span;
@@ -32,6 +33,7 @@ final class Succession {
   private static final String RAW_SAMPLES = "";
 
   private final Plan plan;
+  private final PromqlFrontend promql;
   private final long time;
   private final PlanUnion running;
   private final Set<String> roots;
@@ -46,7 +48,8 @@ final class Succession {
    *
    * @param time how far the samples have come
    */
-  Succession(Plan plan, long time) {
+  Succession(Plan plan, PromqlOptions options, long time) {
+    this.promql = new PromqlFrontend(options);
     this.plan = plan;
     this.time = time;
     this.deployment = plan.deployment();
@@ -128,7 +131,7 @@ final class Succession {
       return Optional.of(same.rel());
     }
     try {
-      return Optional.of(new PromqlFrontend().lower(query.text()))
+      return Optional.of(promql.lower(query.text()))
           .filter(rel -> note == null || SavedPlan.digest(rel).equals(note.algebra()));
     } catch (InputException e) {
       return Optional.empty();

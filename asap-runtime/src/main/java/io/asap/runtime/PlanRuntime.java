@@ -261,11 +261,6 @@ public final class PlanRuntime {
     return dataflow.series().series(matchers, interval);
   }
 
-  @API(status = API.Status.INTERNAL)
-  public void keepGapsOpen() {
-    dataflow.series().keepGapsOpen();
-  }
-
   /** Returns the means to replace past samples. It needs a runtime that keeps raw rows. */
   @API(status = API.Status.INTERNAL)
   public HistoryEditor history() {

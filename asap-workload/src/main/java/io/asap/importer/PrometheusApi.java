@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
-import io.asap.input.Urls;
+import io.asap.input.ServerAccess;
 import io.asap.time.Durations;
 import io.asap.workload.InputException;
 import java.net.ConnectException;
@@ -16,7 +16,6 @@ import java.net.URLEncoder;
 import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -28,25 +27,17 @@ import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.Request;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
-import org.jspecify.annotations.Nullable;
 
 /** A client of Prometheus's HTTP API. Its messages never show the URL's password. */
 final class PrometheusApi {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int MAX_ANSWER_BYTES = 256 << 20;
 
-  private final String base;
-  private final @Nullable String credentials;
+  private final ServerAccess server;
   private final Duration timeout;
 
-  PrometheusApi(String url, Duration timeout) {
-    URI uri = Urls.ofServer(url);
-    this.base =
-        uri.getScheme()
-            + "://"
-            + uri.getRawAuthority().replaceFirst(".*@", "")
-            + uri.getRawPath().replaceFirst("(/api/v1)?/*$", "");
-    this.credentials = uri.getUserInfo();
+  PrometheusApi(ServerAccess server, Duration timeout) {
+    this.server = server;
     this.timeout = timeout;
   }
 
@@ -57,7 +48,7 @@ final class PrometheusApi {
 
   /** Returns the data of a successful answer. */
   JsonNode get(String endpoint, Map<String, String> parameters) {
-    String url = base + "/api/v1/" + endpoint;
+    String url = server + "/api/v1/" + endpoint;
     String form =
         parameters.entrySet().stream()
             .map(entry -> encode(entry.getKey()) + "=" + encode(entry.getValue()))
@@ -79,14 +70,7 @@ final class PrometheusApi {
       // A redirect and a demand for a password are reported, not followed.
       client.getProtocolHandlers().clear();
       Request request = client.newRequest(url).timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
-      if (credentials != null) {
-        byte[] basic = credentials.getBytes(StandardCharsets.UTF_8);
-        request.headers(
-            headers ->
-                headers.put(
-                    HttpHeader.AUTHORIZATION,
-                    "Basic " + Base64.getEncoder().encodeToString(basic)));
-      }
+      request.headers(headers -> server.headers().forEach(headers::put));
       return new CompletableResponseListener(request, MAX_ANSWER_BYTES).send().get();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -110,8 +94,7 @@ final class PrometheusApi {
   private static JsonNode data(ContentResponse response) {
     int status = response.getStatus();
     if (status == 401 || status == 403) {
-      throw new InputException(
-          "HTTP " + status + ", access denied; give the URL as https://USER:PASSWORD@HOST");
+      throw new InputException(ServerAccess.adviceOnDenial(status));
     } else if (status / 100 == 3) {
       throw new InputException(
           "HTTP %d redirects to %s; give the URL of the server itself"

@@ -1,20 +1,23 @@
 package io.asap.importer;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.TreeMultimap;
 import io.asap.cost.SourceStatistics;
+import io.asap.input.ServerAccess;
+import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
+import io.asap.series.SeriesSelector;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -33,17 +36,12 @@ public final class ServerStatistics {
 
   private final PrometheusApi api;
 
-  /**
-   * Creates a reader of the server at a URL, which may hold a user and a password.
-   *
-   * @throws InputException if the URL is not valid
-   */
-  public ServerStatistics(String url) {
-    this(url, TIMEOUT);
+  public ServerStatistics(ServerAccess server) {
+    this(server, TIMEOUT);
   }
 
-  public ServerStatistics(String url, Duration timeout) {
-    this.api = new PrometheusApi(url, timeout);
+  public ServerStatistics(ServerAccess server, Duration timeout) {
+    this.api = new PrometheusApi(server, timeout);
   }
 
   /**
@@ -132,9 +130,9 @@ public final class ServerStatistics {
   }
 
   private static String selector(Map<String, String> labels) {
-    return labels.entrySet().stream()
-        .map(label -> name(label.getKey()) + "=" + TextNode.valueOf(label.getValue()))
-        .collect(joining(",", "{", "}"));
+    Set<LabelMatcher> matchers = new LinkedHashSet<>();
+    labels.forEach((name, value) -> matchers.add(new LabelMatcher(name, "=", value)));
+    return new SeriesSelector(MetricTable.ALL.name(), matchers).toString();
   }
 
   /** Prometheus 2 knows no quoted names, so only those that need quotes get them. */

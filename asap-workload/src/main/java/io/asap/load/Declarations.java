@@ -16,6 +16,7 @@ import io.asap.data.InsertLog;
 import io.asap.data.Insertion;
 import io.asap.database.Database;
 import io.asap.input.FilePatterns;
+import io.asap.promql.PromqlOptions;
 import io.asap.workload.Deployment;
 import io.asap.workload.InputException;
 import java.nio.file.Path;
@@ -108,6 +109,10 @@ public final class Declarations {
 
   public Deployment deployment() {
     return deployment.read();
+  }
+
+  public PromqlOptions promqlOptions() {
+    return deployment.promql();
   }
 
   public List<Database> databases() {

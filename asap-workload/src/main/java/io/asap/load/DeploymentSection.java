@@ -5,9 +5,11 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Sets;
 import io.asap.input.Names;
 import io.asap.input.Quantities;
 import io.asap.input.YamlValue;
+import io.asap.promql.PromqlOptions;
 import io.asap.time.Layout;
 import io.asap.workload.Deployment;
 import java.util.List;
@@ -46,28 +48,46 @@ final class DeploymentSection {
               (d, yaml) -> d.withAllDivisors(yaml.as(DeploymentSection::allDivisors)))
           .buildOrThrow();
 
+  private static final Map<String, BiFunction<PromqlOptions, YamlValue, PromqlOptions>>
+      PROMQL_KEYS =
+          ImmutableMap.of(
+              "lookback",
+              (options, yaml) -> options.withLookbackMillis(yaml.as(Quantities::positiveMillis)),
+              "evaluation_interval",
+              (options, yaml) ->
+                  options.withSubqueryStepMillis(yaml.as(Quantities::positiveMillis)));
+
   private final ListMultimap<String, YamlValue> given = ArrayListMultimap.create();
 
   void add(YamlValue section) {
-    section.allowKeys(KEYS.keySet());
-    KEYS.keySet().forEach(key -> section.get(key).ifPresent(value -> given.put(key, value)));
+    Set<String> keys = Sets.union(KEYS.keySet(), PROMQL_KEYS.keySet());
+    section.allowKeys(keys);
+    keys.forEach(key -> section.get(key).ifPresent(value -> given.put(key, value)));
   }
 
   Deployment read() {
-    Deployment deployment = Deployment.DEFAULT;
-    for (var key : KEYS.entrySet()) {
+    return read(Deployment.DEFAULT, KEYS);
+  }
+
+  PromqlOptions promql() {
+    return read(PromqlOptions.DEFAULT, PROMQL_KEYS);
+  }
+
+  private <T> T read(T initial, Map<String, BiFunction<T, YamlValue, T>> keys) {
+    T settings = initial;
+    for (var key : keys.entrySet()) {
       YamlValue earlier = null;
       for (YamlValue value : given.get(key.getKey())) {
-        Deployment changed = key.getValue().apply(deployment, value);
-        if (earlier != null && !changed.equals(deployment)) {
+        T changed = key.getValue().apply(settings, value);
+        if (earlier != null && !changed.equals(settings)) {
           throw value.fault(
               "'" + key.getKey() + "' has another value at " + earlier.place() + "; keep one");
         }
-        deployment = changed;
+        settings = changed;
         earlier = value;
       }
     }
-    return deployment;
+    return settings;
   }
 
   private static Deployment withRawRetention(Deployment deployment, YamlValue yaml) {

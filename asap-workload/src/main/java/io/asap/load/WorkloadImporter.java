@@ -1,5 +1,7 @@
 package io.asap.load;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.ImmutableList;
 import io.asap.input.FilePatterns;
 import io.asap.input.Names;
@@ -14,7 +16,11 @@ final class WorkloadImporter implements Importer {
       List.of("data", "statistics", "evidence", "deployment", "defaults", "include", "queries");
   private static final List<String> LANGUAGES = List.of("promql", "sql");
   private static final List<String> QUERY_KEYS =
-      ImmutableList.<String>builder().add("name").addAll(LANGUAGES).addAll(Settings.KEYS).build();
+      ImmutableList.<String>builder()
+          .add("name", "parameters")
+          .addAll(LANGUAGES)
+          .addAll(Settings.KEYS)
+          .build();
 
   @Override
   public boolean recognizes(SourceFile file) {
@@ -77,6 +83,9 @@ final class WorkloadImporter implements Importer {
         false,
         Settings.read(yaml),
         inherited,
-        Provenance.NONE);
+        Provenance.NONE.varying(
+            yaml.child("parameters").items().stream()
+                .map(YamlValue::text)
+                .collect(toImmutableSet())));
   }
 }

@@ -116,6 +116,14 @@ public final class Planning {
     return plan(problem(), selection, EvidenceMode.PROVEN);
   }
 
+  /** Returns what another plan for this workload costs at these prices. */
+  @API(status = API.Status.INTERNAL)
+  public double costOf(Plan other) {
+    PlanBuilder builder = new PlanBuilder(memo.workload(), prices);
+    other.nodes().forEach(node -> builder.add(node.rel(), node.inputs()));
+    return builder.build(0).cost();
+  }
+
   private Selection solve(Problem problem) {
     return new ApproximationPenalty(problem, options).select(selector);
   }

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import io.asap.series.Labels;
 import io.asap.server.ingest.RemoteProtocol;
+import io.asap.server.ingest.SenderLabels;
 import io.asap.server.ingest.SeriesDictionary;
 import io.asap.server.ingest.WriteBatch;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ public class WriteKernels {
   private static final int RUN = 40;
   private static final long START = 1_735_689_600_000L;
 
-  private final SeriesDictionary dictionary = new SeriesDictionary(Labels.EMPTY, null);
+  private final SeriesDictionary dictionary = new SeriesDictionary(SenderLabels.NONE);
   private final WriteBatch batch = new WriteBatch();
   private final byte[] singles = request(1);
   private final byte[] runs = request(RUN);

@@ -199,8 +199,7 @@ public final class MetricSource extends Source {
 
   /** Returns the oldest time at which a series may still get a sample out of order. */
   private long openFrom(Series series) {
-    return (store.keepsGapsOpen ? Math.min(series.newest(), clock.eventTime()) : series.newest())
-        - latenessMillis;
+    return series.newest() - latenessMillis;
   }
 
   boolean takesOutOfOrder(Series series, long time) {

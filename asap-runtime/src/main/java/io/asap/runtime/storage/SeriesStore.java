@@ -113,12 +113,6 @@ public final class SeriesStore {
     return spareHorizon;
   }
 
-  boolean keepsGapsOpen;
-
-  public void keepGapsOpen() {
-    keepsGapsOpen = true;
-  }
-
   public void pin(Predicate<Labels> series) {
     pinned = series;
   }

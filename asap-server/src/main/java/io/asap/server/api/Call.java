@@ -11,6 +11,8 @@ import io.asap.promql.PromqlDurations;
 import io.asap.time.Interval;
 import io.asap.time.Span;
 import io.asap.workload.InputException;
+import java.math.BigDecimal;
+import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -52,6 +54,21 @@ public record Call(
       from = to + 1;
     }
     return new Call(route, posted, form, parameters);
+  }
+
+  /** Returns a call with some parameters, given as names and values in turn. */
+  public static Call to(String route, boolean posted, String... parameters) {
+    StringBuilder form = new StringBuilder();
+    for (int i = 0; i < parameters.length; i++) {
+      form.append(i == 0 ? "" : i % 2 == 0 ? "&" : "=")
+          .append(URLEncoder.encode(parameters[i], StandardCharsets.UTF_8));
+    }
+    return of(route, posted, form.toString());
+  }
+
+  /** Returns a time or a duration as a parameter has it. */
+  public static String seconds(long millis) {
+    return BigDecimal.valueOf(millis, 3).toPlainString();
   }
 
   private static int find(char wanted, byte[] bytes, int from, int to) {
@@ -134,8 +151,9 @@ public record Call(
         : time(name, ifAbsent);
   }
 
+  /** As in Prometheus, a duration of 0 stands for the default. */
   public long millis(String name, long ifAbsent) {
-    return text(name).isEmpty() ? ifAbsent : millis(name);
+    return text(name).isEmpty() || text(name).matches("0+(\\.0*|m?s)?") ? ifAbsent : millis(name);
   }
 
   public long millis(String name) {

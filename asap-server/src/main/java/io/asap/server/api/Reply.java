@@ -2,24 +2,37 @@ package io.asap.server.api;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import io.asap.series.Labels;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.eclipse.jetty.http.HttpStatus;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A response.
  *
- * @param path how a query was answered, if it is the answer to one
+ * @param headers those besides its content type
  */
 @SuppressWarnings("ArrayRecordComponent") // Replies are sent, never compared.
-public record Reply(int status, String contentType, byte[] body, @Nullable String path) {
+public record Reply(int status, String contentType, byte[] body, Map<String, String> headers) {
   public static final String JSON = "application/json";
+
+  /** The header that says how a query was answered. */
+  public static final String PATH = "X-Asap-Path";
+
+  /** The header that says why it was not answered from the plan. */
+  public static final String REASON = "X-Asap-Reason";
+
+  private static final CharMatcher PRINTABLE = CharMatcher.inRange(' ', '~');
   private static final JsonFactory FACTORY = new JsonFactory();
 
   /** Writes part of a JSON document. */
@@ -29,7 +42,7 @@ public record Reply(int status, String contentType, byte[] body, @Nullable Strin
 
   public static Reply text(int status, String text) {
     return new Reply(
-        status, "text/plain; charset=utf-8", text.getBytes(StandardCharsets.UTF_8), null);
+        status, "text/plain; charset=utf-8", text.getBytes(StandardCharsets.UTF_8), Map.of());
   }
 
   public static Reply success(Content data) {
@@ -58,8 +71,24 @@ public record Reply(int status, String contentType, byte[] body, @Nullable Strin
         });
   }
 
-  public Reply withPath(String path) {
-    return new Reply(status, contentType, body, path);
+  /** Returns it with one more header. What a header cannot carry of the value is left out. */
+  public Reply with(String header, String value) {
+    Map<String, String> all = new HashMap<>(headers);
+    all.put(header, Ascii.truncate(PRINTABLE.negate().replaceFrom(value, '?'), 300, "..."));
+    return new Reply(status, contentType, body, all);
+  }
+
+  /** Returns a JSON reply with one more warning. */
+  public Reply withWarning(String warning) {
+    try {
+      ObjectMapper mapper = new ObjectMapper();
+      ObjectNode document = mapper.readValue(body, ObjectNode.class);
+      document.withArray("warnings").add(warning);
+      return new Reply(status, contentType, mapper.writeValueAsBytes(document), headers);
+    } catch (IOException e) {
+      throw ApiException.unavailable(
+          "the upstream's reply is not JSON; check the URL of --upstream");
+    }
   }
 
   public static void writeLabels(JsonGenerator json, Labels labels) throws IOException {
@@ -91,6 +120,6 @@ public record Reply(int status, String contentType, byte[] body, @Nullable Strin
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Reply(status, JSON, bytes.toByteArray(), null);
+    return new Reply(status, JSON, bytes.toByteArray(), Map.of());
   }
 }

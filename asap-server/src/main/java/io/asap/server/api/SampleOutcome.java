@@ -8,6 +8,11 @@ public enum SampleOutcome {
   TAKEN(null),
   DUPLICATE(null),
   OTHER_REPLICA(null),
+  /** The upstream has it, and it is read from there or not at all. */
+  LEFT_TO_UPSTREAM(null),
+  SECOND_SENDER(
+      "of a counter that two senders seem to write; give each an external label of its own, and"
+          + " name that with --replica-label"),
   TOO_LATE("too late (raise the deployment's 'lateness')"),
   CONFLICTING("conflicting with an earlier value for the same time"),
   IN_THE_FUTURE("too far ahead of this machine's clock"),

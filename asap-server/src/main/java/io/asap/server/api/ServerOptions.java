@@ -1,8 +1,8 @@
 package io.asap.server.api;
 
+import io.asap.input.ServerAccess;
 import io.asap.series.Labels;
 import java.net.InetSocketAddress;
-import java.net.URI;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -13,29 +13,19 @@ import org.jspecify.annotations.Nullable;
  * @param token what a client must present as a bearer token, or null to let anyone in
  * @param externalLabels what the sender adds to each series that it writes
  * @param replicaLabel the label that tells the senders of a high-availability pair apart
- * @param gapMillis a longer silence of all senders is a gap in ingestion
+ * @param auditShare the share of answers that is checked against the upstream
+ * @param learns whether queries that the files lack are planned once they are asked
  */
 public record ServerOptions(
     InetSocketAddress address,
     @Nullable Path dataFolder,
-    @Nullable URI upstream,
+    @Nullable ServerAccess upstream,
     @Nullable String token,
     Labels externalLabels,
     @Nullable String replicaLabel,
-    long gapMillis,
+    double auditShare,
+    boolean learns,
     Limits limits) {
-  public ServerOptions withPort(int port) {
-    return new ServerOptions(
-        new InetSocketAddress(address.getAddress(), port),
-        dataFolder,
-        upstream,
-        token,
-        externalLabels,
-        replicaLabel,
-        gapMillis,
-        limits);
-  }
-
   /**
    * What a server takes on at most.
    *

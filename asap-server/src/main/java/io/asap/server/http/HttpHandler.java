@@ -11,8 +11,9 @@ import io.asap.server.api.Call;
 import io.asap.server.api.Meters;
 import io.asap.server.api.Reply;
 import io.asap.server.api.ServerOptions;
-import io.asap.server.ingest.Ingestion;
 import io.asap.server.ingest.RemoteProtocol;
+import io.asap.server.ingest.WriteResult;
+import io.asap.server.query.Fallback;
 import io.asap.workload.InputException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -30,34 +31,31 @@ import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.NanoTime;
 import org.jspecify.annotations.Nullable;
 
 /** Checks each request, reads its body within the limits, and turns any fault into a reply. */
 final class HttpHandler extends Handler.Abstract {
   private static final String WRITE = Routes.API + "write";
-  private static final String PATH_HEADER = "X-Asap-Path";
+  private static final String WRITTEN = "X-Prometheus-Remote-Write-%s-Written";
   private static final String BEARER = "Bearer ";
   private static final int MAX_FORM_BYTES = 1 << 20;
 
   /** How many bodies of the largest size may be in memory at once. */
   private static final int BODIES = 4;
 
-  private final Routes routes;
-  private final Ingestion ingestion;
+  /** Null while the server starts. */
+  volatile @Nullable Service service;
+
+  private final Fallback fallback;
   private final Meters meters;
   private final Consumer<String> log;
   private final @Nullable String token;
   private final int maxBodyBytes;
   private final Semaphore bodyBytes;
 
-  HttpHandler(
-      Routes routes,
-      Ingestion ingestion,
-      ServerOptions options,
-      Meters meters,
-      Consumer<String> log) {
-    this.routes = routes;
-    this.ingestion = ingestion;
+  HttpHandler(Fallback fallback, ServerOptions options, Meters meters, Consumer<String> log) {
+    this.fallback = fallback;
     this.meters = meters;
     this.log = log;
     this.token = options.token();
@@ -100,9 +98,11 @@ final class HttpHandler extends Handler.Abstract {
     response.setStatus(reply.status());
     HttpFields.Mutable headers = response.getHeaders();
     headers.put(HttpHeader.CONTENT_TYPE, reply.contentType());
-    if (reply.path() != null) {
-      headers.put(PATH_HEADER, reply.path());
-      meters.answers.labelValues(reply.path()).inc(reply.status() == HttpStatus.OK_200 ? 1 : 0);
+    reply.headers().forEach(headers::put);
+    String path = reply.headers().get(Reply.PATH);
+    if (path != null && reply.status() == HttpStatus.OK_200) {
+      meters.answers.labelValues(path).inc();
+      meters.latency.labelValues(path).observe(NanoTime.since(request.getBeginNanoTime()) / 1e9);
     } else if (reply.status() == HttpStatus.UNAUTHORIZED_401) {
       headers.put(HttpHeader.WWW_AUTHENTICATE, BEARER.strip());
     }
@@ -130,8 +130,11 @@ final class HttpHandler extends Handler.Abstract {
   }
 
   private void serve(String route, Request request, Consumer<Supplier<Reply>> answer) {
-    if (route.equals("/-/ready") || route.equals("/-/healthy")) {
-      answer.accept(() -> Reply.text(HttpStatus.OK_200, "ASAP is ready.\n"));
+    if (route.equals("/-/healthy")) {
+      answer.accept(() -> Reply.text(HttpStatus.OK_200, "ASAP is healthy.\n"));
+      return;
+    } else if (route.equals("/-/ready")) {
+      answer.accept(this::readiness);
       return;
     }
     authorize(request);
@@ -140,10 +143,15 @@ final class HttpHandler extends Handler.Abstract {
     if (!posted && (!got || route.equals(WRITE))) {
       throw new ApiException(HttpStatus.METHOD_NOT_ALLOWED_405, "bad_data", "use POST");
     } else if (route.equals(WRITE)) {
-      checkProtocol(request);
+      boolean version2 = isVersion2(request);
+      String sender = senderOf(request);
       String cure = "send less at once, or raise --max-body";
       Body.read(
-          request, maxBodyBytes, cure, bodyBytes, body -> answer.accept(() -> write(body.get())));
+          request,
+          maxBodyBytes,
+          cure,
+          bodyBytes,
+          body -> answer.accept(() -> write(body.get(), version2, sender)));
       return;
     }
     String query = Strings.nullToEmpty(request.getHttpURI().getQuery());
@@ -164,13 +172,38 @@ final class HttpHandler extends Handler.Abstract {
                 }));
   }
 
+  /** It is ready when it answers from its plan, and takes samples. */
+  private Reply readiness() {
+    Service running = service;
+    Optional<String> obstacle =
+        running == null || running.ingestion.damage().isPresent()
+            ? Optional.of("it is starting")
+            : running.ingestion.refusal();
+    return obstacle
+        .map(
+            why ->
+                Reply.text(HttpStatus.SERVICE_UNAVAILABLE_503, "ASAP is not ready: " + why + "\n"))
+        .orElseGet(() -> Reply.text(HttpStatus.OK_200, "ASAP is ready.\n"));
+  }
+
   private Reply read(String route, boolean posted, String form) {
-    Reply reply = routes.find(route).apply(Call.of(route, posted, form));
-    // Only afterwards is it known that no write broke off while this was read.
-    if (ingestion.damage().isPresent()) {
-      throw ApiException.unavailable("the server is starting again after a fault; ask again");
+    if (route.equals("/metrics")) {
+      return Routes.ok("text/plain; version=0.0.4; charset=utf-8", meters.text());
     }
-    return reply;
+    Call call = Call.of(route, posted, form);
+    Service running = service;
+    Reply reply = running == null ? null : running.routes.find(route).apply(call);
+    // Only afterwards is it known that no write broke off while this was read.
+    if (reply != null && requireNonNull(running).ingestion.damage().isEmpty()) {
+      return reply;
+    } else if (Routes.isPassable(route)) {
+      return fallback.whileStarting(call);
+    }
+    throw starting();
+  }
+
+  private static ApiException starting() {
+    return ApiException.unavailable("the server is starting; ask again");
   }
 
   private void authorize(Request request) {
@@ -189,13 +222,13 @@ final class HttpHandler extends Handler.Abstract {
     }
   }
 
-  /** A sender of remote write 2.0 falls back to 1.0 when it gets a 415. */
-  private static void checkProtocol(Request request) {
+  private static boolean isVersion2(Request request) {
     String type = header(request, HttpHeader.CONTENT_TYPE);
     String encoding = header(request, HttpHeader.CONTENT_ENCODING);
+    boolean version2 = type.contains("io.prometheus.write.v2.request");
     boolean otherMessage =
         type.contains("proto=")
-            ? !type.contains("prometheus.writerequest")
+            ? !version2 && !type.contains("prometheus.writerequest")
             : Strings.nullToEmpty(request.getHeaders().get("X-Prometheus-Remote-Write-Version"))
                 .startsWith("2");
     if (otherMessage
@@ -204,20 +237,41 @@ final class HttpHandler extends Handler.Abstract {
       throw new ApiException(
           HttpStatus.UNSUPPORTED_MEDIA_TYPE_415,
           "bad_data",
-          "only remote write 1.0 is taken; send a prometheus.WriteRequest as"
-              + " application/x-protobuf, compressed with snappy");
+          "send a prometheus.WriteRequest or an io.prometheus.write.v2.Request, named so in the"
+              + " content type application/x-protobuf, and compressed with snappy");
     }
+    return version2;
+  }
+
+  /** Returns the address of a sender, also through a proxy. It only tells replicas apart. */
+  private static String senderOf(Request request) {
+    String forwarded = header(request, HttpHeader.X_FORWARDED_FOR);
+    return forwarded.isEmpty()
+        ? Request.getRemoteAddr(request)
+        : Ascii.truncate(forwarded.replaceFirst(",.*", ""), 64, "");
   }
 
   private static String header(Request request, HttpHeader name) {
     return Ascii.toLowerCase(Strings.nullToEmpty(request.getHeaders().get(name)));
   }
 
-  private Reply write(byte[] body) {
-    Optional<String> faults = ingestion.write(body).faults();
-    if (faults.isPresent()) {
-      throw ApiException.badData(faults.get());
+  private Reply write(byte[] body, boolean version2, String sender) {
+    Service running = service;
+    if (running == null) {
+      throw starting();
     }
-    return Reply.text(HttpStatus.NO_CONTENT_204, "");
+    WriteResult result = running.ingestion.write(body, version2, sender);
+    Optional<String> faults = result.faults();
+    Reply reply =
+        faults.isPresent()
+            ? refuse(WRITE, ApiException.badData(faults.get()))
+            : Reply.text(HttpStatus.NO_CONTENT_204, "");
+    // Without these, a sender of 2.0 takes a success for that of a receiver that read nothing.
+    return version2
+        ? reply
+            .with(WRITTEN.formatted("Samples"), Integer.toString(result.accepted()))
+            .with(WRITTEN.formatted("Histograms"), "0")
+            .with(WRITTEN.formatted("Exemplars"), "0")
+        : reply;
   }
 }

@@ -4,22 +4,24 @@ import com.google.common.collect.Iterables;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Call;
 import io.asap.server.api.Reply;
+import io.asap.server.planning.Replanner;
 import io.asap.server.query.LabelApi;
 import io.asap.server.query.QueryApi;
 import io.asap.server.upstream.Upstream;
+import io.asap.workload.InputException;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apiguardian.api.API;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.util.URIUtil;
 import org.jspecify.annotations.Nullable;
 
-/** The routes that read. */
+/** The routes of a running plan, but for writes. */
 final class Routes {
   static final String API = "/api/v1/";
 
@@ -51,15 +53,12 @@ final class Routes {
   private final Map<String, Function<Call, Reply>> routes = new HashMap<>();
   private final LabelApi labels;
 
-  Routes(
-      QueryApi queries,
-      LabelApi labels,
-      @Nullable Upstream upstream,
-      Supplier<String> metrics,
-      Supplier<String> plan) {
+  Routes(QueryApi queries, LabelApi labels, @Nullable Upstream upstream, Replanner replanner) {
     this.labels = labels;
-    routes.put("/", call -> ok("text/html; charset=utf-8", plan.get()));
-    routes.put("/metrics", call -> metrics(metrics.get()));
+    routes.put("/", call -> ok("text/html; charset=utf-8", replanner.chosen().page().get()));
+    routes.put("/-/reload", call -> reload(call, replanner));
+    routes.put(
+        API + "asap/workload", call -> ok("application/yaml; charset=utf-8", replanner.observed()));
     routes.put(API + "query", queries::instant);
     routes.put(API + "query_range", queries::range);
     routes.put(API + "series", labels::series);
@@ -106,11 +105,30 @@ final class Routes {
     return call -> Reply.success(json -> json.writeRawValue(data));
   }
 
-  private static Reply metrics(String text) {
-    return ok("text/plain; version=0.0.4; charset=utf-8", text);
+  private static Reply reload(Call call, Replanner replanner) {
+    if (!call.posted()) {
+      throw new ApiException(HttpStatus.METHOD_NOT_ALLOWED_405, "bad_data", "use POST");
+    }
+    try {
+      replanner.reload();
+      return Reply.text(HttpStatus.OK_200, "");
+    } catch (InputException e) {
+      // As Prometheus does.
+      return Reply.text(
+          HttpStatus.INTERNAL_SERVER_ERROR_500, "failed to reload: " + e.getMessage() + "\n");
+    }
   }
 
-  private static Reply ok(String type, String text) {
-    return new Reply(HttpStatus.OK_200, type, text.getBytes(StandardCharsets.UTF_8), null);
+  /** Returns whether the upstream can answer a route in this server's place. */
+  static boolean isPassable(String route) {
+    String name = route.startsWith(API) ? route.substring(API.length()) : "";
+    return List.of("query", "query_range", "series", "labels", "status/buildinfo").contains(name)
+        || PASSED_ON.containsKey(name)
+        || UPSTREAM_ONLY.contains(name)
+        || LABEL_VALUES.matcher(route).matches();
+  }
+
+  static Reply ok(String type, String text) {
+    return new Reply(HttpStatus.OK_200, type, text.getBytes(StandardCharsets.UTF_8), Map.of());
   }
 }

@@ -1,67 +1,144 @@
 package io.asap.server.http;
 
-import com.google.common.base.Suppliers;
-import io.asap.engine.Engine;
-import io.asap.engine.LiveWorkload;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.asap.server.api.ApiException;
 import io.asap.server.api.Meters;
 import io.asap.server.api.ServerOptions;
+import io.asap.server.audit.Auditor;
 import io.asap.server.ingest.Ingestion;
+import io.asap.server.ingest.SenderLabels;
+import io.asap.server.observe.Traffic;
+import io.asap.server.planning.ChosenPlan;
+import io.asap.server.planning.Replanner;
+import io.asap.server.planning.WorkloadFiles;
 import io.asap.server.query.LabelApi;
 import io.asap.server.query.QueryApi;
-import io.asap.server.query.Statements;
+import io.asap.server.upstream.Backfill;
+import io.asap.server.upstream.Completeness;
+import io.asap.server.upstream.Follower;
+import io.asap.server.upstream.Mirror;
 import io.asap.server.upstream.Upstream;
+import io.asap.server.upstream.UpstreamWatch;
+import io.asap.workload.InputException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** All that stands between the requests for one live workload and its runtime. */
-final class Service {
-  /**
-   * Without a stated retention, enough is held for Grafana's default six hours and their windows.
-   */
-  private static final long SPARE_MILLIS = 7 * 3_600_000;
+/** A running plan, and all that works on it: writes, queries, the upstream and changes of plan. */
+final class Service implements AutoCloseable {
+  private static final long PAUSE_MILLIS = 250;
 
-  final Meters meters = new Meters();
   final Ingestion ingestion;
-  final Statements statements;
-  final HttpHandler handler;
+  final Replanner replanner;
+  final Routes routes;
 
+  private final ExecutorService background =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("asap-serve-%d").build());
+  private final Consumer<String> log;
+
+  /** Restores what the data folder holds into a plan. */
   Service(
-      LiveWorkload live,
-      Engine engine,
-      Supplier<String> page,
+      WorkloadFiles files,
+      ChosenPlan plan,
       ServerOptions options,
-      @Nullable Upstream upstream,
+      @Nullable UpstreamWatch watch,
+      Meters meters,
       Consumer<String> log) {
-    // The running plan may still have the retention of an earlier workload.
-    if (engine.workload().deployment().rawRetentionMillis() == 0) {
-      long millis = Math.min(SPARE_MILLIS, live.plan().deployment().maxRawRetentionMillis());
-      live.write(
-          runtime -> {
-            runtime.keepSpareSamples(millis, options.limits().stateBytes() / 2);
-            return runtime;
+    this.log = log;
+    SenderLabels labels =
+        watch == null
+            ? SenderLabels.of(options.externalLabels(), options.replicaLabel())
+            : watch.settings().senderLabels(options.replicaLabel());
+    ingestion = new Ingestion(plan.start(options.limits()), options, labels, meters, log);
+    try {
+      plan.save(options.dataFolder());
+      Traffic traffic = new Traffic();
+      Mirror mirror = watch == null ? null : new Mirror(watch, ingestion);
+      replanner =
+          new Replanner(
+              files,
+              plan,
+              options,
+              ingestion,
+              traffic,
+              watch,
+              mirror == null ? () -> {} : mirror::adopt,
+              meters,
+              log);
+      QueryApi.Beside beside = null;
+      if (watch != null && mirror != null) {
+        Follower follower = new Follower(mirror, options, meters, log);
+        Completeness completeness = new Completeness(follower);
+        Auditor auditor =
+            new Auditor(watch.upstream(), completeness, options.auditShare(), meters, log);
+        beside = new QueryApi.Beside(watch, completeness, auditor);
+        repeat(follower::visitAll);
+        repeat(new Backfill(follower, meters, log)::fillAll);
+        repeat(auditor::checkAll);
+      }
+      Upstream upstream = watch == null ? null : watch.upstream();
+      routes =
+          new Routes(
+              new QueryApi(replanner::statements, ingestion, traffic, options.limits(), beside),
+              new LabelApi(ingestion::live, upstream),
+              upstream,
+              replanner);
+      background.execute(replanner.statements()::preparePlanned);
+      repeat(
+          () -> {
+            ingestion.retry();
+            replanner.review();
           });
+    } catch (RuntimeException | Error e) {
+      background.shutdownNow();
+      ingestion.close();
+      throw e;
     }
-    ingestion = new Ingestion(live, options, meters, log);
-    statements = new Statements(live, engine.defaultTarget());
-    meters.gauge(
-        "asap_cache_bytes",
-        "Memory held by recent queries and their finished steps.",
-        statements::bytes);
-    QueryApi queries =
-        new QueryApi(
-            statements,
-            options.limits(),
-            ingestion.losses(),
-            ingestion.completeness().orElse(null),
-            upstream);
-    Routes routes =
-        new Routes(
-            queries,
-            new LabelApi(live, upstream),
-            upstream,
-            meters::text,
-            Suppliers.memoize(page::get));
-    handler = new HttpHandler(routes, ingestion, options, meters, log);
+  }
+
+  private interface Chore {
+    void run() throws InterruptedException;
+  }
+
+  /** Does something again and again. A fault is logged once, until another takes its place. */
+  private void repeat(Chore chore) {
+    background.execute(
+        () -> {
+          String logged = "";
+          try {
+            while (true) {
+              try {
+                chore.run();
+              } catch (ApiException e) {
+                // The upstream and the ingestion log their own trouble, which may pass.
+                TimeUnit.MILLISECONDS.sleep(2 * PAUSE_MILLIS);
+              } catch (RuntimeException | OutOfMemoryError e) {
+                if (!logged.equals(e.toString()) && !background.isShutdown()) {
+                  logged = e.toString();
+                  log.accept(
+                      e instanceof InputException
+                          ? requireNonNull(e.getMessage())
+                          : "internal error: " + Throwables.getStackTraceAsString(e));
+                }
+              }
+              TimeUnit.MILLISECONDS.sleep(PAUSE_MILLIS);
+            }
+          } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+          }
+        });
+  }
+
+  /** Finishes the write under way, and closes the data folder. */
+  @Override
+  public void close() {
+    background.shutdownNow();
+    ingestion.close();
   }
 }

@@ -1,5 +1,7 @@
 package io.asap.server.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
@@ -10,6 +12,8 @@ import io.asap.server.api.SampleOutcome;
 import io.asap.server.api.ServerOptions;
 import java.util.IdentityHashMap;
 import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which samples of a batch reach the runtime, and which series stay. Not thread-safe. */
 final class Admission {
@@ -31,6 +35,7 @@ final class Admission {
 
   private final SeriesDictionary dictionary;
   private final long maxSeries;
+  private final boolean hasUpstream;
 
   /** A series is known for this long after its newest sample. */
   private final long knownMillis;
@@ -47,6 +52,7 @@ final class Admission {
   private long searchedAt = Long.MIN_VALUE;
 
   Admission(SeriesDictionary dictionary, ServerOptions options) {
+    this.hasUpstream = options.upstream() != null;
     this.dictionary = dictionary;
     this.maxSeries = options.limits().series();
     this.knownMillis = options.replicaLabel() == null ? ACTIVE_MILLIS : BACKLOG_MILLIS;
@@ -106,13 +112,77 @@ final class Admission {
   }
 
   /**
-   * Removes what is not admitted from a batch.
+   * Returns why the upstream's samples must not be copied, if their series are new and go on.
    *
-   * @param live whether it is a write, and not history, which has one source and must all be kept
+   * @param sent whether a sender is writing, and so is the one to choose the series
+   * @param time how far the samples have come
    */
-  void filter(WriteBatch batch, long now, boolean live, WriteResult tally) {
+  Optional<String> objection(WriteBatch batch, boolean sent, long time) {
+    long places = maxSeries - activeSeries;
+    for (int run = 0; run < batch.runs; run++) {
+      SentSeries series = dictionary.resolve(batch.spellings[run]);
+      int last = batch.ends[run] - 1;
+      if (!series.active
+          && last >= batch.start(run)
+          && batch.times[last] > Math.max(series.newest, time - QUIET_MILLIS)
+          && Double.doubleToRawLongBits(batch.values[last]) != STALE_BITS) {
+        if (sent && !series.listed) {
+          return Optional.of("the sender has not sent %.200s".formatted(series.labels()));
+        } else if (--places < 0) {
+          hasPlace(time);
+          return Optional.of("there are more series than --max-series");
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Removes what is not admitted from a write. */
+  void filterWrite(WriteBatch batch, String sender, long now, WriteResult result) {
+    filter(
+        batch,
+        now,
+        result,
+        (spelling, series, time, value) ->
+            admit(spelling, series, sender, time, value, now, result));
+  }
+
+  /** Removes what is not valid from the upstream's newest samples, whose series take places. */
+  void filterNewest(WriteBatch batch, long now, WriteResult result) {
+    filter(
+        batch,
+        now,
+        result,
+        (spelling, series, time, value) -> {
+          if (!spelling.listed) {
+            dictionary.add(spelling, series);
+          }
+          advance(series, time, value);
+          return SampleOutcome.TAKEN;
+        });
+  }
+
+  /** Removes what is not valid from the upstream's history. */
+  void filterHistory(WriteBatch batch, long now, WriteResult result) {
+    filter(batch, now, result, (spelling, series, time, value) -> SampleOutcome.TAKEN);
+  }
+
+  private interface Judge {
+    SampleOutcome of(LabelEncoding spelling, SentSeries series, long time, double value);
+  }
+
+  private void filter(WriteBatch batch, long now, WriteResult result, Judge judge) {
     if (!replicasBefore.isEmpty()) {
       replicasBefore = new IdentityHashMap<>();
+    }
+    for (WriteBatch.Histograms some : batch.histograms) {
+      SentSeries series = some.series().series();
+      if (series.valid) {
+        result.addHistograms(series, some.times());
+      }
+      SampleOutcome outcome =
+          hasUpstream ? SampleOutcome.LEFT_TO_UPSTREAM : SampleOutcome.NATIVE_HISTOGRAM;
+      result.add(outcome, some.count(), series);
     }
     int runs = batch.runs;
     batch.runs = 0;
@@ -123,24 +193,20 @@ final class Admission {
       SentSeries series = dictionary.resolve(spelling);
       int to = batch.ends[run];
       int kept = batch.size;
-      tally.add(SampleOutcome.NATIVE_HISTOGRAM, batch.histograms[run], series);
       for (; from < to; from++) {
         long time = batch.times[from];
         SampleOutcome outcome = check(series, time, now);
-        if (outcome == SampleOutcome.TAKEN && live) {
-          outcome = admit(spelling, series, time, batch.values[from], now);
+        if (outcome == SampleOutcome.TAKEN) {
+          outcome = judge.of(spelling, series, time, batch.values[from]);
         }
         if (outcome == SampleOutcome.TAKEN) {
           batch.add(time, batch.values[from]);
         } else {
-          tally.add(outcome, 1, series);
-          if (outcome == SampleOutcome.TOO_MANY_SERIES) {
-            tally.lose(time);
-          }
+          result.add(outcome, 1, series);
         }
       }
       if (batch.size > kept) {
-        batch.endRun(series, 0);
+        batch.endRun(series);
       }
     }
   }
@@ -155,30 +221,74 @@ final class Admission {
   }
 
   private SampleOutcome admit(
-      LabelEncoding spelling, SentSeries series, long time, double value, long now) {
+      LabelEncoding spelling,
+      SentSeries series,
+      String sender,
+      long time,
+      double value,
+      long now,
+      WriteResult result) {
+    String replica = spelling.replica();
+    if (replica.equals(LabelEncoding.FOREIGN)) {
+      return SampleOutcome.OTHER_REPLICA;
+    }
     boolean stale = Double.doubleToRawLongBits(value) == STALE_BITS;
     // A series that has left its place needs none to end, or to repeat a sample.
     boolean needsPlace = !series.active && !(series.listed && (stale || time <= series.newest));
     if (needsPlace && !hasPlace(Math.min(time, now))) {
+      result.lose(series, time, time);
       return SampleOutcome.TOO_MANY_SERIES;
     }
     if (!spelling.listed) {
       dictionary.add(spelling, series);
     }
-    if (!spelling.replica().isEmpty() && !isFirstCopy(spelling.replica(), series, time, stale)) {
+    if (replica.isEmpty()) {
+      // Without a label, the addresses tell the replicas apart.
+      series.sender = series.sender == null ? sender : series.sender;
+      replica = series.replicas != null || !sender.equals(series.sender) ? sender : "";
+    }
+    if (!replica.isEmpty() && !isFirstCopy(replica, series, time, stale)) {
+      if (hasUpstream) {
+        // The copy that was taken may not be the upstream's.
+        result.lose(series, time - series.intervalMillis, time);
+      }
       return SampleOutcome.OTHER_REPLICA;
     }
-    if (time > series.newest) {
-      series.newest = time;
-      setActive(series, !stale);
+    if (time > series.newest && (value < series.newestValue || series.zigzag != null)) {
+      Zigzag zigzag = follow(series, time, value);
+      if (zigzag != null && zigzag.showsTwoSenders()) {
+        result.lose(series, zigzag.doubtfulFrom(time), time);
+        return SampleOutcome.SECOND_SENDER;
+      }
     }
+    advance(series, time, value);
     return SampleOutcome.TAKEN;
+  }
+
+  private static @Nullable Zigzag follow(SentSeries series, long time, double value) {
+    if (!(value < series.newestValue)) {
+      series.zigzag = requireNonNull(series.zigzag).rise();
+    } else if (Zigzag.isCounter(series.labels())) {
+      series.zigzag = Zigzag.dip(series.zigzag, time, series.newestValue, value);
+    }
+    return series.zigzag;
+  }
+
+  private void advance(SentSeries series, long time, double value) {
+    if (time > series.newest) {
+      if (series.replicas == null && time - series.newest <= QUIET_MILLIS) {
+        series.intervalMillis = (int) (time - series.newest);
+      }
+      series.newest = time;
+      series.newestValue = value;
+      setActive(series, Double.doubleToRawLongBits(value) != STALE_BITS);
+    }
   }
 
   private boolean isFirstCopy(String replica, SentSeries series, long time, boolean stale) {
     Replicas before =
         series.replicas == null
-            ? Replicas.after(series.newest, series.intervalMillis)
+            ? Replicas.after(series.sender, series.newest, series.intervalMillis)
             : series.replicas;
     replicasBefore.putIfAbsent(series, before);
     Integer guess = before.intervalMillis() > 0 ? null : intervalsByJob.getIfPresent(jobOf(series));

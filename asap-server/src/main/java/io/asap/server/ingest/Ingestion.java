@@ -2,10 +2,11 @@ package io.asap.server.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Range;
 import io.asap.engine.LiveWorkload;
-import io.asap.runtime.Ingested;
 import io.asap.runtime.PlanRuntime;
+import io.asap.runtime.batch.SampleRun;
+import io.asap.series.Labels;
+import io.asap.series.SeriesSelector;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Meters;
 import io.asap.server.api.SampleOutcome;
@@ -15,7 +16,10 @@ import io.asap.time.Interval;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Semaphore;
@@ -26,24 +30,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes batches of samples. Requests are decoded side by side. One at a time is then admitted,
- * logged and applied, and moves event time on. Those that are done wait for the disk together.
- *
- * <p>While a gap waits to be filled, event time stays at its start. The runtime then evicts nothing
- * and takes the gap's samples behind the live ones.
+ * Takes batches of samples, from senders and from the upstream. They are decoded side by side. One
+ * at a time is then admitted, logged and applied, and moves event time on. The writes that are done
+ * wait for the disk together.
  */
 public final class Ingestion implements AutoCloseable {
-  private static final String GAPS = "gaps";
   private static final long WAIT_SECONDS = 10;
-  private static final long MEASURE_NANOS = TimeUnit.SECONDS.toNanos(5);
-
-  /** Generous guesses, which only decide when memory is measured next. */
-  private static final long SAMPLE_BYTES = 32;
-
-  private static final long SERIES_BYTES = 2048;
 
   /** A larger request is rare, and its buffers are not kept for the next. */
   private static final int USUAL_REQUEST_BYTES = 4 << 20;
+
+  /** History may fill this share of the memory, so that it never holds up a write. */
+  private static final double HISTORY_SHARE = 0.8;
 
   private final ReentrantLock lock = new ReentrantLock();
 
@@ -51,62 +49,64 @@ public final class Ingestion implements AutoCloseable {
   private final Semaphore decodedBytes;
 
   private final Queue<WriteBatch> spareBatches = new ArrayBlockingQueue<>(4);
-  private final LiveWorkload live;
-  private final ServerOptions.Limits limits;
+  private final ServerOptions options;
   private final Meters meters;
   private final Consumer<String> log;
-  private final SeriesDictionary dictionary;
-  private final Admission admission;
   private final Storage storage;
-  private final @Nullable Completeness completeness;
   private final Losses losses;
+  private final StateBudget budget;
+  private volatile LiveWorkload live;
+  private volatile SenderLabels senderLabels;
+  private volatile SeriesDictionary dictionary;
+  private Admission admission;
+
+  /** The replacement of history that is under way. No checkpoint may lie between its pieces. */
+  private @Nullable Rewrite rewrite;
+
   private volatile @Nullable Throwable damage;
   private volatile Runnable onDamage = () -> {};
+  private volatile @Nullable String refusal;
+  private volatile @Nullable Delivery delivery;
   private volatile long newest;
   private volatile int activeSeries;
-  private long measuredBytes;
-  private long measuredAt = System.nanoTime() - MEASURE_NANOS;
-  private long addedBytes;
-
-  /** How far event time was moved for want of room. */
-  private long evictedTo = Gaps.BEGINNING;
-
-  /** When a write last found no room, or null if one has been taken since. */
-  private @Nullable Long refusedAt;
-
   private boolean closed;
 
-  public Ingestion(LiveWorkload live, ServerOptions options, Meters meters, Consumer<String> log) {
+  /**
+   * How far the senders have come.
+   *
+   * @param atMillis by the clock, when they last wrote
+   */
+  public record Delivery(long newest, long atMillis) {}
+
+  public Ingestion(
+      LiveWorkload live,
+      ServerOptions options,
+      SenderLabels senderLabels,
+      Meters meters,
+      Consumer<String> log) {
     RemoteProtocol.loadSnappy();
     this.live = live;
-    this.limits = options.limits();
-    this.decodedBytes = new Semaphore(limits.decompressedBytes(), true);
+    this.options = options;
+    this.senderLabels = senderLabels;
+    this.decodedBytes = new Semaphore(options.limits().decompressedBytes(), true);
     this.meters = meters;
     this.log = log;
-    this.dictionary = new SeriesDictionary(options.externalLabels(), options.replicaLabel());
-    this.admission = new Admission(dictionary, options);
-    live.write(
-        runtime -> {
-          runtime.keepGapsOpen();
-          return runtime;
-        });
+    this.budget = new StateBudget(options.limits().stateBytes(), this::stateBytes);
+    this.dictionary = new SeriesDictionary(senderLabels);
     this.storage =
         new Storage(
             options.dataFolder(),
             live,
             dictionary,
-            (batch, time) -> live.write(runtime -> apply(runtime, batch, time, new WriteResult())),
+            (batch, time) ->
+                live.write(runtime -> Batches.apply(runtime, batch, time, new WriteResult())),
             log);
     try {
       newest = storage.newest();
-      live.write(
-          runtime -> {
-            runtime.forEachPace((series, pace) -> admission.restore(series, pace, newest));
-            return runtime;
-          });
+      live.write(Batches::endRewrite);
+      this.admission = admissionOf(live, dictionary, options, newest);
       activeSeries = admission.activeSeries();
-      this.losses = new Losses(storage, options.gapMillis());
-      this.completeness = followGaps(options);
+      this.losses = new Losses(storage);
       storage.loss().ifPresent(this::report);
       storage.sync();
     } catch (RuntimeException | Error e) {
@@ -116,34 +116,46 @@ public final class Ingestion implements AutoCloseable {
     addGauges();
   }
 
-  private @Nullable Completeness followGaps(ServerOptions options) {
-    if (options.upstream() == null) {
-      // Gaps are not followed now, so what an earlier run knew of them must not be trusted later.
-      storage.put(GAPS, new byte[0]);
-      return null;
-    }
-    byte[] saved = storage.get(GAPS).orElse(new byte[0]);
-    Gaps gaps = saved.length == 0 ? Gaps.through(newest) : Gaps.decode(saved);
-    return new Completeness(
-        live.plan(), options, gaps, newest, changed -> storage.put(GAPS, changed.encode()));
+  private static Admission admissionOf(
+      LiveWorkload live, SeriesDictionary dictionary, ServerOptions options, long newest) {
+    Admission admission = new Admission(dictionary, options);
+    return live.write(
+        runtime -> {
+          runtime.forEachPace((series, pace) -> admission.restore(series, pace, newest));
+          return admission;
+        });
   }
 
   private void report(DataFolder.Loss loss) {
-    long from = Math.max(Gaps.BEGINNING + 1, newest - live.plan().deployment().latenessMillis());
-    losses.add(Range.closed(from, Math.max(from, loss.time())));
+    long from = Math.max(SentSeries.EARLIEST, newest - live.plan().deployment().latenessMillis());
+    losses.add(List.of(Losses.Loss.ofAll(new Interval(from - 1, Math.max(from, loss.time())))));
     log.accept(
         ("the data folder's log is damaged, and is read up to its last whole record; acknowledged"
                 + " writes lost: %d, with samples up to %s; answers over their times warn")
             .formatted(loss.records(), Instant.ofEpochMilli(loss.time())));
   }
 
-  /** Returns what has arrived whole, if there is an upstream to turn to for the rest. */
-  public Optional<Completeness> completeness() {
-    return Optional.ofNullable(completeness);
+  public LiveWorkload live() {
+    return live;
   }
 
   public Losses losses() {
     return losses;
+  }
+
+  /** Returns the time of the newest sample, but not beyond the clock. */
+  public OptionalLong newest() {
+    long time = newest;
+    return time > SentSeries.BEGINNING ? OptionalLong.of(time) : OptionalLong.empty();
+  }
+
+  public Optional<Delivery> delivery() {
+    return Optional.ofNullable(delivery);
+  }
+
+  /** Returns why the last batch could not be taken, if it could not. */
+  public Optional<String> refusal() {
+    return Optional.ofNullable(refusal);
   }
 
   /**
@@ -158,16 +170,38 @@ public final class Ingestion implements AutoCloseable {
     onDamage = listener;
   }
 
-  /** Takes a remote write request, and returns once it is on the disk. */
-  public WriteResult write(byte[] request) {
-    int bytes = RemoteProtocol.decompressedBytes(request, limits.decompressedBytes());
+  /** Goes on with other labels on what is sent. */
+  public void expect(SenderLabels labels) {
+    if (!labels.equals(senderLabels)) {
+      exclusively(
+          () -> {
+            senderLabels = labels;
+            dictionary = new SeriesDictionary(labels);
+            admission = admissionOf(live, dictionary, options, newest);
+            delivery = null;
+            return labels;
+          });
+    }
+  }
+
+  /**
+   * Takes a remote write request, and returns once it is on the disk.
+   *
+   * @param sender the address that it comes from
+   */
+  public WriteResult write(byte[] request, boolean version2, String sender) {
+    int limit = options.limits().decompressedBytes();
+    int bytes = RemoteProtocol.decompressedBytes(request, limit);
     await(() -> decodedBytes.tryAcquire(bytes, WAIT_SECONDS, TimeUnit.SECONDS));
-    WriteResult tally;
+    WriteResult result;
     try {
-      WriteBatch spare = spareBatches.poll();
-      WriteBatch batch = spare == null ? new WriteBatch() : spare;
-      RemoteProtocol.readWriteRequest(request, limits.decompressedBytes(), dictionary, batch);
-      tally = exclusively(() -> writeOrHoldUp(batch));
+      WriteBatch batch = Objects.requireNonNullElseGet(spareBatches.poll(), WriteBatch::new);
+      if (version2) {
+        RemoteProtocol.readWriteRequest2(request, limit, dictionary, batch);
+      } else {
+        RemoteProtocol.readWriteRequest(request, limit, dictionary, batch);
+      }
+      result = exclusively(() -> writeOrHoldUp(batch, sender.intern()));
       if (batch.messageBytes() <= USUAL_REQUEST_BYTES) {
         spareBatches.offer(batch);
       }
@@ -177,17 +211,36 @@ public final class Ingestion implements AutoCloseable {
     try {
       storage.sync();
     } catch (UncheckedIOException e) {
-      throw ApiException.unavailable(requireNonNull(e.getMessage()));
+      throw refuse(e);
     }
-    tally.report(meters);
-    return tally;
+    result.report(meters);
+    return result;
   }
 
-  private WriteResult writeOrHoldUp(WriteBatch batch) {
+  private WriteResult writeOrHoldUp(WriteBatch batch, String sender) {
+    WriteResult result = new WriteResult();
+    if (!senderLabels.usable()) {
+      for (int run = 0; run < batch.runs; run++) {
+        int count = batch.ends[run] - batch.start(run);
+        result.add(SampleOutcome.LEFT_TO_UPSTREAM, count, batch.spellings[run].series());
+      }
+      return result;
+    }
     try {
-      storage.repair();
-      checkRoom(batch);
-      return write(batch);
+      prepare(batch);
+      long now = System.currentTimeMillis();
+      take(batch, now, result, () -> admission.filterWrite(batch, sender, now, result));
+      if (batch.size > 0) {
+        long reached =
+            Math.max(
+                Math.min(now, batch.newest()),
+                delivery().map(Delivery::newest).orElse(Long.MIN_VALUE));
+        delivery = new Delivery(reached, now);
+        if (losses.resume(batch)) {
+          log.accept("writes are taken again");
+        }
+      }
+      return result;
     } catch (ApiException | UncheckedIOException e) {
       if (losses.holdUp(batch.oldest())) {
         log.accept("writes are refused: " + e.getMessage());
@@ -196,18 +249,32 @@ public final class Ingestion implements AutoCloseable {
     }
   }
 
-  private WriteResult write(WriteBatch batch) {
-    WriteResult tally = new WriteResult();
-    long now = System.currentTimeMillis();
+  private void prepare(WriteBatch batch) {
+    if (batch.dictionary != null && !batch.dictionary.equals(dictionary)) {
+      throw ApiException.unavailable("the upstream's external labels have changed; send it again");
+    }
+    try {
+      if (storage.repair()) {
+        rewrite = null;
+      }
+      budget.check(
+          batch, newest, time -> logAndApply(new WriteBatch(), time, newest, new WriteResult()));
+    } catch (ApiException e) {
+      refusal = e.getMessage();
+      throw e;
+    }
+  }
+
+  /** Admits, logs and applies the samples of a batch. */
+  private void take(WriteBatch batch, long now, WriteResult result, Runnable filter) {
     boolean logged = false;
     long time;
     try {
-      admission.filter(batch, now, true, tally);
+      filter.run();
       // A clock that runs ahead must not evict the samples of the senders that are on time.
       time = Math.max(newest, Math.min(now, batch.newest()));
       if (batch.size > 0) {
-        completeness().ifPresent(known -> known.expect(batch, time));
-        storage.append(batch, new Journal.Times(eventTimeAt(time), time));
+        storage.append(batch, new Journal.Times(time, time));
       }
       logged = true;
     } finally {
@@ -216,55 +283,202 @@ public final class Ingestion implements AutoCloseable {
       }
     }
     if (batch.size > 0) {
-      applyLogged(batch, eventTimeAt(time), tally);
-      completeness().ifPresent(known -> known.arrived(time));
+      apply(batch, time, result);
       newest = time;
-      if (losses.resume(batch)) {
-        log.accept("writes are taken again");
+    }
+    losses.add(result);
+    admission.sweep(newest);
+    budget.added(0, Math.max(0, admission.activeSeries() - activeSeries));
+    activeSeries = admission.activeSeries();
+    refusal = null;
+    if (rewrite == null) {
+      storage.checkpointIfDue();
+    }
+  }
+
+  /** Reads the upstream's response to a remote read. */
+  public WriteBatch decode(byte[] response) {
+    WriteBatch batch = new WriteBatch();
+    RemoteProtocol.readReadResponse(
+        response, options.limits().decompressedBytes(), dictionary, batch);
+    return batch;
+  }
+
+  /**
+   * Returns a batch of samples whose labels are the upstream's own.
+   *
+   * @param histograms the times at which series have native histograms
+   */
+  public WriteBatch batchOf(Map<Labels, SampleRun> samples, Map<Labels, Interval> histograms) {
+    return Batches.of(samples, histograms, dictionary);
+  }
+
+  /**
+   * Adds those of the upstream's newest samples that are not held yet.
+   *
+   * @param sent whether a sender chooses the series
+   * @throws ApiException if they cannot or must not be copied
+   */
+  public void follow(WriteBatch batch, boolean sent) {
+    WriteResult result = new WriteResult();
+    exclusively(
+        () -> {
+          prepareCopy(batch, sent);
+          long now = System.currentTimeMillis();
+          take(
+              batch,
+              now,
+              result,
+              () -> {
+                admission.filterNewest(batch, now, result);
+                live.write(runtime -> Batches.dropHeld(runtime, batch));
+              });
+          return result;
+        });
+    result.report(meters);
+  }
+
+  private void prepareCopy(WriteBatch batch, boolean sent) {
+    prepare(batch);
+    Optional<String> objection = admission.objection(batch, sent, newest);
+    if (objection.isPresent()) {
+      throw ApiException.unanswerable(objection.get());
+    }
+  }
+
+  /** Begins to replace the past of some series. One such change at a time can succeed. */
+  public Rewrite rewrite(SeriesSelector selector) {
+    return exclusively(
+        () -> {
+          rewrite = new Rewrite(selector);
+          return rewrite;
+        });
+  }
+
+  /** The steps of a {@link HistoryEditor}, logged as writes are. */
+  public final class Rewrite implements AutoCloseable {
+    private final SeriesSelector selector;
+
+    private Rewrite(SeriesSelector selector) {
+      this.selector = selector;
+    }
+
+    /** Gives the series just the samples of a batch in an interval. */
+    public void replace(Interval interval, WriteBatch batch, boolean sent) {
+      WriteResult result = new WriteResult();
+      exclusively(
+          () -> {
+            prepareCopy(batch, sent);
+            if (!budget.isWithin(HISTORY_SHARE)) {
+              throw ApiException.unanswerable("memory is short; raise --max-state and the heap");
+            }
+            admission.filterHistory(batch, System.currentTimeMillis(), result);
+            losses.add(result);
+            batch.edit = new HistoryEdit(selector, interval, null);
+            logAndApply(batch, newest, newest, result);
+            budget.added(0, batch.runs);
+            return result;
+          });
+      result.report(meters);
+    }
+
+    /** Rebuilds the windows of the wanted times, or returns false if it must all be done again. */
+    public boolean finish(Interval replaced, Interval wanted) {
+      return exclusively(
+          () -> {
+            WriteBatch batch = new WriteBatch();
+            prepare(batch);
+            if (!equals(rewrite)) {
+              return false;
+            }
+            batch.edit = new HistoryEdit(selector, replaced, wanted);
+            logAndApply(batch, newest, newest, new WriteResult());
+            rewrite = null;
+            storage.checkpointIfDue();
+            return true;
+          });
+    }
+
+    @Override
+    public void close() {
+      lock.lock();
+      try {
+        rewrite = null;
+        live.write(Batches::endRewrite);
+      } finally {
+        lock.unlock();
       }
     }
-    tally.lost().ifPresent(losses::add);
-    completeness().ifPresent(known -> tally.lost().ifPresent(known::refused));
-    admission.sweep(newest);
-    addedBytes += SERIES_BYTES * Math.max(0, admission.activeSeries() - activeSeries);
-    activeSeries = admission.activeSeries();
-    storage.checkpointIfDue();
-    return tally;
   }
 
-  /** Takes the upstream's response to a remote read of part of a gap. */
-  public void fill(Interval interval, byte[] response) {
+  /**
+   * Hands what is held over to the workload of another plan, while writes and queries go on.
+   *
+   * @param commit runs just before the switch, while no batch is taken. If it fails, there is none.
+   */
+  public void handOver(LiveWorkload next, Runnable commit) {
+    Storage.Snapshot snapshot =
+        exclusively(
+            () -> {
+              rewrite = null;
+              return storage.snapshot();
+            });
+    Journal.Reader reader = new Journal.Reader(dictionary);
     WriteBatch batch = new WriteBatch();
-    RemoteProtocol.readReadResponse(response, limits.decompressedBytes(), dictionary, batch);
+    Runnable catchUp =
+        () -> {
+          for (byte[] record; (record = snapshot.tail().poll()) != null; ) {
+            long time = reader.read(record, batch).eventTime();
+            next.write(runtime -> Batches.apply(runtime, batch, time, new WriteResult()));
+          }
+        };
+    try {
+      snapshot.restore().accept(next);
+      catchUp.run();
+      exclusively(
+          () -> {
+            catchUp.run();
+            next.write(Batches::endRewrite);
+            commit.run();
+            rewrite = null;
+            live = next;
+            storage.switchTo(next);
+            return next;
+          });
+    } finally {
+      lock.lock();
+      try {
+        storage.switchTo(live);
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  /** Returns a value that was {@linkplain #save saved} in the data folder. */
+  public Optional<byte[]> saved(String name) {
+    return exclusively(() -> storage.get(name));
+  }
+
+  /** Saves a value that is made between two batches, and is lost only with those before it. */
+  public void save(String name, Supplier<byte[]> value) {
     exclusively(
         () -> {
-          storage.repair();
-          checkRoom(batch);
-          WriteResult tally = new WriteResult();
-          admission.filter(batch, System.currentTimeMillis(), false, tally);
-          addedBytes += SERIES_BYTES * batch.runs;
-          take(batch, Math.max(newest, interval.end()), tally);
-          // The gap may have been given up, and event time moved on, while this was fetched.
-          Completeness known = completeness().orElseThrow();
-          tally.lost().ifPresentOrElse(known::refused, () -> known.filled(interval));
-          tally.report(meters);
-          storage.checkpointIfDue();
-          return tally;
+          storage.put(name, value.get());
+          return name;
         });
   }
 
-  /** Stops waiting for the gaps known so far, so that event time moves on. */
-  public void abandonGaps(String reason) {
-    exclusively(
-        () -> {
-          storage.repair();
-          completeness().orElseThrow().abandon();
-          if (newest > Gaps.BEGINNING) {
-            take(new WriteBatch(), newest, new WriteResult());
-          }
-          log.accept("the backfill is given up, and its windows stay with the upstream: " + reason);
-          return true;
-        });
+  /** Tries whether a refusal still holds, since a server that is not ready may get no writes. */
+  public void retry() {
+    if (refusal != null) {
+      exclusively(
+          () -> {
+            prepare(new WriteBatch());
+            refusal = null;
+            return true;
+          });
+    }
   }
 
   private interface Wait {
@@ -290,117 +504,51 @@ public final class Ingestion implements AutoCloseable {
       }
       return action.get();
     } catch (UncheckedIOException e) {
-      throw ApiException.unavailable(requireNonNull(e.getMessage()));
+      throw refuse(e);
     } finally {
       lock.unlock();
     }
   }
 
-  private List<Interval> pending() {
-    return completeness == null ? List.of() : completeness.pending();
+  private ApiException refuse(UncheckedIOException cause) {
+    refusal = cause.getMessage();
+    return ApiException.unavailable(requireNonNull(cause.getMessage()));
   }
 
-  private void checkRoom(WriteBatch batch) {
-    if (measuredBytes + addedBytes > limits.stateBytes()
-        || System.nanoTime() - measuredAt >= MEASURE_NANOS) {
-      measure();
-    }
-    if (measuredBytes > limits.stateBytes() && !pending().isEmpty()) {
-      abandonGaps("memory is short");
-      measure();
-    }
-    if (measuredBytes > limits.stateBytes() && newest > Gaps.BEGINNING) {
-      evictBefore(batch);
-      measure();
-    }
-    if (measuredBytes > limits.stateBytes()) {
-      throw ApiException.unavailable(
-          ("the states take %d bytes, over the limit of %d; wait for old samples to expire, or"
-                  + " restart with a larger --max-state and heap, or with --drop-retired and"
-                  + " fewer long queries or a shorter 'raw_retention'")
-              .formatted(measuredBytes, limits.stateBytes()));
-    }
-    refusedAt = null;
+  private void logAndApply(WriteBatch batch, long eventTime, long newestTime, WriteResult result) {
+    storage.append(batch, new Journal.Times(eventTime, newestTime));
+    apply(batch, eventTime, result);
   }
 
-  /**
-   * Moves event time on without taking a batch: to just before it, and at the pace of the clock for
-   * as long as writes are refused, because a sender repeats one batch until it is taken.
-   */
-  private void evictBefore(WriteBatch batch) {
-    long nanos = System.nanoTime();
-    long waited = refusedAt == null ? 0 : TimeUnit.NANOSECONDS.toMillis(nanos - refusedAt);
-    refusedAt = nanos;
-    long now = System.currentTimeMillis();
-    long next = batch.oldest();
-    long time = Math.max(newest, evictedTo) + waited;
-    evictedTo = Math.min(now, time < next && next <= now ? next - 1 : time);
-    take(new WriteBatch(), evictedTo, new WriteResult());
-  }
-
-  private void measure() {
-    measuredBytes = live.write(PlanRuntime::bytes);
-    measuredAt = System.nanoTime();
-    addedBytes = 0;
-  }
-
-  private long eventTimeAt(long time) {
-    List<Interval> pending = pending();
-    return pending.isEmpty() ? time : Math.min(time, pending.get(0).start());
-  }
-
-  /** Logs and applies a batch that is no write. */
-  private void take(WriteBatch batch, long time, WriteResult tally) {
-    storage.append(batch, new Journal.Times(eventTimeAt(time), newest));
-    applyLogged(batch, eventTimeAt(time), tally);
-  }
-
-  private void applyLogged(WriteBatch batch, long eventTime, WriteResult tally) {
+  private void apply(WriteBatch batch, long eventTime, WriteResult result) {
     try {
-      live.write(runtime -> apply(runtime, batch, eventTime, tally));
+      live.write(runtime -> Batches.apply(runtime, batch, eventTime, result));
     } catch (RuntimeException | Error fault) {
       damage = fault;
       onDamage.run();
       throw fault;
     }
-    addedBytes += SAMPLE_BYTES * batch.size;
+    budget.added(batch.size, 0);
   }
 
-  private static WriteResult apply(
-      PlanRuntime runtime, WriteBatch batch, long eventTime, WriteResult tally) {
-    for (int run = 0; run < batch.runs; run++) {
-      SentSeries series = batch.spellings[run].series();
-      int from = batch.start(run);
-      int to = batch.ends[run];
-      Ingested result = runtime.addSamples(series.handle, batch.times, batch.values, from, to);
-      tally.add(SampleOutcome.TAKEN, result.taken(), series);
-      if (result.taken() < to - from) {
-        tally.add(SampleOutcome.DUPLICATE, result.duplicates(), series);
-        tally.add(SampleOutcome.CONFLICTING, result.conflicts(), series);
-        tally.add(SampleOutcome.TOO_LATE, result.tooLate(), series);
-        for (int i = from; i < to && result.tooLate() > 0; i++) {
-          tally.lose(batch.times[i]);
-        }
-      }
-    }
-    runtime.advanceTo(eventTime);
-    return tally;
+  private long stateBytes() {
+    return live.write(PlanRuntime::bytes);
   }
 
   private void addGauges() {
     meters.gauge(
         "asap_state_bytes",
         "Memory held by states, kept results and raw samples.",
-        () -> live.write(PlanRuntime::bytes).doubleValue());
+        () -> (double) stateBytes());
     meters.gauge("asap_active_series", "Series that count towards the limit.", () -> activeSeries);
     meters.gauge(
         "asap_newest_sample_timestamp_seconds",
-        "The time of the newest sample written.",
+        "The time of the newest sample held.",
         () -> Math.max(0, newest) / 1e3);
     meters.gauge(
-        "asap_backfill_pending_seconds",
-        "The length of the gaps that wait to be filled from the upstream.",
-        () -> pending().stream().mapToLong(gap -> gap.end() - gap.start()).sum() / 1e3);
+        "asap_checkpoint_age_seconds",
+        "The time since the last checkpoint, or else since the start.",
+        () -> (System.currentTimeMillis() - storage.checkpointedAt()) / 1e3);
   }
 
   @Override

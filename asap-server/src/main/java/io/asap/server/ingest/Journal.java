@@ -16,7 +16,7 @@ import java.util.List;
  * An epoch ends wherever a reader might not have the records before. Not thread-safe.
  *
  * <pre>
- * record = (FIRST | LATER) eventTime newest runs run...
+ * record = (FIRST | LATER) eventTime newest runs run... [edit]
  * run    = (number - previous number) [size (name value)... if it is new] samples sample...
  * sample = (time - previous time) value
  * </pre>
@@ -66,6 +66,9 @@ final class Journal {
           out.writeUInt64NoTag(Long.reverse(Double.doubleToRawLongBits(batch.values[i])));
           time = batch.times[i];
         }
+      }
+      if (batch.edit != null) {
+        batch.edit.write(out);
       }
       out.flush();
       return bytes.toByteArray();
@@ -137,8 +140,9 @@ final class Journal {
           time += in.readSInt64();
           batch.add(time, Double.longBitsToDouble(Long.reverse(in.readUInt64())));
         }
-        batch.endRun(numbered.get(number), 0);
+        batch.endRun(numbered.get(number));
       }
+      batch.edit = in.isAtEnd() ? null : HistoryEdit.read(in);
       return times;
     }
   }

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
  * The usual way is the {@link SentSeries} itself.
  */
 abstract sealed class LabelEncoding permits SentSeries, LabelEncoding.Alias {
+  /** The replica of a sender that is not the upstream. No label has this value. */
+  static final String FOREIGN = "\ud800";
+
   final long low;
   final long high;
 

@@ -5,15 +5,13 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.WireFormat;
+import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import io.asap.server.api.ApiException;
 import io.asap.time.Interval;
 import io.asap.workload.InputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,14 +19,17 @@ import org.xerial.snappy.Snappy;
 import org.xerial.snappy.SnappyError;
 
 /**
- * The messages of remote write 1.0 and remote read, compressed as Snappy blocks. They are read
- * field by field, without building objects.
+ * The messages of remote write 1.0 and 2.0 and of remote read, compressed as Snappy blocks. They
+ * are read field by field, without building objects.
  *
  * <pre>
  * WriteRequest { repeated TimeSeries = 1 }
  * TimeSeries   { repeated Label = 1; repeated Sample = 2; repeated Histogram = 4 }
  * Label        { string name = 1; string value = 2 }
  * Sample       { double value = 1; int64 timestamp = 2 }
+ * Histogram    { int64 timestamp = 15 }
+ * Request      { repeated string symbols = 4; repeated TimeSeries2 = 5 }
+ * TimeSeries2  { repeated uint32 symbols = 1; repeated Sample = 2; repeated Histogram = 3 }
  * ReadRequest  { repeated Query = 1 }
  * Query        { int64 start = 1; int64 end = 2; repeated Matcher = 3 }
  * Matcher      { Type type = 1; string name = 2; string value = 3 }
@@ -40,21 +41,11 @@ public final class RemoteProtocol {
   public static final String CONTENT_TYPE = "application/x-protobuf";
   public static final String ENCODING = "snappy";
 
-  private static final int FIRST = 1 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
-  private static final int SECOND = 2 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
-  private static final int HISTOGRAM = 4 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
-  private static final int VALUE = 1 << 3 | WireFormat.WIRETYPE_FIXED64;
-  private static final int TIMESTAMP = 2 << 3 | WireFormat.WIRETYPE_VARINT;
-  private static final int MATCHES_REGEX = 2;
+  static final int FIRST = 1 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
+  static final int SECOND = 2 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
 
-  /** What a sample with a time of this century takes at least. */
-  private static final int SAMPLE_BYTES = 9;
-
-  /** What it takes if it has a value too. */
-  private static final int USUAL_SAMPLE_BYTES = 18;
-
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  /** A matcher's type is its position here. */
+  private static final List<String> OPERATORS = List.of("=", "!=", "=~", "!~");
 
   private RemoteProtocol() {}
 
@@ -79,12 +70,17 @@ public final class RemoteProtocol {
   /** Puts the samples of a write request in a batch, in place of what that held. */
   static void readWriteRequest(
       byte[] compressed, int maxBytes, SeriesDictionary dictionary, WriteBatch batch) {
-    read(compressed, 0, maxBytes, dictionary, batch);
+    read(compressed, maxBytes, dictionary, batch, reader -> reader.readList(0));
+  }
+
+  static void readWriteRequest2(
+      byte[] compressed, int maxBytes, SeriesDictionary dictionary, WriteBatch batch) {
+    read(compressed, maxBytes, dictionary, batch, MessageReader::readRequest2);
   }
 
   static void readReadResponse(
       byte[] compressed, int maxBytes, SeriesDictionary dictionary, WriteBatch batch) {
-    read(compressed, 1, maxBytes, dictionary, batch);
+    read(compressed, maxBytes, dictionary, batch, reader -> reader.readList(1));
   }
 
   /** Returns the length of a message, which must be within a limit. */
@@ -100,13 +96,22 @@ public final class RemoteProtocol {
     }
   }
 
+  private interface Message {
+    void read(MessageReader reader) throws IOException;
+  }
+
   private static void read(
-      byte[] compressed, int depth, int maxBytes, SeriesDictionary dictionary, WriteBatch batch) {
+      byte[] compressed,
+      int maxBytes,
+      SeriesDictionary dictionary,
+      WriteBatch batch,
+      Message kind) {
+    batch.dictionary = dictionary;
     try {
       int length = decompressedBytes(compressed, maxBytes);
       byte[] message = batch.begin(length);
       Snappy.uncompress(compressed, 0, compressed.length, message, 0);
-      new Reader(message, length, maxBytes, dictionary, batch).readList(depth);
+      kind.read(new MessageReader(message, length, maxBytes, dictionary, batch));
     } catch (IOException e) {
       throw damaged(e);
     }
@@ -117,124 +122,9 @@ public final class RemoteProtocol {
         "the body is not a whole protobuf message in a Snappy block: " + cause.getMessage());
   }
 
-  private static ApiException tooLarge(int maxBytes) {
+  static ApiException tooLarge(int maxBytes) {
     return ApiException.tooLarge(
         "the decompressed body", maxBytes, "send less at once, or raise --max-decompressed");
-  }
-
-  private static final class Reader {
-    private final WriteBatch batch;
-    private final byte[] message;
-    private final CodedInputStream in;
-    private final int maxBytes;
-    private final SeriesDictionary dictionary;
-
-    Reader(
-        byte[] message, int length, int maxBytes, SeriesDictionary dictionary, WriteBatch batch) {
-      this.batch = batch;
-      this.message = message;
-      this.in = CodedInputStream.newInstance(message, 0, length);
-      this.maxBytes = maxBytes;
-      this.dictionary = dictionary;
-    }
-
-    /** Reads the series that lie under some levels of lists. */
-    void readList(int depth) throws IOException {
-      for (int tag; (tag = in.readTag()) != 0; ) {
-        if (tag != FIRST) {
-          skip(in, tag);
-          continue;
-        }
-        int outer = in.pushLimit(in.readRawVarint32());
-        if (depth == 0) {
-          readSeries();
-        } else {
-          readList(depth - 1);
-        }
-        in.popLimit(outer);
-      }
-    }
-
-    private void readSeries() throws IOException {
-      int labelsFrom = in.getTotalBytesRead();
-      int labelsTo = skipShortLabels();
-      int from = batch.size;
-      int histograms = 0;
-      for (int tag; (tag = nextTagOfSeries()) != 0; ) {
-        if (tag == SECOND) {
-          readSample();
-        } else {
-          skip(in, tag);
-          labelsTo = tag == FIRST ? in.getTotalBytesRead() : labelsTo;
-          histograms += tag == HISTOGRAM ? 1 : 0;
-        }
-      }
-      if (batch.size > from || histograms > 0) {
-        LabelEncoding previous = batch.runs == 0 ? null : batch.spellings[batch.runs - 1];
-        batch.endRun(dictionary.read(message, labelsFrom, labelsTo, previous), histograms);
-        checkSize();
-      }
-    }
-
-    /** Passes over the labels whose length takes one byte, and returns where they end. */
-    private int skipShortLabels() throws IOException {
-      int start = in.getTotalBytesRead();
-      int last = start + in.getBytesUntilLimit() - 2;
-      int at = start;
-      while (at <= last && message[at] == FIRST && message[at + 1] >= 0) {
-        at += 2 + message[at + 1];
-      }
-      in.skipRawBytes(at - start);
-      return at;
-    }
-
-    /**
-     * Reads the next tag, after any samples in the form that nearly all have: the tag, a length of
-     * 16, the value's tag and 8 bytes, the time's tag and 6 bytes of 7 bits each.
-     */
-    private int nextTagOfSeries() throws IOException {
-      int start = in.getTotalBytesRead();
-      int last = start + in.getBytesUntilLimit() - USUAL_SAMPLE_BYTES;
-      int at = start;
-      for (; at <= last; at += USUAL_SAMPLE_BYTES) {
-        long head = (long) WORDS.get(message, at);
-        long tail = (long) WORDS.get(message, at + 10);
-        if ((head & 0xff_ffff) != (SECOND | (16 << 8) | (VALUE << 16))
-            || (tail & 0x8080_8080_8080_ff00L) != (0x0080_8080_8080_0000L | (TIMESTAMP << 8))) {
-          break;
-        }
-        long time = 0;
-        for (int i = 7; i >= 2; i--) {
-          time = (time << 7) | ((tail >>> (8 * i)) & 0x7f);
-        }
-        batch.add(time, Double.longBitsToDouble((long) WORDS.get(message, at + 3)));
-      }
-      in.skipRawBytes(at - start);
-      return in.readTag();
-    }
-
-    private void readSample() throws IOException {
-      int outer = in.pushLimit(in.readRawVarint32());
-      long time = 0;
-      double value = 0;
-      for (int tag; (tag = in.readTag()) != 0; ) {
-        switch (tag) {
-          case VALUE -> value = in.readDouble();
-          case TIMESTAMP -> time = in.readInt64();
-          default -> skip(in, tag);
-        }
-      }
-      in.popLimit(outer);
-      batch.add(time, value);
-      checkSize();
-    }
-
-    /** Empty messages take two bytes each, and far more once they are read. */
-    private void checkSize() {
-      if (SAMPLE_BYTES * (batch.size + 3L * batch.runs) > maxBytes) {
-        throw tooLarge(maxBytes);
-      }
-    }
   }
 
   /** Returns the labels among some fields of a series. */
@@ -266,7 +156,7 @@ public final class RemoteProtocol {
     return labels;
   }
 
-  private static void skip(CodedInputStream in, int tag) throws IOException {
+  static void skip(CodedInputStream in, int tag) throws IOException {
     if (!in.skipField(tag)) {
       throw new InvalidProtocolBufferException("a group ends that never began");
     }
@@ -322,19 +212,22 @@ public final class RemoteProtocol {
     }
   }
 
-  /** Asks for the samples in an interval of the metrics whose names match a regular expression. */
-  public static byte[] readRequest(Interval interval, String metrics) {
-    Fields matcher =
-        out -> {
-          out.writeEnum(1, MATCHES_REGEX);
-          out.writeString(2, Labels.NAME);
-          out.writeString(3, metrics);
-        };
+  /** Asks for the samples in an interval of the series that pass some matchers. */
+  public static byte[] readRequest(Interval interval, List<LabelMatcher> matchers) {
     Fields query =
         out -> {
           out.writeInt64(1, interval.start() + 1);
           out.writeInt64(2, interval.end());
-          out.writeBytes(3, message(matcher));
+          for (LabelMatcher matcher : matchers) {
+            out.writeBytes(
+                3,
+                message(
+                    fields -> {
+                      fields.writeEnum(1, OPERATORS.indexOf(matcher.operator()));
+                      fields.writeString(2, matcher.name());
+                      fields.writeString(3, matcher.text());
+                    }));
+          }
         };
     return compressed(out -> out.writeBytes(1, message(query)));
   }

@@ -45,9 +45,9 @@ record Replicas(
   /** What becomes of a sample, and what is known after it. */
   record Verdict(boolean taken, Replicas next) {}
 
-  static Replicas after(long newest, int intervalMillis) {
+  static Replicas after(@Nullable String leader, long newest, int intervalMillis) {
     return new Replicas(
-        null, newest, NEVER, null, NEVER, intervalMillis, intervalMillis, NEVER, NEVER);
+        leader, newest, NEVER, null, NEVER, intervalMillis, intervalMillis, NEVER, NEVER);
   }
 
   /**

@@ -1,43 +1,52 @@
 package io.asap.server.ingest;
 
+import static org.assertj.core.api.Assertions.within;
+
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableSetMultimap;
+import com.google.common.collect.SetMultimap;
 import io.asap.rel.Subquery;
 import io.asap.rel.TimeRange;
+import io.asap.series.LabelMatcher;
 import io.asap.series.MetricTable;
+import io.asap.series.SeriesSelector;
 import io.asap.time.Interval;
 import io.asap.time.Span;
 import io.asap.workload.EventTable;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.TableScan;
 
-/**
- * The samples that a query reads.
- *
- * @param spans their times, relative to the evaluation
- * @param subquery whether one evaluation is many
- */
-public record SamplesRead(Set<String> metrics, Set<Span> spans, boolean subquery) {
+/** The samples that a query reads: for each selector, its times relative to the evaluation. */
+public record SamplesRead(SetMultimap<SeriesSelector, Span> spans) {
+  /** Some times of some series. */
+  public record Read(SeriesSelector selector, Interval times) {}
+
   public static SamplesRead of(RelNode rel) {
     Walk walk = new Walk();
-    walk.visit(rel, new Span(0, 0, null));
-    return new SamplesRead(
-        ImmutableSet.copyOf(walk.metrics), ImmutableSet.copyOf(walk.spans), walk.subquery);
+    walk.visit(rel, new Span(0, 0, null), Set.of());
+    return new SamplesRead(walk.spans.build());
   }
 
-  /** Returns the times that the evaluations from one time through another read. */
-  List<Interval> intervals(long first, long last) {
-    return spans.stream()
-        .map(span -> new Interval(span.resolve(first).start(), span.resolve(last).end()))
-        .toList();
+  /** Returns what the evaluations from one time through another read. */
+  public List<Read> between(long first, long last) {
+    List<Read> reads = new ArrayList<>(spans.size());
+    spans.forEach(
+        (selector, span) ->
+            reads.add(
+                new Read(
+                    selector,
+                    new Interval(span.resolve(first).start(), span.resolve(last).end()))));
+    return reads;
   }
 
-  /** Returns how far the sliding windows reach before the evaluation. */
-  long reachMillis() {
-    return spans.stream()
+  /** Returns how far the sliding windows of a selector reach before the evaluation. */
+  public long reachMillis(SeriesSelector selector) {
+    return spans.get(selector).stream()
         .filter(Span::slides)
         .mapToLong(span -> -span.startMillis())
         .max()
@@ -45,13 +54,12 @@ public record SamplesRead(Set<String> metrics, Set<Span> spans, boolean subquery
   }
 
   private static final class Walk {
-    private final Set<String> metrics = new HashSet<>();
-    private final Set<Span> spans = new HashSet<>();
-    private final Set<Map.Entry<RelNode, Span>> seen = new HashSet<>();
-    private boolean subquery;
+    private final ImmutableSetMultimap.Builder<SeriesSelector, Span> spans =
+        ImmutableSetMultimap.builder();
+    private final Set<List<Object>> seen = new HashSet<>();
 
-    void visit(RelNode rel, Span outer) {
-      if (!seen.add(Map.entry(rel, outer))) {
+    void visit(RelNode rel, Span outer, Set<LabelMatcher> matchers) {
+      if (!seen.add(List.of(rel, outer, matchers))) {
         return;
       }
       Span span = outer;
@@ -59,14 +67,16 @@ public record SamplesRead(Set<String> metrics, Set<Span> spans, boolean subquery
         span = within(outer, range.slice().span());
       } else if (rel instanceof Subquery steps) {
         span = within(outer, steps.span());
-        subquery = true;
       } else if (rel instanceof TableScan scan
           && EventTable.of(scan).orElse(null) instanceof MetricTable metric) {
-        metrics.add(metric.name());
-        spans.add(span);
+        spans.put(new SeriesSelector(metric.name(), matchers), span);
       }
+      Set<LabelMatcher> own =
+          rel instanceof Filter filter
+              ? ImmutableSet.copyOf(LabelMatcher.in(filter.getCondition()))
+              : Set.of();
       for (RelNode input : rel.getInputs()) {
-        visit(input, span);
+        visit(input, span, own);
       }
     }
 

@@ -10,6 +10,9 @@ final class SentSeries extends LabelEncoding {
   /** The runtime takes only later times. */
   static final long EARLIEST = -Span.FOREVER / 4;
 
+  /** The time of the newest sample before there is any. */
+  static final long BEGINNING = -2 * Span.FOREVER;
+
   final SeriesHandle handle;
 
   /** Whether it has a metric name, and no label that is nameless, repeated or not UTF-8. */
@@ -19,6 +22,15 @@ final class SentSeries extends LabelEncoding {
   boolean active;
 
   long newest = EARLIEST;
+
+  /** The value of that sample. */
+  double newestValue;
+
+  /** The address that wrote it first, or null if none has since the start. */
+  @Nullable String sender;
+
+  /** Null unless it is a counter that has lately gone down. */
+  @Nullable Zigzag zigzag;
 
   /** Null until a replica writes it. */
   @Nullable Replicas replicas;

@@ -12,6 +12,7 @@ import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public final class SeriesDictionary {
 
   private final Hasher128 hasher = Hashing.xxh3_128(new SecureRandom().nextLong());
   private final Interner<String> strings = Interners.newWeakInterner();
+  private final Set<String> exclusiveLabels;
   private final Labels externalLabels;
   private final @Nullable String replicaLabel;
 
@@ -40,9 +42,10 @@ public final class SeriesDictionary {
   private int seriesCount;
 
   /** Creates one that takes a sender's external labels and its replica label off each series. */
-  public SeriesDictionary(Labels externalLabels, @Nullable String replicaLabel) {
-    this.externalLabels = externalLabels;
-    this.replicaLabel = replicaLabel;
+  public SeriesDictionary(SenderLabels labels) {
+    this.externalLabels = labels.external();
+    this.replicaLabel = labels.replica();
+    this.exclusiveLabels = labels.exclusive();
   }
 
   /**
@@ -74,6 +77,9 @@ public final class SeriesDictionary {
     String replica = Objects.requireNonNullElse(labels.remove(replicaLabel), "");
     for (int i = 0; i < externalLabels.size(); i++) {
       labels.remove(externalLabels.name(i), externalLabels.value(i));
+    }
+    if (labels.keySet().removeAll(exclusiveLabels)) {
+      replica = LabelEncoding.FOREIGN;
     }
     Labels own = Labels.copyOf(labels);
     if (!valid || own.get(Labels.NAME) == null) {
@@ -120,7 +126,8 @@ public final class SeriesDictionary {
         return true;
       }
     }
-    return replicaLabel != null && labels.get(replicaLabel) != null;
+    return (replicaLabel != null && labels.get(replicaLabel) != null)
+        || exclusiveLabels.stream().anyMatch(labels::containsKey);
   }
 
   private @Nullable LabelEncoding find(long low, long high) {

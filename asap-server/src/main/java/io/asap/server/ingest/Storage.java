@@ -4,10 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Longs;
 import io.asap.engine.LiveWorkload;
+import io.asap.runtime.Checkpoint;
 import io.asap.store.DataFolder;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +29,13 @@ final class Storage {
   private final Journal journal = new Journal();
   private final Consumer<String> log;
   private final @Nullable DataFolder folder;
-  private long newest = Gaps.BEGINNING;
+  private LiveWorkload live;
+  private volatile long checkpointedAt = System.currentTimeMillis();
+
+  /** The records since a snapshot, while another runtime catches up from it. */
+  private @Nullable Queue<byte[]> tail;
+
+  private long newest = SentSeries.BEGINNING;
 
   /**
    * Restores the last checkpoint.
@@ -36,6 +49,7 @@ final class Storage {
       ObjLongConsumer<WriteBatch> replay,
       Consumer<String> log) {
     this.log = log;
+    this.live = live;
     Journal.Reader reader = new Journal.Reader(dictionary);
     WriteBatch batch = new WriteBatch();
     Consumer<byte[]> records =
@@ -57,22 +71,76 @@ final class Storage {
     return folder == null ? Optional.empty() : folder.loss();
   }
 
-  /** Must come before each change, as a failed write stops all others until this succeeds. */
-  void repair() {
-    if (folder != null && folder.repair()) {
+  /**
+   * Must come before each change, as a failed write stops all others until this succeeds.
+   *
+   * @return whether a checkpoint may have been written
+   */
+  boolean repair() {
+    boolean repaired = folder != null && folder.repair();
+    if (repaired) {
       journal.endEpoch();
     }
+    return repaired;
   }
 
   void append(WriteBatch batch, Journal.Times times) {
-    if (folder != null) {
+    if (folder != null || tail != null) {
       try {
-        folder.append(journal.encode(batch, times), times.newest());
+        byte[] record = journal.encode(batch, times);
+        if (folder != null) {
+          folder.append(record, times.newest());
+        }
+        if (tail != null) {
+          tail.add(record);
+        }
       } catch (RuntimeException | Error e) {
         journal.endEpoch();
         throw e;
       }
-      newest = times.newest();
+    }
+    newest = times.newest();
+  }
+
+  /**
+   * What the runtime held at one moment, and the records that have come since.
+   *
+   * @param restore puts it in a workload that has had no rows. It may run beside writes.
+   */
+  record Snapshot(Consumer<LiveWorkload> restore, Queue<byte[]> tail) {}
+
+  /** Takes a snapshot, whose tail grows until {@link #switchTo}. */
+  Snapshot snapshot() {
+    Map<String, ByteArrayOutputStream> parts = new HashMap<>();
+    live.write(
+        runtime -> {
+          Checkpoint.write(
+              runtime, part -> parts.computeIfAbsent(part, key -> new ByteArrayOutputStream()));
+          return runtime;
+        });
+    journal.endEpoch();
+    tail = new ConcurrentLinkedQueue<>();
+    return new Snapshot(
+        successor ->
+            successor.write(
+                runtime -> {
+                  Checkpoint.restore(
+                      runtime,
+                      part ->
+                          Optional.ofNullable(parts.get(part))
+                              .map(bytes -> new ByteArrayInputStream(bytes.toByteArray())));
+                  parts.clear();
+                  return runtime;
+                }),
+        tail);
+  }
+
+  /** Goes on with a workload that has caught up from a snapshot, or with the same one. */
+  void switchTo(LiveWorkload next) {
+    tail = null;
+    live = next;
+    if (folder != null) {
+      folder.switchTo(next);
     }
   }
 
@@ -92,6 +160,11 @@ final class Storage {
     }
   }
 
+  /** Returns when the last checkpoint was written, or else when the folder was opened. */
+  long checkpointedAt() {
+    return checkpointedAt;
+  }
+
   void checkpointIfDue() {
     if (folder != null && folder.isCheckpointDue()) {
       checkpoint(folder);
@@ -105,6 +178,7 @@ final class Storage {
       // The writers that wait for a sync then get one, even if the checkpoint fills the disk.
       open.sync();
       open.checkpoint();
+      checkpointedAt = System.currentTimeMillis();
     } catch (UncheckedIOException e) {
       // The log is still there, so the next start only takes longer.
       log.accept(requireNonNull(e.getMessage()));

@@ -1,6 +1,14 @@
 package io.asap.server.ingest;
 
+import io.asap.series.Labels;
+import io.asap.series.SeriesSelector;
+import io.asap.time.Interval;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The samples of one request, in runs that each belong to one series. It can be used again. */
 public final class WriteBatch {
@@ -19,15 +27,25 @@ public final class WriteBatch {
   /** For each run, the position after its last sample. */
   int[] ends = new int[FIRST_CAPACITY];
 
-  /** For each run, how many native histograms came with it. */
-  int[] histograms = new int[FIRST_CAPACITY];
-
   int runs;
+
+  final List<Histograms> histograms = new ArrayList<>(0);
+
+  /** Null if the samples are added to those held. */
+  @Nullable HistoryEdit edit;
+
+  /** The one that its series are from. */
+  @Nullable SeriesDictionary dictionary;
+
+  /** The native histograms of a series, of which only the times are read. */
+  record Histograms(LabelEncoding series, int count, Interval times) {}
 
   /** Empties the batch, and returns room for a decompressed request. */
   byte[] begin(int messageBytes) {
     size = 0;
     runs = 0;
+    histograms.clear();
+    edit = null;
     if (message.length < messageBytes) {
       message = new byte[messageBytes + Math.min(messageBytes / 4, 1 << 18)];
     }
@@ -49,14 +67,12 @@ public final class WriteBatch {
   }
 
   /** Gives the samples that were added since the last run to a series. */
-  void endRun(LabelEncoding spelling, int histogramCount) {
+  void endRun(LabelEncoding spelling) {
     if (runs == ends.length) {
       spellings = Arrays.copyOf(spellings, 2 * runs);
       ends = Arrays.copyOf(ends, 2 * runs);
-      histograms = Arrays.copyOf(histograms, 2 * runs);
     }
     spellings[runs] = spelling;
-    histograms[runs] = histogramCount;
     ends[runs++] = size;
   }
 
@@ -65,13 +81,51 @@ public final class WriteBatch {
     return run == 0 ? 0 : ends[run - 1];
   }
 
-  /** Returns the times after another, oldest first. */
-  long[] timesAfter(long time) {
-    return Arrays.stream(times, 0, size).filter(later -> later > time).sorted().toArray();
+  public int size() {
+    return size;
+  }
+
+  /** Leaves only the samples that pass a test, which is asked for those of each run in turn. */
+  void retain(Function<SentSeries, SampleTest> tests) {
+    int count = runs;
+    runs = 0;
+    size = 0;
+    for (int run = 0, from = 0; run < count; run++) {
+      SampleTest test = tests.apply(spellings[run].series());
+      int kept = size;
+      for (int to = ends[run]; from < to; from++) {
+        if (test.passes(times[from], values[from])) {
+          add(times[from], values[from]);
+        }
+      }
+      if (size > kept) {
+        endRun(spellings[run]);
+      }
+    }
+  }
+
+  interface SampleTest {
+    boolean passes(long time, double value);
+  }
+
+  /** Leaves only what a read has asked for. Some servers answer with more. */
+  public WriteBatch clip(SeriesSelector selector, Interval interval) {
+    Predicate<Labels> selected = selector.compile();
+    retain(
+        series -> {
+          boolean wanted = selected.test(series.labels());
+          long[] newest = {interval.start()};
+          return (time, value) -> {
+            boolean passes = wanted && time > newest[0] && time <= interval.end();
+            newest[0] = passes ? time : newest[0];
+            return passes;
+          };
+        });
+    return this;
   }
 
   /** Returns the newest time, or the smallest long if there is none. */
-  long newest() {
+  public long newest() {
     long newest = Long.MIN_VALUE;
     for (int i = 0; i < size; i++) {
       newest = Math.max(newest, times[i]);

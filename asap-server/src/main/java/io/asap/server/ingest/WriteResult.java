@@ -1,12 +1,12 @@
 package io.asap.server.ingest;
 
-import com.google.common.collect.Range;
 import io.asap.series.Labels;
 import io.asap.server.api.Meters;
 import io.asap.server.api.SampleOutcome;
+import io.asap.time.Interval;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -17,7 +17,8 @@ public final class WriteResult {
 
   private final int[] counts = new int[OUTCOMES.size()];
   private final Map<SampleOutcome, Labels> examples = new EnumMap<>(SampleOutcome.class);
-  private final LongSummaryStatistics lostTimes = new LongSummaryStatistics();
+  final List<Losses.Loss> losses = new ArrayList<>(0);
+  final List<Losses.Loss> histograms = new ArrayList<>(0);
 
   @SuppressWarnings("EnumOrdinal") // It runs for every sample.
   void add(SampleOutcome outcome, int count, SentSeries series) {
@@ -33,16 +34,19 @@ public final class WriteResult {
     return counts[OUTCOMES.indexOf(outcome)];
   }
 
-  /** Notes that a sample may have been refused which the upstream has. */
-  void lose(long time) {
-    lostTimes.accept(time);
+  /** Returns how many samples the sender need not send again, and are no fault of its own. */
+  public int accepted() {
+    return OUTCOMES.stream().filter(outcome -> outcome.fault == null).mapToInt(this::count).sum();
   }
 
-  /** Returns the times from the oldest through the newest sample that may have been lost. */
-  Optional<Range<Long>> lost() {
-    return lostTimes.getCount() == 0
-        ? Optional.empty()
-        : Optional.of(Range.closed(lostTimes.getMin(), lostTimes.getMax()));
+  /** Notes that what is held of a series may be wrong from one time through another. */
+  void lose(SentSeries series, long from, long through) {
+    Losses.Loss.add(
+        losses, new Losses.Loss(series.labels(), true, new Interval(from - 1, through)));
+  }
+
+  void addHistograms(SentSeries series, Interval times) {
+    Losses.Loss.add(histograms, new Losses.Loss(series.labels(), true, times).ofMetric());
   }
 
   void report(Meters meters) {

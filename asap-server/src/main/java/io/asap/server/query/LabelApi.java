@@ -12,16 +12,15 @@ import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Call;
+import io.asap.server.api.LabelsJson;
 import io.asap.server.api.Reply;
 import io.asap.server.upstream.Upstream;
 import io.asap.time.Interval;
 import io.asap.workload.InputException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -35,14 +34,14 @@ import org.jspecify.annotations.Nullable;
 /** The routes {@code series}, {@code labels} and {@code label/NAME/values}. */
 public final class LabelApi {
   private final Supplier<ObjectMapper> mapper = Suppliers.memoize(ObjectMapper::new);
-  private final LiveWorkload live;
+  private final Supplier<LiveWorkload> live;
   private final @Nullable Upstream upstream;
 
   private interface Writer<T> {
     void write(JsonGenerator json, T item) throws IOException;
   }
 
-  public LabelApi(LiveWorkload live, @Nullable Upstream upstream) {
+  public LabelApi(Supplier<LiveWorkload> live, @Nullable Upstream upstream) {
     this.live = live;
     this.upstream = upstream;
   }
@@ -51,7 +50,7 @@ public final class LabelApi {
     if (!call.parameters().containsKey("match[]")) {
       throw Call.invalid("match[]", "give at least one selector");
     }
-    return union(call, held(call), LabelApi::labels, Reply::writeLabels);
+    return union(call, held(call), LabelsJson::read, Reply::writeLabels);
   }
 
   public Reply names(Call call) {
@@ -77,8 +76,8 @@ public final class LabelApi {
     }
     Interval period = call.period();
     return selectors.isEmpty()
-        ? live.series(List.of(), period).stream()
-        : selectors.stream().flatMap(matchers -> live.series(matchers, period).stream());
+        ? live.get().series(List.of(), period).stream()
+        : selectors.stream().flatMap(matchers -> live.get().series(matchers, period).stream());
   }
 
   /** Replies with what is held and what the upstream has, in order. */
@@ -110,11 +109,5 @@ public final class LabelApi {
         },
         warnings,
         List.of());
-  }
-
-  private static Labels labels(JsonNode object) {
-    Map<String, String> labels = new HashMap<>();
-    object.properties().forEach(label -> labels.put(label.getKey(), label.getValue().asText()));
-    return Labels.copyOf(labels);
   }
 }

@@ -2,69 +2,61 @@ package io.asap.server.query;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asap.accuracy.Guarantee;
-import io.asap.engine.PreparedQuery;
-import io.asap.function.EvaluationException;
 import io.asap.promql.PromqlOptions;
 import io.asap.promql.ResultType;
-import io.asap.runtime.Membership;
 import io.asap.runtime.UnavailableException;
-import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.Steps;
-import io.asap.runtime.execution.QueryLimits;
-import io.asap.runtime.execution.RangeAnswer;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Call;
 import io.asap.server.api.Reply;
 import io.asap.server.api.ServerOptions;
-import io.asap.server.ingest.Completeness;
+import io.asap.server.audit.Auditor;
+import io.asap.server.ingest.Ingestion;
 import io.asap.server.ingest.Losses;
-import io.asap.server.upstream.Upstream;
-import io.asap.time.Durations;
+import io.asap.server.ingest.SamplesRead;
+import io.asap.server.observe.Traffic;
+import io.asap.server.upstream.Completeness;
+import io.asap.server.upstream.UpstreamWatch;
 import io.asap.workload.InputException;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
 
-/** The routes {@code query} and {@code query_range}. */
+/** The routes {@code query} and {@code query_range}, which choose the path of each request. */
 public final class QueryApi {
   /** Prometheus's own limit. */
   private static final long MAX_STEPS = 11_000;
 
-  /** How many answers may be in the making at once, as in Prometheus. */
-  private static final int CONCURRENCY = 20;
+  private final Supplier<Statements> statements;
+  private final Ingestion ingestion;
+  private final Traffic traffic;
+  private final Evaluator evaluator;
+  private final Fallback fallback;
+  private final @Nullable Beside beside;
 
-  private final Semaphore turns = new Semaphore(CONCURRENCY, true);
-  private final Statements statements;
-  private final ServerOptions.Limits limits;
-  private final Losses losses;
-  private final @Nullable Completeness completeness;
-  private final @Nullable Upstream upstream;
+  /** What a server has only beside an upstream. */
+  public record Beside(UpstreamWatch watch, Completeness completeness, Auditor auditor) {}
 
+  /** Creates one that answers from the statements of whichever plan runs. */
   public QueryApi(
-      Statements statements,
+      Supplier<Statements> statements,
+      Ingestion ingestion,
+      Traffic traffic,
       ServerOptions.Limits limits,
-      Losses losses,
-      @Nullable Completeness completeness,
-      @Nullable Upstream upstream) {
+      @Nullable Beside beside) {
     this.statements = statements;
-    this.limits = limits;
-    this.losses = losses;
-    this.completeness = completeness;
-    this.upstream = upstream;
+    this.ingestion = ingestion;
+    this.traffic = traffic;
+    this.evaluator = new Evaluator(limits);
+    this.fallback = new Fallback(beside == null ? null : beside.watch);
+    this.beside = beside;
   }
 
   public Reply instant(Call call) {
     long time = call.time("time", System.currentTimeMillis());
-    return answer(call, new PromqlOptions.Range(time, time, 1), false);
+    return answer(call, new PromqlOptions.Range(time, time, 0));
   }
 
   public Reply range(Call call) {
@@ -76,110 +68,182 @@ public final class QueryApi {
     } else if ((end - start) / step > MAX_STEPS) {
       throw Call.invalid("step", "a series may have 11,000 points; give a longer step");
     }
-    return answer(call, new PromqlOptions.Range(start, end, step), true);
+    return answer(call, new PromqlOptions.Range(start, end, step));
   }
 
-  private Reply answer(Call call, PromqlOptions.Range times, boolean ranged) {
+  /** Answers at some times, whose step is 0 for an instant query. */
+  private Reply answer(Call call, PromqlOptions.Range times) {
     long startNanos = System.nanoTime();
-    Statements.Statement statement;
+    Request request;
     try {
-      statement =
-          statements.get(
-              call.text("query"),
-              call.millis("lookback_delta", PromqlOptions.DEFAULT.lookbackMillis()),
-              ranged ? times : null);
+      request = new Request(call, times);
     } catch (InputException e) {
-      return passOn(call, Call.invalid("query", requireNonNull(e.getMessage())));
-    }
-    ResultType type = statement.type;
-    if (ranged && (type == ResultType.MATRIX || type == ResultType.STRING)) {
-      throw Call.invalid(
-          "query", "a range query needs a scalar or an instant vector, not " + type.phrase());
-    }
-    if (completeness != null
-        && !completeness.covers(statement.footprint, times.startMillis(), times.endMillis())) {
-      return passOn(
-          call, ApiException.unanswerable("the query reads times that have not all been ingested"));
+      return fallback.pass(call, Call.invalid("query", requireNonNull(e.getMessage())));
     }
     try {
-      return evaluate(
-          call,
-          statement,
+      return beside == null ? request.alone() : request.beside(beside);
+    } finally {
+      request.observe(System.nanoTime() - startNanos);
+    }
+  }
+
+  private final class Request {
+    final Call call;
+    final PromqlOptions.Range times;
+    final Steps steps;
+    final Statements running;
+    final PromqlOptions options;
+    final Statements.Statement statement;
+    final List<SamplesRead.Read> reads;
+
+    /** Whether it reads what the plan does not hold. */
+    boolean unserved;
+
+    Request(Call call, PromqlOptions.Range times) {
+      this.running = statements.get();
+      boolean ranged = times.stepMillis() > 0;
+      this.call = call;
+      this.times = times;
+      this.options = running.options();
+      this.statement =
+          running.get(
+              call.text("query"),
+              call.millis("lookback_delta", options.lookbackMillis()),
+              ranged ? times : null);
+      if (ranged && (statement.type == ResultType.MATRIX || statement.type == ResultType.STRING)) {
+        throw Call.invalid(
+            "query",
+            "a range query needs a scalar or an instant vector, not " + statement.type.phrase());
+      }
+      this.steps =
           ranged
               ? Steps.between(times.startMillis(), times.endMillis(), times.stepMillis())
-              : Steps.at(times.startMillis()),
-          startNanos);
-    } catch (UnavailableException e) {
-      return passOn(call, ApiException.unanswerable(requireNonNull(e.getMessage())));
-    } catch (EvaluationException e) {
-      throw ApiException.unanswerable(requireNonNull(e.getMessage()));
+              : Steps.at(times.startMillis());
+      this.reads = statement.samples.between(steps.first(), steps.last());
     }
-  }
 
-  private Reply passOn(Call call, ApiException reason) {
-    if (upstream == null) {
-      throw reason;
-    }
-    try {
-      return upstream.pass(call);
-    } catch (ApiException e) {
-      throw new ApiException(e.status, e.type, reason.getMessage() + "; and " + e.getMessage());
-    }
-  }
-
-  private Reply evaluate(Call call, Statements.Statement statement, Steps steps, long startNanos) {
-    long millis = Math.min(limits.queryMillis(), call.millis("timeout", Long.MAX_VALUE));
-    long deadline = startNanos + TimeUnit.MILLISECONDS.toNanos(millis);
-    try {
-      if (!turns.tryAcquire(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-        throw new CancellationException();
+    Reply alone() {
+      refuseHistograms();
+      boolean lost = false;
+      for (SamplesRead.Read read : reads) {
+        lost |= ingestion.losses().touch(read);
       }
+      return evaluate(lost ? List.of(Losses.WARNING) : List.of(), true).reply();
+    }
+
+    Reply beside(Beside upstream) {
+      Completeness completeness = upstream.completeness;
+      boolean holdsMore = completeness.holdsMore(reads);
+      Object template = statement.query.identity().structure();
       try {
-        // An operand may have a row for each series, however few points the answer has.
-        QueryLimits bounds =
-            new QueryLimits(Math.max(limits.points(), limits.series()), OptionalLong.of(deadline));
-        return reply(call, statement, statement.query.evaluate(steps, bounds));
-      } finally {
-        turns.release();
-        statement.weigh();
+        Optional<String> objection = upstream.auditor.objection(template);
+        if (objection.isPresent()) {
+          throw ApiException.unanswerable(objection.get());
+        }
+        // Where the upstream has less history, waiting is better than its answer.
+        Reply reply = checked(upstream, holdsMore).reply();
+        if (call.text("limit").isEmpty() && statement.type != ResultType.STRING) {
+          upstream.auditor.offer(() -> question(upstream, template));
+        }
+        return reply;
+      } catch (ApiException e) {
+        boolean passes = e.status == HttpStatus.SERVICE_UNAVAILABLE_503;
+        if (e.status == HttpStatus.BAD_REQUEST_400
+            || e.type.equals("timeout")
+            || (passes && holdsMore)) {
+          throw e;
+        }
+        return fallback.pass(call, e, holdsMore);
+      } catch (OutOfMemoryError e) {
+        return fallback.pass(call, ApiException.unavailable("memory is short"), holdsMore);
       }
-    } catch (CancellationException e) {
-      throw ApiException.timeout(
-          "the query took over "
-              + Durations.format(millis)
-              + "; ask for less, or raise its timeout");
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw ApiException.unavailable("the server is stopping");
+    }
+
+    /** Answers if that gives the upstream's answer, and else throws why it would not. */
+    private Auditor.OwnAnswer checked(Beside upstream, boolean waits) {
+      if (!upstream.watch.settings().meaning(options).equals(options)) {
+        throw ApiException.unavailable("the plan is being fitted to the upstream's settings");
+      }
+      Completeness.Lack lack = upstream.completeness.lack(reads, false).orElse(null);
+      if (!running.equals(statements.get())) {
+        // What has just been fetched is in the plan that took over meanwhile.
+        return new Request(call, times).checked(upstream, waits);
+      }
+      refuseHistograms();
+      if (lack != null) {
+        unserved = lack.cause() == Completeness.Cause.UNPLANNED;
+        throw lack.cause() == Completeness.Cause.PENDING
+            ? ApiException.unavailable(lack.reason())
+            : ApiException.unanswerable(lack.reason());
+      }
+      return evaluate(upstream.completeness.warnings(reads), waits);
+    }
+
+    private Auditor.Question question(Beside upstream, Object template) {
+      Call timed =
+          times.stepMillis() > 0 || !call.text("time").isEmpty()
+              ? call
+              : Call.of(
+                  call.route(), true, "time=" + Call.seconds(steps.first()) + "&" + call.form());
+      return questionOf(timed, times, template, reads, upstream);
+    }
+
+    private void refuseHistograms() {
+      for (SamplesRead.Read read : reads) {
+        if (ingestion.losses().touchHistograms(read)) {
+          throw ApiException.unanswerable(
+              read.selector() + " has native histograms, which only an upstream can compute");
+        }
+      }
+    }
+
+    private Auditor.OwnAnswer evaluate(List<String> warnings, boolean waits) {
+      try {
+        return evaluator.evaluate(call, statement, steps, warnings, waits);
+      } catch (UnavailableException e) {
+        unserved = true;
+        throw ApiException.unanswerable(requireNonNull(e.getMessage()));
+      }
+    }
+
+    void observe(long nanos) {
+      if (statement.isPlannable) {
+        Traffic.Request seen =
+            new Traffic.Request(
+                call.text("query"),
+                statement.query.identity(),
+                times.startMillis(),
+                times.endMillis(),
+                times.stepMillis(),
+                ingestion.newest());
+        traffic.observe(seen, service(seen), nanos);
+      }
+    }
+
+    private Traffic.Service service(Traffic.Request seen) {
+      if (!unserved) {
+        return statement.declaredSchedules.isEmpty()
+            ? Traffic.Service.UNDECLARED
+            : Traffic.Service.DECLARED;
+      }
+      // A query of the files may be waiting for its history, which no other plan would bring.
+      return statement.declaredSchedules.stream()
+              .anyMatch(
+                  schedule ->
+                      schedule.anyTime() && schedule.historyMillis() >= seen.historyMillis())
+          ? Traffic.Service.DECLARED
+          : Traffic.Service.UNSERVED;
     }
   }
 
-  private Reply reply(Call call, Statements.Statement statement, PreparedQuery.Range result) {
-    RangeAnswer answer = result.answer();
-    Batch batch = answer.batch();
-    if ((long) batch.size * batch.steps > limits.points() && batch.count() > limits.points()) {
-      throw ApiException.unanswerable(
-          "the answer has over "
-              + limits.points()
-              + " points; ask for fewer, or raise --max-points");
-    }
-    Set<String> warnings = new LinkedHashSet<>(answer.reads().warnings());
-    if (losses.touch(statement.footprint, answer.steps().first(), answer.steps().last())) {
-      warnings.add(Losses.WARNING);
-    }
-    int limit =
-        call.limited(Collections.nCopies(ResultWriter.seriesIn(statement.type, batch), 0), warnings)
-            .size();
-    List<String> infos = new ArrayList<>();
-    for (Guarantee guarantee : result.guarantees()) {
-      if (!guarantee.isExact()) {
-        infos.add("approximate answer: " + guarantee);
-      }
-    }
-    if (answer.reads().membership() == Membership.UNCERTIFIED) {
-      infos.add("a series that was left out of the top may weigh as much as one that is in it");
-    }
-    byte[] body = statement.writer.write(statement.type, answer, limit, warnings, infos);
-    return new Reply(HttpStatus.OK_200, Reply.JSON, body, result.path().toString());
+  /** It is answered again by whichever plan runs by then, and keeps no earlier one alive. */
+  private Auditor.Question questionOf(
+      Call call,
+      PromqlOptions.Range times,
+      Object template,
+      List<SamplesRead.Read> reads,
+      Beside upstream) {
+    return new Auditor.Question(
+        call, template, reads, () -> new Request(call, times).checked(upstream, false));
   }
 }

@@ -1,9 +1,12 @@
 package io.asap.server.query;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.primitives.Ints;
 import io.asap.accuracy.Target;
+import io.asap.engine.Engine;
 import io.asap.engine.LiveWorkload;
 import io.asap.engine.PreparedQuery;
 import io.asap.plan.PlannedQuery;
@@ -12,8 +15,13 @@ import io.asap.promql.PromqlFrontend;
 import io.asap.promql.PromqlOptions;
 import io.asap.promql.ResultType;
 import io.asap.server.ingest.SamplesRead;
+import io.asap.time.Schedule;
+import io.asap.time.Span;
 import io.asap.workload.InputException;
+import io.asap.workload.Query;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +44,11 @@ public final class Statements {
 
   private final LiveWorkload live;
   private final Target defaultTarget;
+  private final PromqlOptions options;
+
+  /** The names of the queries that the files have. */
+  private final Set<String> declared;
+
   private final Cache<Key, Statement> cache =
       Caffeine.newBuilder()
           .maximumWeight(Math.min(MOST_BYTES, Runtime.getRuntime().maxMemory() / 8))
@@ -49,9 +62,16 @@ public final class Statements {
   /** A query that is ready to be evaluated. */
   final class Statement {
     final ResultType type;
-    final SamplesRead footprint;
+    final SamplesRead samples;
     final PreparedQuery query;
     final ResultWriter writer = new ResultWriter();
+
+    /** The schedules of the files' queries that it is a binding or a view of. */
+    final List<Schedule> declaredSchedules;
+
+    /** Whether a plan could serve it again and again. */
+    final boolean isPlannable;
+
     private final Key key;
     private final boolean readsRange;
     private volatile long weighedBytes;
@@ -60,9 +80,19 @@ public final class Statements {
       LoweredPromql lowered = new PromqlFrontend(key.options).translate(key.text);
       this.key = key;
       this.type = lowered.type();
-      this.footprint = SamplesRead.of(lowered.rel());
+      this.samples = SamplesRead.of(lowered.rel());
       this.query = live.prepareAsPlanned(lowered.rel(), defaultTarget);
       this.readsRange = RANGE_FUNCTION.matcher(key.text).find();
+      this.declaredSchedules =
+          query.identity().planned().stream()
+              .filter(planned -> declared.contains(planned.name()))
+              .map(Query::schedule)
+              .toList();
+      this.isPlannable =
+          !readsRange
+              && key.options.equals(options)
+              && !samples.spans().isEmpty()
+              && samples.spans().values().stream().allMatch(Span::slides);
       this.weighedBytes = bytes();
     }
 
@@ -83,9 +113,16 @@ public final class Statements {
     }
   }
 
-  public Statements(LiveWorkload live, Target defaultTarget) {
+  public Statements(LiveWorkload live, Engine files) {
     this.live = live;
-    this.defaultTarget = defaultTarget;
+    this.defaultTarget = files.defaultTarget();
+    this.options = files.promqlOptions();
+    this.declared = files.workload().queries().stream().map(Query::name).collect(toImmutableSet());
+  }
+
+  /** Returns the meaning that the plan gives to PromQL. */
+  public PromqlOptions options() {
+    return options;
   }
 
   /**
@@ -94,7 +131,7 @@ public final class Statements {
    * @throws InputException if it is invalid or not supported
    */
   Statement get(String text, long lookbackMillis, PromqlOptions.@Nullable Range range) {
-    Key key = new Key(text, PromqlOptions.DEFAULT.withLookbackMillis(lookbackMillis));
+    Key key = new Key(text, options.withLookbackMillis(lookbackMillis));
     Statement known = cache.getIfPresent(key);
     if (range != null && (known == null ? RANGE_FUNCTION.matcher(text).find() : known.readsRange)) {
       key =
@@ -114,7 +151,7 @@ public final class Statements {
   public void preparePlanned() {
     for (PlannedQuery planned : live.plan().queries()) {
       try {
-        get(planned.query().text(), PromqlOptions.DEFAULT.lookbackMillis(), null);
+        get(planned.query().text(), options.lookbackMillis(), null);
       } catch (InputException e) {
         // It is SQL, which this API does not serve.
       }

@@ -1,21 +1,30 @@
 package io.asap.server.upstream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.CharMatcher;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.asap.input.ServerAccess;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Call;
+import io.asap.server.api.Meters;
 import io.asap.server.api.Reply;
 import io.asap.server.api.ServerOptions;
 import io.asap.server.ingest.RemoteProtocol;
 import io.asap.time.Durations;
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
-import java.util.Base64;
+import io.asap.workload.InputException;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.eclipse.jetty.client.BytesRequestContent;
 import org.eclipse.jetty.client.CompletableResponseListener;
 import org.eclipse.jetty.client.ContentResponse;
@@ -24,55 +33,128 @@ import org.eclipse.jetty.client.Request;
 import org.eclipse.jetty.client.StringRequestContent;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpMethod;
-import org.jspecify.annotations.Nullable;
+import org.eclipse.jetty.http.HttpStatus;
 
 /** The Prometheus that has the history. No header of a client is passed on to it. */
 public final class Upstream {
-  static final String PATH = "upstream";
-
   /** Well below the server's threads, so that a slow upstream cannot take them all. */
   private static final int MAX_CALLS = 64;
 
-  private final Semaphore calls = new Semaphore(MAX_CALLS);
-  private final HttpClient client;
-  private final String base;
-  private final @Nullable String authorization;
-  private final ServerOptions.Limits limits;
+  /** What is asked about the upstream itself is cheap, and a start waits for it. */
+  private static final long PROBE_MILLIS = 5000;
 
-  public Upstream(URI uri, HttpClient client, ServerOptions.Limits limits) {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final Semaphore calls = new Semaphore(MAX_CALLS);
+  private final AtomicBoolean failing = new AtomicBoolean();
+  private final ServerAccess server;
+  private final HttpClient client;
+  private final ServerOptions.Limits limits;
+  private final Meters meters;
+  private final Consumer<String> log;
+
+  /** Why a request is sent. */
+  public enum Purpose {
+    PASS,
+    READ,
+    AUDIT,
+    PROBE;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  public Upstream(
+      ServerAccess server,
+      HttpClient client,
+      ServerOptions.Limits limits,
+      Meters meters,
+      Consumer<String> log) {
+    this.server = server;
     this.client = client;
     this.limits = limits;
-    String authority = uri.getRawAuthority();
-    this.base =
-        uri.getScheme()
-            + "://"
-            + authority.substring(authority.lastIndexOf('@') + 1)
-            + CharMatcher.is('/').trimTrailingFrom(uri.getRawPath());
-    String user = uri.getUserInfo();
-    this.authorization =
-        user == null
-            ? null
-            : "Basic " + Base64.getEncoder().encodeToString(user.getBytes(StandardCharsets.UTF_8));
+    this.meters = meters;
+    this.log = log;
     client.setFollowRedirects(false);
-    client.setIdleTimeout(limits.queryMillis() + 1000);
+    client.setIdleTimeout(Math.max(limits.queryMillis(), PROBE_MILLIS) + 1000);
+    meters.gauge(
+        "asap_upstream_up",
+        "Whether the upstream answered last time.",
+        () -> failing.get() ? 0 : 1);
+  }
+
+  public ServerAccess server() {
+    return server;
   }
 
   /** Returns the upstream's own reply to a call, whatever its status. */
   public Reply pass(Call call) {
-    Request request = client.newRequest(base + call.route());
+    return ask(call, Purpose.PASS).with(Reply.PATH, "upstream");
+  }
+
+  public Reply ask(Call call, Purpose purpose) {
+    Request request = client.newRequest(server + call.route());
     if (call.posted()) {
       request.method(HttpMethod.POST).body(new StringRequestContent(Call.FORM, call.form()));
     } else {
       call.parameters().forEach(request::param);
     }
-    long millis = Math.min(limits.queryMillis(), call.millis("timeout", Long.MAX_VALUE));
-    return send(request, millis).withPath(PATH);
+    long millis = purpose == Purpose.PROBE ? PROBE_MILLIS : limits.queryMillis();
+    return send(request, purpose, Math.min(millis, call.millis("timeout", Long.MAX_VALUE)));
+  }
+
+  /** Returns the data of a route that tells of the upstream, or nothing if it has no such route. */
+  Optional<JsonNode> probe(String route, String... parameters) {
+    Reply reply = ask(Call.to(route, false, parameters), Purpose.PROBE);
+    if (HttpStatus.isServerError(reply.status())
+        && reply.status() != HttpStatus.NOT_IMPLEMENTED_501) {
+      throw failure(reply);
+    }
+    return reply.status() == HttpStatus.OK_200
+        ? parse(reply).map(json -> json.get("data"))
+        : Optional.empty();
+  }
+
+  /** Returns the series of the whole answer to a query. */
+  JsonNode query(String route, String... parameters) {
+    Reply reply = ask(Call.to(route, true, parameters), Purpose.READ);
+    JsonNode json = parse(reply).orElse(MissingNode.getInstance());
+    if (reply.status() != HttpStatus.OK_200 || !json.at("/data/result").isArray()) {
+      throw failure(reply);
+    } else if (!json.path("warnings").isEmpty() || json.path("isPartial").asBoolean()) {
+      // Thanos and VictoriaMetrics answer like this when one of their stores is down.
+      throw ApiException.unavailable(
+          "the upstream's answer may be partial: %.200s".formatted(json.path("warnings")));
+    }
+    return json.at("/data/result");
+  }
+
+  private static Optional<JsonNode> parse(Reply reply) {
+    try {
+      return Optional.of(JSON.readTree(reply.body()));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** A limit on what one request may read shows as 400 or 422. */
+  ApiException failure(Reply reply) {
+    String message =
+        "the upstream %s answers with status %d: %.200s"
+            .formatted(server, reply.status(), new String(reply.body(), UTF_8).strip());
+    return switch (reply.status()) {
+      case HttpStatus.BAD_REQUEST_400, HttpStatus.UNPROCESSABLE_ENTITY_422 ->
+          new ApiException(HttpStatus.PAYLOAD_TOO_LARGE_413, "bad_data", message);
+      default -> ApiException.unavailable(message);
+    };
   }
 
   Reply read(byte[] readRequest) {
     return send(
         client
-            .newRequest(base + "/api/v1/read")
+            .newRequest(server + "/api/v1/read")
             .method(HttpMethod.POST)
             .headers(
                 headers ->
@@ -80,39 +162,71 @@ public final class Upstream {
                         .put(HttpHeader.CONTENT_ENCODING, RemoteProtocol.ENCODING)
                         .put("X-Prometheus-Remote-Read-Version", "0.1.0"))
             .body(new BytesRequestContent(RemoteProtocol.CONTENT_TYPE, readRequest)),
+        Purpose.READ,
         limits.queryMillis());
   }
 
-  private Reply send(Request request, long millis) {
+  private Reply send(Request request, Purpose purpose, long millis) {
     if (!calls.tryAcquire()) {
-      throw ApiException.unavailable("too many requests wait for the upstream " + base);
+      throw ApiException.unavailable("too many requests wait for the upstream " + server);
     }
+    meters.upstreamRequests.labelValues(purpose.toString()).inc();
     try {
-      if (authorization != null) {
-        request.headers(headers -> headers.put(HttpHeader.AUTHORIZATION, authorization));
-      }
+      request.headers(headers -> server.headers().forEach(headers::put));
       request.timeout(millis, TimeUnit.MILLISECONDS);
       ContentResponse response =
           new CompletableResponseListener(request, limits.decompressedBytes()).send().get();
-      String type = response.getHeaders().get(HttpHeader.CONTENT_TYPE);
-      return new Reply(
-          response.getStatus(), type == null ? Reply.JSON : type, response.getContent(), null);
+      return replyOf(response, purpose);
+    } catch (InputException e) {
+      throw fail(purpose, "cannot be asked: " + e.getMessage());
     } catch (ExecutionException e) {
       Throwable cause = requireNonNull(e.getCause());
       if (cause instanceof TimeoutException) {
+        meters.upstreamErrors.labelValues(purpose.toString()).inc();
         throw ApiException.timeout(
-            "the upstream " + base + " gave no answer in " + Durations.format(millis));
+            "the upstream " + server + " gave no answer in " + Durations.format(millis));
       } else if (cause instanceof IllegalArgumentException) {
-        throw ApiException.unanswerable(
+        throw new ApiException(
+            purpose == Purpose.READ
+                ? HttpStatus.PAYLOAD_TOO_LARGE_413
+                : HttpStatus.UNPROCESSABLE_ENTITY_422,
+            "execution",
             "the upstream's answer is too large; ask for less, or raise --max-decompressed");
       }
-      throw ApiException.unavailable(
-          "the upstream %s cannot be reached: %.100s".formatted(base, cause.getMessage()));
+      throw fail(purpose, "is down: %.100s".formatted(cause.getMessage()));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw ApiException.unavailable("the server is stopping");
     } finally {
       calls.release();
     }
+  }
+
+  private Reply replyOf(ContentResponse response, Purpose purpose) {
+    int status = response.getStatus();
+    if (status == HttpStatus.UNAUTHORIZED_401
+        || (status == HttpStatus.FORBIDDEN_403 && purpose == Purpose.PASS)) {
+      throw fail(purpose, "refuses: " + ServerAccess.adviceOnDenial(status));
+    } else if (HttpStatus.isServerError(status)) {
+      meters.upstreamErrors.labelValues(purpose.toString()).inc();
+    } else if (failing.compareAndSet(true, false)) {
+      log.accept("the upstream " + server + " answers again");
+    }
+    String type = response.getHeaders().get(HttpHeader.CONTENT_TYPE);
+    return new Reply(status, type == null ? Reply.JSON : type, response.getContent(), Map.of());
+  }
+
+  private ApiException fail(Purpose purpose, String what) {
+    String message = "the upstream " + server + " " + what;
+    meters.upstreamErrors.labelValues(purpose.toString()).inc();
+    if (client.isRunning() && failing.compareAndSet(false, true)) {
+      log.accept(message);
+    }
+    return ApiException.unavailable(message);
+  }
+
+  /** Returns whether it could not be reached, or denied access, when it was last asked. */
+  boolean isFailing() {
+    return failing.get();
   }
 }

@@ -54,7 +54,7 @@ class HelpTest {
   @ParameterizedTest
   @CsvSource({
     "ver, verify",
-    "serve --ups, --upstream",
+    "serve --lis, --listen",
     "plan --objective la, latency",
     "plan --format h, html",
     "run --format c, csv",

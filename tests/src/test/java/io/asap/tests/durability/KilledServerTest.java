@@ -146,16 +146,25 @@ class KilledServerTest {
         // The request's series are applied one by one, and each asks where its samples start.
         Future<?> thrown =
             debugger.throwOutOfMemory("io.asap.server.ingest.WriteBatch", "start", SERIES / 2);
-        try {
-          assertThat(api.offer(batch(2)).status()).isEqualTo(503);
-        } catch (IOException e) {
-          // The server has closed its connections, to start again.
-        }
+        assertThat(api.offer(batch(2)).status()).isEqualTo(503);
         thrown.get();
       }
       Api.await("an answer", () -> api.query(COUNT, START + 3_600_000).status() == 200);
       assertRecovered(api);
       assertThat(server.messages()).contains("stopped half way by java.lang.OutOfMemoryError");
+    }
+  }
+
+  @Test
+  void aHangupReadsTheFilesAgain() throws Exception {
+    try (Server server = new Server(folder)) {
+      Api api = server.connect();
+      writeNext(api);
+      Files.writeString(folder.resolve("workload.yaml"), "queries: [{promql: up}]");
+      new ProcessBuilder("sh", "-c", "kill -HUP " + server.process.pid()).start().waitFor();
+      Api.await("the reload", () -> server.messages().contains("the plan has changed (reload)"));
+      assertThat(api.query("up", START).path()).isEqualTo("plan");
+      assertThat(batchesHeld(api)).isEqualTo(1);
     }
   }
 

@@ -8,6 +8,7 @@ import io.asap.cost.SourceStatistics;
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
 import io.asap.importer.ServerStatistics;
+import io.asap.input.ServerAccess;
 import io.asap.workload.InputException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -90,7 +91,7 @@ class ServerStatisticsTest extends ImporterFixture {
     Engine engine =
         load(
             "{queries: [{promql: x + y + z}], statistics: {z: {series: 3}}}",
-            Defaults.NONE.withStatisticsFrom(url + "/"));
+            Defaults.NONE.withStatisticsFrom(ServerAccess.of(url + "/")));
     assertThat(engine.statistics().of("x"))
         .isEqualTo(
             SourceStatistics.ofMetric(
@@ -122,7 +123,8 @@ class ServerStatisticsTest extends ImporterFixture {
   void givesUpOnAServerThatStallsOrIsGone() {
     server.createContext("/", exchange -> exchange.sendResponseHeaders(200, 100));
     String url = url("");
-    assertThatThrownBy(() -> new ServerStatistics(url, Duration.ofMillis(200)).of("x"))
+    assertThatThrownBy(
+            () -> new ServerStatistics(ServerAccess.of(url), Duration.ofMillis(200)).of("x"))
         .hasMessageContaining("no answer within 200ms");
     server.stop(0);
     assertFails(url, "cannot connect");
@@ -134,7 +136,7 @@ class ServerStatisticsTest extends ImporterFixture {
   }
 
   private static void assertFails(String url, String message) {
-    assertThatThrownBy(() -> new ServerStatistics(url).of("x"))
+    assertThatThrownBy(() -> new ServerStatistics(ServerAccess.of(url)).of("x"))
         .isInstanceOf(InputException.class)
         .hasMessageContaining(message)
         .hasMessageNotContaining("secret");

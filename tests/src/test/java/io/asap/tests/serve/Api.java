@@ -2,6 +2,7 @@ package io.asap.tests.serve;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -17,6 +18,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -29,7 +31,7 @@ public class Api {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   int port;
 
-  public record Result(int status, String body, String path) {
+  public record Result(int status, String body, String path, String reason) {
     JsonNode json() throws IOException {
       return JSON.readTree(body);
     }
@@ -42,6 +44,38 @@ public class Api {
     /** Returns a vector's values by their labels. */
     public Map<JsonNode, Double> vector() throws IOException {
       return Api.vector(data().get("result"));
+    }
+
+    /** Returns the values of a vector or a matrix, by their labels and times. */
+    Map<List<Object>, Double> points() throws IOException {
+      Map<List<Object>, Double> points = new HashMap<>();
+      for (JsonNode row : data().get("result")) {
+        for (JsonNode point : row.has("value") ? List.of(row.get("value")) : row.get("values")) {
+          points.put(
+              List.of(row.get("metric"), point.get(0).asDouble()),
+              Double.valueOf(point.get(1).asText().replace("Inf", "Infinity")));
+        }
+      }
+      return points;
+    }
+
+    Result assertSameAs(Result expected, String query) throws IOException {
+      Map<List<Object>, Double> points = points();
+      assertThat(points.keySet()).as("%s by %s", query, path).isEqualTo(expected.points().keySet());
+      expected
+          .points()
+          .forEach(
+              (point, value) ->
+                  assertThat(points.get(point))
+                      .as("%s by %s at %s", query, path, point)
+                      .isCloseTo(
+                          value,
+                          within(Double.isFinite(value) ? 1e-9 * (1 + Math.abs(value)) : 0)));
+      return this;
+    }
+
+    String warnings() throws IOException {
+      return json().path("warnings").toString();
     }
 
     double value() throws IOException {
@@ -100,14 +134,15 @@ public class Api {
     return new Result(
         response.statusCode(),
         response.body(),
-        response.headers().firstValue("X-Asap-Path").orElse(""));
+        response.headers().firstValue("X-Asap-Path").orElse(""),
+        response.headers().firstValue("X-Asap-Reason").orElse(""));
   }
 
   Result get(String route, String... parameters) throws Exception {
     return send(request(route + "?" + form(parameters)));
   }
 
-  Result post(String route, String... parameters) throws Exception {
+  public Result post(String route, String... parameters) throws Exception {
     return send(
         request(route)
             .header("Content-Type", "application/x-www-form-urlencoded")
@@ -154,7 +189,7 @@ public class Api {
     assertThat(result.status).as(result.body).isEqualTo(204);
   }
 
-  double metric(String series) throws Exception {
+  public double metric(String series) throws Exception {
     String line =
         get("/metrics")
             .body
@@ -166,7 +201,7 @@ public class Api {
   }
 
   void awaitBackfill() throws Exception {
-    await("the first write", () -> metric("asap_newest_sample_timestamp_seconds") > 0);
+    await("the first sample", () -> metric("asap_newest_sample_timestamp_seconds") > 0);
     await("the backfill", () -> metric("asap_backfill_pending_seconds") == 0);
   }
 }

@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import com.google.common.collect.ObjectArrays;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -90,8 +89,7 @@ class PeersTest {
     return server;
   }
 
-  private Process startPrometheus(Api prometheus, HttpServer exporter, int asapPort)
-      throws Exception {
+  private void startPrometheus(Api prometheus, HttpServer exporter, int asapPort) throws Exception {
     Path config =
         Files.writeString(
             folder.resolve("prometheus.yml"),
@@ -104,53 +102,27 @@ class PeersTest {
                 metadata_config: {send_interval: 1s}
             """
                 .formatted(exporter.getAddress().getPort(), asapPort));
-    Process process =
-        start(
-            "prometheus",
-            "--config.file=" + config,
-            "--storage.tsdb.path=" + folder.resolve("tsdb"),
-            "--storage.remote.flush-deadline=100ms",
-            "--web.listen-address=127.0.0.1:" + prometheus.port);
+    start(
+        "prometheus",
+        "--config.file=" + config,
+        "--storage.tsdb.path=" + folder.resolve("tsdb"),
+        "--storage.remote.flush-deadline=100ms",
+        "--web.listen-address=127.0.0.1:" + prometheus.port);
     Api.await("Prometheus", () -> prometheus.get("/-/ready").status() == 200);
-    return process;
   }
 
   @Test
-  void answersAsPrometheusDoesLiveAfterAnOutageAndAfterABackfill() throws Exception {
+  void withNoUpstreamItAnswersFromWhatPrometheusSends() throws Exception {
     HttpServer exporter = exporter();
     int port = Api.freePort();
     Api prometheus = new Api(Api.freePort());
     Object[] alone = {"--external-label", "site=eu"};
-    Object[] beside =
-        ObjectArrays.concat(alone, new Object[] {"--upstream", prometheus.url()}, Object.class);
-    Object[] durable =
-        ObjectArrays.concat(
-            beside, new Object[] {"--data-dir", folder.resolve("data")}, Object.class);
     try {
-      Process process;
       try (Served asap = new Served(port, folder, WORKLOAD, alone)) {
-        process = startPrometheus(prometheus, exporter, port);
+        startPrometheus(prometheus, exporter, port);
         Api.await("scrapes", () -> asap.metric("asap_samples_total{outcome=\"taken\"}") > 80);
         compare(asap, prometheus);
         assertThat(asap.metric("asap_refused_requests_total{code=\"400\"}")).isZero();
-      }
-      // What the first server took is lost, so this one must fetch it.
-      try (Served asap = new Served(port, folder, WORKLOAD, durable)) {
-        compare(asap, prometheus);
-        assertThat(asap.query("histogram_count(latency)", 0).path()).isEqualTo("upstream");
-      }
-      // Prometheus sends again what a server missed while it was down.
-      Thread.sleep(1000);
-      try (Served asap = new Served(port, folder, WORKLOAD, durable)) {
-        compare(asap, prometheus);
-      }
-      // It does not once it has been restarted itself.
-      Thread.sleep(1000);
-      process.destroy();
-      process.waitFor();
-      startPrometheus(prometheus, exporter, port);
-      try (Served asap = new Served(port, folder, WORKLOAD, durable)) {
-        compare(asap, prometheus);
       }
     } finally {
       exporter.stop(0);
@@ -162,7 +134,6 @@ class PeersTest {
     long time = (System.currentTimeMillis() / 1000 + 1) * 1000;
     Api.await(
         "writes", () -> 1000 * asap.metric("asap_newest_sample_timestamp_seconds") > time + 500);
-    asap.awaitBackfill();
     for (String query : Iterables.concat(EXACT, List.of(QUANTILE))) {
       Map<JsonNode, Double> expected = promtool(prometheus, query, time);
       Map<JsonNode, Double> actual = promtool(asap, query, time);

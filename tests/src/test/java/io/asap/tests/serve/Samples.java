@@ -1,6 +1,8 @@
 package io.asap.tests.serve;
 
+import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.UnknownFieldSet;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -8,9 +10,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.xerial.snappy.Snappy;
 
-/** Samples, encoded for remote write and remote read by protobuf's generic messages. */
+/** Samples, encoded for remote write by protobuf's generic messages. */
 public final class Samples {
   static final double STALE = Double.longBitsToDouble(0x7ff0000000000002L);
 
@@ -43,8 +46,64 @@ public final class Samples {
     return Snappy.compress(encode().toByteArray());
   }
 
-  byte[] readResponse() throws IOException {
-    return Snappy.compress(nested(1, encode().toByteString()).toByteArray());
+  /** Returns a request of remote write 2.0, whose labels are numbers in a table of symbols. */
+  byte[] writeRequest2() throws IOException {
+    List<String> symbols = new ArrayList<>(List.of(""));
+    UnknownFieldSet.Builder request = UnknownFieldSet.newBuilder();
+    for (Map.Entry<Map<String, String>, List<Sample>> entry : series.entrySet()) {
+      ByteString.Output references = ByteString.newOutput();
+      CodedOutputStream packed = CodedOutputStream.newInstance(references);
+      for (Map.Entry<String, String> label : entry.getKey().entrySet()) {
+        for (String text : List.of(label.getKey(), label.getValue())) {
+          if (!symbols.contains(text)) {
+            symbols.add(text);
+          }
+          packed.writeUInt32NoTag(symbols.indexOf(text));
+        }
+      }
+      packed.flush();
+      UnknownFieldSet.Builder one = nested(1, references.toByteString()).toBuilder();
+      entry.getValue().forEach(sample -> one.mergeLengthDelimitedField(2, encode(sample)));
+      request.mergeLengthDelimitedField(5, one.build().toByteString());
+    }
+    symbols.forEach(text -> request.mergeLengthDelimitedField(4, ByteString.copyFromUtf8(text)));
+    return Snappy.compress(request.build().toByteArray());
+  }
+
+  /** Returns a write request with one native histogram of a metric, with a count of 3. */
+  static byte[] histogram(String metric, long time) throws IOException {
+    UnknownFieldSet name =
+        nested(1, ByteString.copyFromUtf8("__name__")).toBuilder()
+            .mergeLengthDelimitedField(2, ByteString.copyFromUtf8(metric))
+            .build();
+    UnknownFieldSet histogram =
+        UnknownFieldSet.newBuilder()
+            .addField(1, UnknownFieldSet.Field.newBuilder().addVarint(3).build())
+            .addField(6, UnknownFieldSet.Field.newBuilder().addVarint(3).build())
+            .addField(15, UnknownFieldSet.Field.newBuilder().addVarint(time).build())
+            .build();
+    UnknownFieldSet one =
+        nested(1, name.toByteString()).toBuilder()
+            .mergeLengthDelimitedField(4, histogram.toByteString())
+            .build();
+    return Snappy.compress(nested(1, one.toByteString()).toByteArray());
+  }
+
+  Samples shifted(long millis) {
+    Samples later = new Samples();
+    series.forEach(
+        (labels, samples) ->
+            later.series.put(
+                labels,
+                samples.stream().map(it -> new Sample(it.time + millis, it.value)).toList()));
+    return later;
+  }
+
+  /** Returns those of the series that pass a test. */
+  Samples only(Predicate<Map<String, String>> wanted) {
+    Samples some = new Samples();
+    some.series.putAll(Maps.filterKeys(series, wanted::test));
+    return some;
   }
 
   private UnknownFieldSet encode() {

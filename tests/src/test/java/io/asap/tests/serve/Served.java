@@ -10,16 +10,18 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** {@code asap serve}, running in a thread of this process. */
+/** {@code asap serve}, running in a thread of this process. An empty workload is no file. */
 final class Served extends Api implements AutoCloseable {
   private static final Pattern ADDRESS = Pattern.compile("on http://127.0.0.1:(\\d+)\\n");
 
   private final ByteArrayOutputStream err = new ByteArrayOutputStream();
   private final Thread thread;
+  private final Path file;
 
   Served(Path folder, String workload, Object... options) throws Exception {
     this(0, folder, workload, options);
@@ -32,9 +34,11 @@ final class Served extends Api implements AutoCloseable {
   private Served(List<Object> options, int port, Path folder, String workload) throws Exception {
     super(port);
     Path file = Files.writeString(folder.resolve("workload.yaml"), workload);
+    this.file = file;
     List<String> args =
         Streams.concat(
-                Stream.of("serve", file, "--listen", "127.0.0.1:" + port),
+                Stream.of("serve", "--listen", "127.0.0.1:" + port),
+                workload.isEmpty() ? Stream.empty() : Stream.of(file),
                 options.stream(),
                 options.contains("--data-dir") ? Stream.empty() : Stream.of("--in-memory"))
             .map(Object::toString)
@@ -45,6 +49,21 @@ final class Served extends Api implements AutoCloseable {
     Matcher address = ADDRESS.matcher(messages());
     assertThat(address.find()).as(messages()).isTrue();
     this.port = Integer.parseInt(address.group(1));
+  }
+
+  /** Changes its workload file, and has that read again. */
+  Result reload(String workload) throws Exception {
+    Files.writeString(file, workload);
+    return post("/-/reload");
+  }
+
+  /** Waits for something, and shows the server's log if that does not come. */
+  void awaitLogged(String what, Callable<Boolean> condition) throws Exception {
+    try {
+      await(what, condition);
+    } catch (AssertionError e) {
+      throw new AssertionError(e.getMessage() + "\n" + messages(), e);
+    }
   }
 
   String messages() {

@@ -139,8 +139,8 @@ class WritesTest {
       HttpRequest.BodyPublisher chunked =
           HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(new byte[5000]));
       assertThat(asap.send(asap.writing(good).POST(chunked)).status()).isEqualTo(413);
-      String version2 = "application/x-protobuf;proto=io.prometheus.write.v2.Request";
-      assertThat(asap.send(asap.writing(good).setHeader("Content-Type", version2)).status())
+      String version3 = "application/x-protobuf;proto=io.prometheus.write.v3.Request";
+      assertThat(asap.send(asap.writing(good).setHeader("Content-Type", version3)).status())
           .isEqualTo(415);
       assertThat(asap.get("/api/v1/write").status()).isEqualTo(405);
       try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), asap.port)) {
