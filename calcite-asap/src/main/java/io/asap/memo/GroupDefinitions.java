@@ -37,9 +37,14 @@ final class GroupDefinitions implements Members.Definitions {
     passes.putIfAbsent(member, pass);
   }
 
+  /**
+   * A later pass's member defines no group that had one, so only a merge of sets changes a choice.
+   */
   void endPass() {
     pass++;
-    chosen.clear();
+    if (chosen.keySet().stream().anyMatch(group -> !current.apply(group).equals(group))) {
+      chosen.clear();
+    }
   }
 
   @Override

@@ -64,6 +64,7 @@ public final class VolcanoMemo {
   private final IdentityHashMap<RelNode, List<String>> rules = new IdentityHashMap<>();
   private final List<Map.Entry<RelSubset, Pruned>> pruned = new ArrayList<>();
   private @Nullable Memo view;
+  private boolean changed;
 
   /** Normalises and registers every query. */
   public VolcanoMemo(Workload workload) {
@@ -171,7 +172,10 @@ public final class VolcanoMemo {
     try {
       return match(view(), pass, isUsers);
     } finally {
-      view = null;
+      if (changed) {
+        view = null;
+        changed = false;
+      }
       definitions.endPass();
       cluster.invalidateMetadataQuery();
     }
@@ -234,6 +238,7 @@ public final class VolcanoMemo {
     public void vary(RelNode variant) {
       List<String> origin =
           ImmutableList.<String>builder().addAll(matched.rules()).add(rule).build();
+      changed = true;
       register(variant, matched.group().subset(), origin, new IdentityHashMap<>());
     }
   }
@@ -260,6 +265,7 @@ public final class VolcanoMemo {
         "a group of %s cannot take an operator that yields %s",
         group.getRowType().getFullTypeString(),
         rel.getRowType().getFullTypeString());
+    changed = true;
     if (rel instanceof RelSubset) {
       planner.ensureRegistered(rel, groupOf(group));
     } else {
@@ -268,6 +274,7 @@ public final class VolcanoMemo {
   }
 
   void prune(RelSubset group, Pruned candidate) {
+    changed = true;
     pruned.add(Map.entry(group, candidate));
   }
 
