@@ -145,8 +145,8 @@ final class Component {
 
   /** Runs SCIP, unless the solution is good and the model large, until one passes the audit. */
   void solve(Effort effort) {
-    if (isWithin(size() > SMALL ? GOOD_GAP : effort.gap())
-        || (best != null && effort.remaining().isZero())) {
+    if (isWithin(size() > SMALL ? GOOD_GAP : 0)
+        || (best != null && (effort.gap() > 0 || effort.remaining().isZero()))) {
       return;
     }
     Formulation model = new Formulation(graph, requireNonNull(relaxation), memoryBytes);

@@ -7,7 +7,8 @@ import java.time.Duration;
  * How far a search goes.
  *
  * @param presolves whether the presolve runs; tests switch it off to try the formulation alone
- * @param gap the share by which a solution may exceed the bound for the search to stop at once
+ * @param gap the share by which a solution may exceed the bound for the search to stop at once; if
+ *     it is above zero, the solver is used only to find a first solution
  * @param deadlineNanos when, on {@link System#nanoTime}, a valid solution stops being improved
  */
 record Effort(boolean presolves, double gap, long deadlineNanos) {

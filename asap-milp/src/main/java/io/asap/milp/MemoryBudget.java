@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.asap.milp.graph.Arc;
 import io.asap.milp.graph.Graph;
-import io.asap.milp.graph.Input;
 import io.asap.milp.graph.Objective;
 import io.asap.milp.graph.Solution;
 import io.asap.milp.lagrangian.Relaxation;
@@ -96,48 +95,62 @@ final class MemoryBudget {
     }
   }
 
-  /** Forces, and then forbids, the edge at which the two solutions part ways. */
+  /**
+   * Takes the query whose memory differs most between the two solutions. First dives for a good
+   * solution, with that query fixed as in the larger one. Then forces, and forbids, its topmost
+   * edge that differs.
+   */
   private void branch(Branch parent) {
-    Arc arc = partingArc(parent.over, parent.within);
-    List<Arc> others = parent.graph.arcs(arc.input).stream().filter(each -> each != arc).toList();
-    for (List<Arc> kept : List.of(List.of(arc), others)) {
-      Graph graph = parent.graph.withArcs(arc.input, kept);
-      Search frugal = Search.of(graph, Objective.MEMORY, effort);
-      if (frugal.infeasible().isEmpty()) {
-        Solution smallest = frugal.solution();
-        if (fits(smallest)) {
-          bound(graph, smallest, parent.bound);
-        } else if (Audit.isWithin(smallest.price().bytes() - frugal.excess(), budget)) {
-          abandoned = Math.min(abandoned, parent.bound);
-        }
-      }
+    Solution large =
+        parent.graph.goals().stream()
+            .map(goal -> parent.over.restrictedTo(List.of(goal)))
+            .filter(part -> !parent.within.arcs().entrySet().containsAll(part.arcs().entrySet()))
+            .max(
+                Comparator.comparingDouble(
+                    part ->
+                        part.price().bytes()
+                            - parent.within.restrictedTo(part.goals()).price().bytes()))
+            .orElseThrow();
+    Graph fixed = parent.graph;
+    for (Arc arc : large.arcs().values()) {
+      fixed = fixed.withArcs(arc.input, List.of(arc));
     }
+    MemoryBudget dive = new MemoryBudget(fixed, budget, effort);
+    dive.whole.offer(whole.best().orElseThrow());
+    dive.explore(fixed, parent.bound);
+    dive.whole.best().ifPresent(whole::offer);
+
+    Arc arc =
+        large.arcs().values().stream()
+            .filter(each -> parent.within.arcs().get(each.input) != each)
+            .findFirst()
+            .orElseThrow();
+    List<Arc> others = parent.graph.arcs(arc.input).stream().filter(each -> each != arc).toList();
+    explore(parent.graph.withArcs(arc.input, List.of(arc)), parent.bound);
+    explore(parent.graph.withArcs(arc.input, others), parent.bound);
   }
 
-  /** Returns the topmost edge that differs, in the query whose memory differs most. */
-  private static Arc partingArc(Solution over, Solution within) {
-    Arc parting = null;
-    double most = Double.NEGATIVE_INFINITY;
-    for (Input goal : over.goals()) {
-      Solution large = over.restrictedTo(List.of(goal));
-      Solution small = within.restrictedTo(List.of(goal));
-      for (Arc arc : large.arcs().values()) {
-        if (small.arcs().get(arc.input) != arc
-            && large.price().bytes() - small.price().bytes() > most) {
-          most = large.price().bytes() - small.price().bytes();
-          parting = arc;
-        }
+  private void explore(Graph graph, double known) {
+    Search frugal = Search.of(graph, Objective.MEMORY, effort);
+    if (frugal.infeasible().isEmpty()) {
+      Solution smallest = frugal.solution();
+      if (fits(smallest)) {
+        bound(graph, smallest, known);
+      } else if (Audit.isWithin(smallest.price().bytes() - frugal.excess(), budget)) {
+        abandoned = Math.min(abandoned, known);
       }
     }
-    return requireNonNull(parting);
   }
 
   /** Finds the price with the best bound, by Kelley's cutting planes, and opens a branch. */
   private void bound(Graph offered, Solution smallest, double known) {
     // Reduced-cost fixing on memory deletes the edges that no selection within the budget has.
     Relaxation memory = new Relaxation(offered, Objective.MEMORY);
-    memory.ascend();
-    memory.fix(budget);
+    for (int size = Integer.MAX_VALUE; memory.size() < size; ) {
+      size = memory.size();
+      memory.ascendDearestFirst();
+      memory.fix(budget);
+    }
     Graph graph = memory.remainder();
     Solution within = smallest;
     Solution over = null;

@@ -1,6 +1,9 @@
 package io.asap.milp.lagrangian;
 
+import com.google.common.base.Functions;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Ordering;
 import io.asap.milp.graph.Arc;
 import io.asap.milp.graph.Graph;
 import io.asap.milp.graph.Input;
@@ -11,7 +14,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * The Lagrangian relaxation of the rows L, which say that a resource is paid for if a branch of a
@@ -94,6 +99,21 @@ public final class Relaxation {
       }
     }
     return bound;
+  }
+
+  /**
+   * Lets each query take all the slack that it can, the dearest first. The bound is rougher, but
+   * few queries hold multipliers, so {@link #fix} sees most resources at their whole price.
+   */
+  public void ascendDearestFirst() {
+    double[] whole = IntStream.range(0, multipliers.length).mapToDouble(this::price).toArray();
+    Map<AndOrDag, Double> alone = Maps.toMap(dags, dag -> -dag.prices(whole, 0)[dag.root()]);
+    for (AndOrDag dag : Ordering.natural().onResultOf(Functions.forMap(alone)).sortedCopy(dags)) {
+      for (int use : dag.pricedUses) {
+        set(use, multipliers[use] + slacks[resourceOfUse[use]]);
+      }
+      release(dag);
+    }
   }
 
   /** Improves the multipliers by {@link SmoothedAscent}, and returns the bound. */
