@@ -56,7 +56,8 @@ public final class Memo {
   }
 
   private Group read(RelNode rel) {
-    RelSubset subset = groupOf.apply(rel);
+    RelSubset subset =
+        rel instanceof RelSubset known && bySubset.containsKey(known) ? known : groupOf.apply(rel);
     Group group = bySubset.get(subset);
     if (group != null) {
       return group;

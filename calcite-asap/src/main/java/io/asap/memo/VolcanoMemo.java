@@ -239,7 +239,7 @@ public final class VolcanoMemo {
       List<String> origin =
           ImmutableList.<String>builder().addAll(matched.rules()).add(rule).build();
       changed = true;
-      register(variant, matched.group().subset(), origin, new IdentityHashMap<>());
+      registerMember(variant, matched.group().subset(), origin);
     }
   }
 
@@ -290,15 +290,20 @@ public final class VolcanoMemo {
         inputs.add(
             input instanceof RelSubset ? groupOf(input) : register(input, null, origin, seen));
       }
-      RelNode member = Traits.of(rel).applyTo(rel, inputs);
-      result = groupOf(planner.ensureRegistered(member, group));
-      if (planner.isRegistered(member)) {
-        rules.putIfAbsent(member, origin);
-        definitions.added(member);
-      }
+      result = groupOf(registerMember(Traits.of(rel).applyTo(rel, inputs), group, origin));
       seen.put(rel, result);
     }
     return result;
+  }
+
+  /** Registers an operator whose inputs are groups. */
+  private RelSubset registerMember(RelNode member, @Nullable RelSubset group, List<String> origin) {
+    RelSubset subset = planner.ensureRegistered(member, group);
+    if (planner.isRegistered(member)) {
+      rules.putIfAbsent(member, origin);
+      definitions.added(member);
+    }
+    return subset;
   }
 
   /** Returns the subset that leaves every trait open, and so lists the whole of a set. */
