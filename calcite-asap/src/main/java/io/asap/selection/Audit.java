@@ -31,7 +31,7 @@ public record Audit(double cost, double bytes, Map<Integer, Entry> entries) {
    * @throws IllegalStateException naming the fault, if it is not valid
    */
   public static Audit of(Problem problem, Selection selection) {
-    return new Auditor(problem, selection).audit();
+    return new SelectionChecker(problem, selection).audit();
   }
 
   /** Returns whether a selection is valid. */

@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One walk of a selection from its queries down, which stops at the first fault. */
-final class Auditor {
+final class SelectionChecker {
   private final Problem problem;
   private final Selection selection;
   private final Set<Integer> read = new HashSet<>();
@@ -27,7 +27,7 @@ final class Auditor {
 
   private record Visit(double feedCost, Map<Integer, Guarantee> errors) {}
 
-  Auditor(Problem problem, Selection selection) {
+  SelectionChecker(Problem problem, Selection selection) {
     this.problem = problem;
     this.selection = selection;
   }
