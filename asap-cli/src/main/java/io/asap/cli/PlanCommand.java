@@ -59,6 +59,11 @@ final class PlanCommand extends WorkloadCommand {
   @Nullable Path dataFolder;
 
   @Override
+  boolean plansForFolder() {
+    return dataFolder != null;
+  }
+
+  @Override
   public int run(PrintWriter out, PrintWriter err) {
     if (stage != null && (format == Format.DOT || format == Format.HTML)) {
       throw new InputException(

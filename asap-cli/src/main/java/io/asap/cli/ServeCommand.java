@@ -110,6 +110,11 @@ final class ServeCommand extends WorkloadCommand {
   @Mixin ServeLimits limits = new ServeLimits();
 
   @Override
+  boolean plansForFolder() {
+    return !inMemory;
+  }
+
+  @Override
   public int run(PrintWriter out, PrintWriter err) {
     ServerOptions options = options();
     if (tokenFile == null && !options.address().getAddress().isLoopbackAddress()) {

@@ -82,6 +82,11 @@ abstract class WorkloadCommand implements Subcommand {
       description = "Fail if a query of an imported file cannot be planned.")
   boolean strict;
 
+  /** Returns whether the plan is to run on a data folder, which takes over its long history. */
+  boolean plansForFolder() {
+    return false;
+  }
+
   final Progress progress() {
     return requireNonNull(parent).progress;
   }
@@ -102,6 +107,7 @@ abstract class WorkloadCommand implements Subcommand {
    */
   final Engine load(PrintWriter err, UnaryOperator<PromqlOptions> promql, boolean measures) {
     progress().begin("reading the files");
+    CostConstants constants = costs == null ? CostConstants.DEFAULT : CostFile.read(costs);
     Engine engine =
         Engine.load(
             files,
@@ -113,7 +119,7 @@ abstract class WorkloadCommand implements Subcommand {
                 .withStatisticsFrom(
                     measures ? credentials.to("--statistics-from", statisticsFrom) : null)
                 .withPromql(promql)
-                .withCosts(costs == null ? CostConstants.DEFAULT : CostFile.read(costs)));
+                .withCosts(plansForFolder() ? constants.withDisk() : constants));
     engine.warnings().forEach(warning -> warn(err, warning));
     List<QueryStatus> refused =
         engine.statuses().stream()

@@ -5,6 +5,7 @@ import java.util.Locale;
 /** A price that does not depend on a family. Its name ends in its unit. */
 public enum Constant {
   CORES_PER_GIB("The price of memory. It is a choice, and is not measured."),
+  DISK_SHARE("The price of a sealed byte, as a share of that of memory. It is a choice too."),
   BROWSED_SHARE(
       "The share of a panel's requests that choose new values. It is a guess, and is not measured."),
   TAKE_SAMPLE_NANOS("To find an arriving sample's series, store it, and free it later"),

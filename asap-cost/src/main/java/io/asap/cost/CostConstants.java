@@ -40,7 +40,10 @@ public final class CostConstants {
   private final Map<Constant, Double> constants = new EnumMap<>(Constant.class);
   private final Map<String, StateCosts> families = new ConcurrentHashMap<>();
 
-  private CostConstants(Map<String, Double> values) {
+  private final boolean hasDisk;
+
+  private CostConstants(Map<String, Double> values, boolean hasDisk) {
+    this.hasDisk = hasDisk;
     this.values = ImmutableMap.copyOf(values);
     for (Constant constant : Constant.values()) {
       constants.put(constant, values.getOrDefault(constant.key(), 0.0));
@@ -55,7 +58,8 @@ public final class CostConstants {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new CostConstants(Maps.transformValues(Maps.fromProperties(file), Double::parseDouble));
+    return new CostConstants(
+        Maps.transformValues(Maps.fromProperties(file), Double::parseDouble), false);
   }
 
   /** Returns the name of every value that can be given. */
@@ -92,7 +96,16 @@ public final class CostConstants {
                 value >= 0 && Double.isFinite(value), "%s must be finite and not negative", key));
     Map<String, Double> changed = new HashMap<>(values);
     changed.putAll(changes);
-    return new CostConstants(changed);
+    return new CostConstants(changed, hasDisk);
+  }
+
+  /** Returns these constants for a plan that will run on a data folder. */
+  public CostConstants withDisk() {
+    return new CostConstants(values, true);
+  }
+
+  boolean hasDisk() {
+    return hasDisk;
   }
 
   /** Returns the file that holds these constants, to three digits. */

@@ -29,6 +29,9 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Predicts the bytes that operators hold. */
 final class Memory {
+  /** A data folder takes over the samples and windows that are held for longer than about this. */
+  private static final long RESIDENT_MILLIS = 3 * 3_600_000;
+
   private final SizeEstimator sizes;
   private final CostConstants constants;
   private final Deployment deployment;
@@ -76,9 +79,27 @@ final class Memory {
         * constants.get(RECENT_SAMPLE_BYTES);
   }
 
+  /** Returns what the raw rows take that are held however far their readers reach. */
   private double lateRows(TableScan scan) {
     return perMilli(scan, Traits.of(scan))
-        * Math.max(0, deployment.latenessMillis() - deployment.rawRetentionMillis());
+        * (deployment.latenessMillis() + paidMillis(scan, deployment.rawRetentionMillis()));
+  }
+
+  /**
+   * Returns for how many milliseconds in memory a holder pays. What it seals in a data folder
+   * counts with a small share, for the disk and for the references and the cache in memory.
+   */
+  long paidMillis(RelNode holder, long heldMillis) {
+    long millis = SizeEstimator.bounded(heldMillis);
+    boolean seals =
+        millis > RESIDENT_MILLIS
+            && (constants.hasDisk() || Double.isFinite(deployment.diskBytes()))
+            && (holder instanceof WindowChain
+                ? holder instanceof SummaryTumblingWindowChain
+                : sizes.shared(holder).isSamples());
+    return seals
+        ? RESIDENT_MILLIS + (long) ((millis - RESIDENT_MILLIS) * constants.get(Constant.DISK_SHARE))
+        : millis;
   }
 
   private double keys(WindowChain chain) {

@@ -90,9 +90,9 @@ final class PriceList implements CostModel.Prices {
 
   @Override
   public long paidMillis(RelNode holder, long reachMillis) {
-    long millis = SizeEstimator.bounded(reachMillis);
+    long millis = memory.paidMillis(holder, reachMillis);
     return ResultKind.of(holder) == ResultKind.STREAM
-        ? Math.max(0, millis - deployment.rawRetentionMillis())
+        ? Math.max(0, millis - memory.paidMillis(holder, deployment.rawRetentionMillis()))
         : millis;
   }
 

@@ -2,6 +2,8 @@ version: 1
 
 # The price of memory. It is a choice, and is not measured.
 cores_per_gib: 0.11
+# The price of a sealed byte, as a share of that of memory. It is a choice too.
+disk_share: 0.02
 # The share of a panel's requests that choose new values. It is a guess, and is not measured.
 browsed_share: 0.25
 # To find an arriving sample's series, store it, and free it later

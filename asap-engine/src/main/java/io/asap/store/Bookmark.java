@@ -15,14 +15,14 @@ import java.util.Optional;
  * the folder, also while the database is being reopened.
  */
 final class Bookmark implements Closeable {
-  private static final String FILE = "SYNCED";
-  private static final int BYTES = 3 * Long.BYTES;
+  static final String FILE = "SYNCED";
+  private static final int BYTES = 2 * Long.BYTES;
 
   /** Unlike a channel, it is not closed by an interrupt. */
   private final RandomAccessFile file;
 
-  /** The end of a generation's first records, and the time that the last of them was given. */
-  record Position(long generation, long records, long time) {}
+  /** How many records the log has had, and the time that the last of them was given. */
+  record Position(long records, long time) {}
 
   private Bookmark(RandomAccessFile file) {
     this.file = file;
@@ -59,17 +59,12 @@ final class Bookmark implements Closeable {
     ByteBuffer in = ByteBuffer.wrap(bytes);
     return bytes.length != BYTES || in.equals(ByteBuffer.allocate(BYTES))
         ? Optional.empty()
-        : Optional.of(new Position(in.getLong(), in.getLong(), in.getLong()));
+        : Optional.of(new Position(in.getLong(), in.getLong()));
   }
 
   void write(Position position) throws IOException {
     file.seek(0);
-    file.write(
-        ByteBuffer.allocate(BYTES)
-            .putLong(position.generation)
-            .putLong(position.records)
-            .putLong(position.time)
-            .array());
+    file.write(ByteBuffer.allocate(BYTES).putLong(position.records).putLong(position.time).array());
   }
 
   @Override

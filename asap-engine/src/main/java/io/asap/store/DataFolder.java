@@ -1,13 +1,17 @@
 package io.asap.store;
 
-import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import com.google.common.io.Closer;
-import com.google.common.primitives.Longs;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.asap.engine.LiveWorkload;
+import io.asap.runtime.Checkpoint;
 import io.asap.runtime.PlanRuntime;
+import io.asap.runtime.disk.ChunkStore;
 import io.asap.workload.InputException;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -15,43 +19,47 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.RocksDBException;
 
 /**
  * The folder in which a live workload outlives its process. One thread at a time may use it, and it
  * must apply each record that it {@linkplain #append appends} before its next call. Any thread may
- * {@link #sync} meanwhile.
+ * {@link #sync} or take a {@link #backup} meanwhile.
  *
- * <p>The store is a sequence of {@linkplain Generation generations}, of which the head names the
- * current one. A checkpoint writes the next in full, moves the head, and then drops the last, so
- * whenever the process dies one of them is whole.
+ * <p>It holds {@linkplain ChunkTable sealed chunks}, a {@linkplain StoredCheckpoint checkpoint} of
+ * what else the runtime had, and the {@linkplain RecordLog log} since then.
  *
  * <p>Whatever cannot be written is an {@link UncheckedIOException}, and so is every later write
  * until a {@link #repair} succeeds. Nothing that was synced is lost.
  */
 public final class DataFolder implements AutoCloseable {
-  /** A shorter log is replayed faster than a checkpoint is made safe. */
-  private static final long SHORTEST_LOG_BYTES = 1 << 20;
-
-  /** A byte of a checkpoint costs a little more CPU than the writes that fill a byte of the log. */
-  private static final int LOG_BYTES_PER_CHECKPOINT_BYTE = 3;
-
   private static final long REPAIR_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final byte[] HEAD = {'h'};
 
   private final Path dir;
-  private LiveWorkload live;
   private final Bookmark bookmark;
+  private final RocksDatabase database;
+  private final RecordLog log;
+  private final ChunkStore chunks;
+  private final Checkpointer checkpoints;
   private final Map<String, byte[]> values = new HashMap<>();
 
   /** Guards a sync, and the database against being closed during one. */
   private final Object syncing = new Object();
 
-  private RocksDatabase database;
-  private Generation current;
+  /** Writes checkpoints and backups, one at a time. */
+  private final ExecutorService background =
+      Executors.newSingleThreadExecutor(
+          new ThreadFactoryBuilder().setNameFormat("asap-checkpoint").setDaemon(true).build());
+
+  private CompletableFuture<Void> checkpointing = CompletableFuture.completedFuture(null);
+  private LiveWorkload live;
   private @Nullable Loss loss;
 
   /** How many records and values have been written, and how many of those are on the disk. */
@@ -65,9 +73,6 @@ public final class DataFolder implements AutoCloseable {
   /** Whether a failure has left the log without some record that the runtime has. */
   private boolean lagging;
 
-  /** How long the log was when a checkpoint last failed. */
-  private long failedAtBytes;
-
   private volatile boolean closed;
 
   /**
@@ -77,30 +82,44 @@ public final class DataFolder implements AutoCloseable {
    */
   public record Loss(long records, long time) {}
 
-  private DataFolder(Path dir, LiveWorkload live, Bookmark bookmark, RocksDatabase database)
-      throws RocksDBException {
+  private DataFolder(
+      Path dir,
+      LiveWorkload live,
+      Bookmark bookmark,
+      RocksDatabase database,
+      Consumer<String> warn,
+      ChunkStore.Sizes sizes)
+      throws IOException {
     this.dir = dir;
     this.live = live;
     this.bookmark = bookmark;
     this.database = database;
-    this.current = headOf(database);
-  }
-
-  private static Generation headOf(RocksDatabase database) throws RocksDBException {
-    byte[] head = database.get(HEAD);
-    return head == null
-        ? Generation.first(database)
-        : Generation.open(database, Longs.fromByteArray(head));
+    StoredCheckpoint last = StoredCheckpoint.current(database);
+    ChunkTable table = new ChunkTable(database);
+    this.log = new RecordLog(database, last.segment(), last.firstRecord());
+    this.chunks = new ChunkStore(table, table.nextId(), sizes);
+    this.checkpoints = new Checkpointer(database, log, table, chunks, new DiskBudget(warn), last);
   }
 
   /**
    * Opens a folder, which is made if it is missing or empty. Its last checkpoint is restored into a
    * workload that has had no rows, and each record after that is handed to {@code replay} in order.
    *
+   * @param warn is told when history is given up for the deployment's {@code disk}
    * @throws InputException if the folder is in use, of another format, something else or
    *     unreadable, in which case what it holds is unchanged
    */
-  public static DataFolder open(Path dir, LiveWorkload live, Consumer<byte[]> replay) {
+  public static DataFolder open(
+      Path dir, LiveWorkload live, Consumer<byte[]> replay, Consumer<String> warn) {
+    return open(dir, live, replay, warn, ChunkStore.Sizes.DEFAULT);
+  }
+
+  static DataFolder open(
+      Path dir,
+      LiveWorkload live,
+      Consumer<byte[]> replay,
+      Consumer<String> warn,
+      ChunkStore.Sizes sizes) {
     Format.claim(dir);
     Closer unlessOpened = Closer.create();
     try {
@@ -108,30 +127,44 @@ public final class DataFolder implements AutoCloseable {
         Bookmark bookmark = unlessOpened.register(Bookmark.lock(dir));
         RocksDatabase database = RocksDatabase.open(dir);
         unlessOpened.register(database::close);
-        DataFolder folder = new DataFolder(dir, live, bookmark, database);
+        DataFolder folder = new DataFolder(dir, live, bookmark, database, warn, sizes);
         folder.recover(replay);
         unlessOpened = Closer.create();
         return folder;
       } finally {
         unlessOpened.close();
       }
-    } catch (RocksDBException | IOException e) {
+    } catch (IOException e) {
       throw RocksDatabase.unreadable(dir, e);
     } catch (UncheckedIOException e) {
       throw RocksDatabase.unreadable(dir, requireNonNull(e.getCause()));
     }
   }
 
-  private void recover(Consumer<byte[]> replay) throws RocksDBException, IOException {
-    current.recover(live, replay);
+  private void recover(Consumer<byte[]> replay) throws IOException {
+    live.write(
+        runtime -> {
+          runtime.sealInto(chunks);
+          runtime.dataflow().setCatchingUp(true);
+          if (checkpoints.last().exists()) {
+            checkpoints.last().restoreInto(runtime, database);
+          }
+          return runtime;
+        });
+    log.replay(replay);
+    live.write(
+        runtime -> {
+          runtime.dataflow().setCatchingUp(false);
+          return runtime;
+        });
     Bookmark.Position mark = bookmark.read().orElse(null);
     if (mark != null) {
-      end = new Bookmark.Position(current.number(), current.records(), mark.time());
-      if (mark.generation() == current.number() && mark.records() > current.records()) {
-        loss = new Loss(mark.records() - current.records(), mark.time());
+      end = new Bookmark.Position(log.end(), mark.time());
+      if (mark.records() > log.end()) {
+        loss = new Loss(mark.records() - log.end(), mark.time());
       }
     }
-    database.dropAllBut(current.family());
+    checkpoints.dropReplaced();
     Format.upgrade(dir);
   }
 
@@ -151,22 +184,21 @@ public final class DataFolder implements AutoCloseable {
   public void append(byte[] record, long time) {
     write(
         () -> {
-          current.append(record);
-          end = new Bookmark.Position(current.number(), current.records(), time);
+          log.append(record);
+          end = new Bookmark.Position(log.end(), time);
         });
   }
 
   /** Stores a small value under a name. It is as safe as a record, and keeps its order. */
   public void put(String name, byte[] value) {
     values.put(name, value);
-    write(() -> database.put(keyOf(name), value));
+    write(() -> database.put(RocksDatabase.ROOT, keyOf(name), value));
   }
 
   public Optional<byte[]> get(String name) {
-    checkState(!closed && failure == null, "the database is closed");
     try {
-      return Optional.ofNullable(database.get(keyOf(name)));
-    } catch (RocksDBException e) {
+      return Optional.ofNullable(database.get(RocksDatabase.ROOT, keyOf(name)));
+    } catch (IOException e) {
       throw RocksDatabase.unreadable(dir, e);
     }
   }
@@ -197,33 +229,94 @@ public final class DataFolder implements AutoCloseable {
     }
   }
 
-  /**
-   * Returns whether the log is a few times the size of the last checkpoint, so that neither
-   * checkpoints nor a restart cost more than a share of the writing. After a checkpoint that
-   * failed, the log must grow by as much once more.
-   */
+  /** Returns whether the log is long enough for a checkpoint, and none is being written. */
   public boolean isCheckpointDue() {
-    return current.logBytes() - failedAtBytes
-        >= Math.max(SHORTEST_LOG_BYTES, LOG_BYTES_PER_CHECKPOINT_BYTE * current.checkpointBytes());
+    return checkpointing.isDone() && checkpoints.isDue(live.plan().deployment());
   }
 
-  /** Writes what the runtime holds in place of the last checkpoint and its log. */
+  /**
+   * Takes a checkpoint, which is written in the background in place of the last one and its log.
+   *
+   * @return its end, which may be an {@link UncheckedIOException}. The log is then still there.
+   */
+  public CompletableFuture<Void> beginCheckpoint() {
+    awaitCheckpoint();
+    checkpointing =
+        live.write(
+            runtime -> {
+              Action job = attempt(() -> checkpoints.take(runtime));
+              return CompletableFuture.runAsync(() -> attempt(job), background);
+            });
+    return checkpointing;
+  }
+
+  /** Takes a checkpoint, and waits until it is written. */
   public void checkpoint() {
-    failedAtBytes = current.logBytes();
-    live.write(
-        runtime -> {
-          write(() -> beginGeneration(runtime));
-          return runtime;
-        });
+    await(beginCheckpoint());
   }
 
-  private void beginGeneration(PlanRuntime runtime) throws RocksDBException {
-    Generation next = current.next(runtime);
-    database.putDurably(HEAD, Longs.toByteArray(next.number()));
-    current = next;
-    failedAtBytes = 0;
-    lagging = false;
-    database.dropAllBut(next.family());
+  private void awaitCheckpoint() {
+    checkpointing.exceptionally(failed -> null).join();
+  }
+
+  private static <T> T await(CompletableFuture<T> job) {
+    try {
+      return job.join();
+    } catch (CompletionException e) {
+      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      throw e;
+    }
+  }
+
+  /**
+   * Returns what the runtime holds, for the runtime of another plan. The two share the sealed
+   * chunks, and none is deleted until {@link #switchTo}.
+   */
+  public Checkpoint snapshot() {
+    checkpoints.setShared(true);
+    return live.write(Checkpoint::of);
+  }
+
+  /** Goes on with a workload that has caught up from a {@link #snapshot}, or with the same one. */
+  public void switchTo(LiveWorkload next) {
+    live = next;
+    checkpoints.setShared(false);
+  }
+
+  /**
+   * Makes a copy that opens as a data folder, with at least all that was written before.
+   *
+   * @return its name below {@code snapshots}
+   * @throws UncheckedIOException if it cannot be written
+   */
+  public String backup() {
+    return await(
+        CompletableFuture.supplyAsync(
+            () -> {
+              try {
+                return Backup.write(dir, database, end);
+              } catch (IOException e) {
+                throw new UncheckedIOException(
+                    "%s: cannot write a snapshot (%s); make room on the disk"
+                        .formatted(dir, e.getMessage()),
+                    e);
+              }
+            },
+            background));
+  }
+
+  /** Returns how much of the disk it takes, less its backups. Any thread may ask. */
+  public long diskBytes() {
+    return Stream.of(dir, dir.resolve(RocksDatabase.FOLDER))
+        .flatMap(folder -> Stream.ofNullable(folder.toFile().listFiles(File::isFile)))
+        .flatMap(Stream::of)
+        .mapToLong(File::length)
+        .sum();
+  }
+
+  /** Returns how much of the heap the cache of sealed chunks takes. Any thread may ask. */
+  public long cachedBytes() {
+    return chunks.cachedBytes();
   }
 
   /**
@@ -240,6 +333,7 @@ public final class DataFolder implements AutoCloseable {
       throw unwritable(cause);
     }
     repairedAt = System.nanoTime();
+    awaitCheckpoint();
     return live.write(
         runtime -> {
           synchronized (syncing) {
@@ -250,23 +344,25 @@ public final class DataFolder implements AutoCloseable {
         });
   }
 
-  private void reopen(PlanRuntime runtime) throws RocksDBException {
-    database.close();
-    database = new RocksDatabase(dir);
-    Generation stored = headOf(database);
-    lagging |= !stored.resume(current);
-    current = stored;
-    database.dropAllBut(current.family());
+  private void reopen(PlanRuntime runtime) throws IOException {
+    database.reopen();
+    checkpoints.resume();
+    lagging |= !log.resume() && hasLog();
     for (Map.Entry<String, byte[]> value : values.entrySet()) {
-      database.put(keyOf(value.getKey()), value.getValue());
+      database.put(RocksDatabase.ROOT, keyOf(value.getKey()), value.getValue());
     }
     if (lagging) {
-      beginGeneration(runtime);
+      checkpoints.take(runtime).run();
+      lagging = false;
     }
   }
 
-  private interface Action {
-    void run() throws RocksDBException, IOException;
+  interface Action {
+    void run() throws IOException;
+  }
+
+  private interface Call<T> {
+    T run() throws IOException;
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
@@ -276,13 +372,21 @@ public final class DataFolder implements AutoCloseable {
   }
 
   private void attempt(Action action) {
+    attempt(
+        () -> {
+          action.run();
+          return true;
+        });
+  }
+
+  private <T> T attempt(Call<T> call) {
     Exception cause = closed ? new IOException("it is closed") : failure;
     if (cause != null) {
       throw unwritable(cause);
     }
     try {
-      action.run();
-    } catch (RocksDBException | IOException e) {
+      return call.run();
+    } catch (IOException e) {
       failure = e;
       throw unwritable(e);
     } catch (UncheckedIOException e) {
@@ -302,19 +406,16 @@ public final class DataFolder implements AutoCloseable {
         new IOException(cause));
   }
 
-  /** Has the next checkpoints written from a workload that holds what the last one did. */
-  public void switchTo(LiveWorkload next) {
-    live = next;
-  }
-
   /** Returns whether anything has been logged since the last checkpoint. */
   public boolean hasLog() {
-    return current.records() > 0;
+    return log.end() > checkpoints.last().firstRecord();
   }
 
   /** Lets go of the folder. What was logged since the last checkpoint will be replayed. */
   @Override
   public void close() {
+    background.shutdown();
+    Uninterruptibles.awaitTerminationUninterruptibly(background);
     synchronized (syncing) {
       try (bookmark) {
         if (!closed && failure == null) {

@@ -1,5 +1,8 @@
 package io.asap.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -25,16 +28,29 @@ final class PrivateFiles {
 
   /** Gives a file its new text whole or not at all. */
   static void replace(Path folder, String name, String text) throws IOException {
+    replace(folder, name, text.getBytes(UTF_8));
+  }
+
+  static void replace(Path folder, String name, byte[] bytes) throws IOException {
     Path draft = folder.resolve(draftOf(name));
     Files.deleteIfExists(draft);
     Files.createFile(draft, permissions(folder, "rw-------"));
-    Files.writeString(draft, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-    Files.move(draft, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
-    sync(folder);
+    Files.write(draft, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+    rename(draft, name);
+  }
+
+  /** Gives a file or a folder another name in one step. */
+  static void rename(Path path, String name) throws IOException {
+    Files.move(path, path.resolveSibling(name), StandardCopyOption.ATOMIC_MOVE);
+    sync(requireNonNull(path.toAbsolutePath().getParent()));
   }
 
   static String draftOf(String name) {
     return name + ".new";
+  }
+
+  static boolean isDraft(Path file) {
+    return file.toString().endsWith(draftOf(""));
   }
 
   private static void sync(Path folder) throws IOException {

@@ -1,113 +1,82 @@
 package io.asap.store;
 
-import com.google.common.collect.Maps;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Streams;
 import io.asap.workload.InputException;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.Checkpoint;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
-import org.rocksdb.ColumnFamilyOptions;
-import org.rocksdb.CompressionType;
-import org.rocksdb.DBOptions;
-import org.rocksdb.FlushOptions;
-import org.rocksdb.InfoLogLevel;
-import org.rocksdb.Logger;
-import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
-import org.rocksdb.WALRecoveryMode;
-import org.rocksdb.WriteOptions;
+import org.rocksdb.WriteBatch;
 
-/** A folder's RocksDB, with the native objects that it needs. Its lock keeps out other users. */
+/**
+ * A folder's RocksDB, whose column families go by name. Thread-safe, also while it is opened anew.
+ * A family must not be dropped while another thread uses it.
+ */
 final class RocksDatabase implements AutoCloseable {
-  private static final long BUFFER_BYTES = 8 << 20;
-  private static final int OPEN_FILES = 128;
-  private static final String FOLDER = "rocksdb";
+  static final String ROOT = "default";
+  static final String FOLDER = "rocksdb";
 
-  private final Logger logger = new Silence();
+  /** A value to put, or null to delete the key. */
+  @SuppressWarnings("ArrayRecordComponent") // They are written, never compared.
+  record Change(String family, byte[] key, byte @Nullable [] value) {}
 
-  // A damaged log ends at its last whole record. The bookmark tells whether that loses any.
-  private final DBOptions options =
-      new DBOptions()
-          .setCreateIfMissing(true)
-          .setAllowFAllocate(false)
-          .setWalRecoveryMode(WALRecoveryMode.PointInTimeRecovery)
-          .setAvoidFlushDuringShutdown(true)
-          .setMaxOpenFiles(OPEN_FILES)
-          .setLogger(logger);
-
-  private final ColumnFamilyOptions rootOptions = new ColumnFamilyOptions();
-
-  /** A generation is read once and dropped whole, so a cache or compaction would gain nothing. */
-  private final ColumnFamilyOptions familyOptions =
-      new ColumnFamilyOptions()
-          .setWriteBufferSize(BUFFER_BYTES)
-          .setCompressionType(CompressionType.LZ4_COMPRESSION)
-          .setTableFormatConfig(new BlockBasedTableConfig().setNoBlockCache(true))
-          .setDisableAutoCompactions(true);
-
-  private final WriteOptions logged = new WriteOptions();
-  private final WriteOptions synced = new WriteOptions().setSync(true);
-  private final WriteOptions unlogged = new WriteOptions().setDisableWAL(true);
-  private final FlushOptions waiting = new FlushOptions().setWaitForFlush(true);
-  private final Map<String, ColumnFamilyHandle> families = new HashMap<>();
-  private final ColumnFamilyHandle root;
-  private final RocksDB rocks;
-
-  /** RocksDB's own log is a file that even a process which is refused the lock would replace. */
-  private static final class Silence extends Logger {
-    Silence() {
-      super(InfoLogLevel.FATAL_LEVEL);
-    }
-
-    @Override
-    protected void log(InfoLogLevel level, String message) {
-      // Every failure also comes back from the call that met it.
-    }
+  @FunctionalInterface
+  interface Visitor {
+    void visit(byte[] key, byte[] value) throws IOException;
   }
 
-  RocksDatabase(Path dir) throws RocksDBException {
-    String path = dir.resolve(FOLDER).toString();
-    List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
-    descriptors.add(new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, rootOptions));
-    List<ColumnFamilyHandle> handles = new ArrayList<>();
-    try (Options listing = new Options()) {
-      for (byte[] name : RocksDB.listColumnFamilies(listing, path)) {
-        if (!Arrays.equals(name, RocksDB.DEFAULT_COLUMN_FAMILY)) {
-          descriptors.add(new ColumnFamilyDescriptor(name, familyOptions));
-        }
-      }
-      rocks = RocksDB.open(options, path, descriptors, handles);
-    } catch (RocksDBException e) {
-      closeOptions();
-      throw e;
-    }
-    root = handles.get(0);
-    for (int i = 1; i < handles.size(); i++) {
-      families.put(
-          new String(descriptors.get(i).getName(), StandardCharsets.UTF_8), handles.get(i));
-    }
+  @FunctionalInterface
+  private interface Call<T extends @Nullable Object> {
+    T on(RocksDB open) throws RocksDBException, IOException;
+  }
+
+  @FunctionalInterface
+  private interface Action {
+    void on(RocksDB open) throws RocksDBException, IOException;
+  }
+
+  private final String path;
+  private final RocksOptions options;
+  private final Map<String, ColumnFamilyHandle> families = new ConcurrentHashMap<>();
+
+  /** Every call shares it. Opening and closing take it alone. */
+  private final ReadWriteLock lock = new ReentrantReadWriteLock();
+
+  private @Nullable RocksDB rocks;
+
+  private RocksDatabase(Path dir) {
+    this.path = dir.resolve(FOLDER).toString();
+    this.options = RocksOptions.create();
   }
 
   static RocksDatabase open(Path dir) throws IOException {
-    loadLibrary();
     PrivateFiles.createFolder(dir.resolve(FOLDER));
+    RocksDatabase database = new RocksDatabase(dir);
     try {
-      return new RocksDatabase(dir);
+      database.connect(false);
+      return database;
     } catch (RocksDBException e) {
+      database.close();
       String message = String.valueOf(e.getMessage());
       if (message.contains("lock file") || message.contains("lock hold by")) {
         throw inUse(dir);
@@ -129,117 +98,194 @@ final class RocksDatabase implements AutoCloseable {
         cause);
   }
 
+  private void connect(boolean readOnly) throws RocksDBException {
+    Set<String> names = new LinkedHashSet<>(List.of(ROOT));
+    try (Options listing = new Options()) {
+      RocksDB.listColumnFamilies(listing, path).forEach(name -> names.add(new String(name, UTF_8)));
+    }
+    List<ColumnFamilyDescriptor> descriptors = names.stream().map(options::family).toList();
+    List<ColumnFamilyHandle> handles = new ArrayList<>();
+    rocks =
+        readOnly
+            ? RocksDB.openReadOnly(options.database, path, descriptors, handles)
+            : RocksDB.open(options.database, path, descriptors, handles);
+    Streams.forEachPair(names.stream(), handles.stream(), families::put);
+  }
+
+  private void disconnect() {
+    families.values().forEach(ColumnFamilyHandle::close);
+    families.clear();
+    if (rocks != null) {
+      rocks.close();
+      rocks = null;
+    }
+  }
+
   /**
-   * RocksDB deletes its unpacked library when the JVM exits, which a killed one never does. A
-   * loaded library needs no file, so it is deleted at once wherever the system allows that.
+   * Opens it anew, since RocksDB takes no write after one has failed. Opening needs room too. If
+   * that fails, the database can still be read.
    */
-  private static void loadLibrary() {
+  void reopen() throws IOException {
+    lock.writeLock().lock();
     try {
-      Path unpacked = Files.createTempDirectory("asap-rocksdb");
-      unpacked.toFile().deleteOnExit();
+      disconnect();
       try {
-        NativeLibraryLoader.getInstance().loadLibrary(unpacked.toString());
-        RocksDB.loadLibrary();
-      } finally {
-        try (Stream<Path> files = Files.list(unpacked)) {
-          if (files.allMatch(file -> file.toFile().delete())) {
-            Files.delete(unpacked);
-          }
-        }
+        connect(false);
+      } catch (RocksDBException e) {
+        connect(true);
+        throw e;
       }
-    } catch (IOException | UnsatisfiedLinkError e) {
-      throw new InputException(
-          "%s: cannot load RocksDB from the temporary folder (%s); set java.io.tmpdir to one that has room and allows programs"
-              .formatted(System.getProperty("java.io.tmpdir"), e.getMessage()),
-          e);
+    } catch (RocksDBException e) {
+      throw new IOException(e.getMessage(), e);
+    } finally {
+      lock.writeLock().unlock();
     }
   }
 
-  Optional<ColumnFamilyHandle> family(String name) {
-    return Optional.ofNullable(families.get(name));
-  }
-
-  /** Creates an empty column family, in place of any that has its name. */
-  ColumnFamilyHandle create(String name) throws RocksDBException {
-    drop(name);
-    ColumnFamilyHandle family =
-        rocks.createColumnFamily(
-            new ColumnFamilyDescriptor(name.getBytes(StandardCharsets.UTF_8), familyOptions));
-    families.put(name, family);
-    return family;
-  }
-
-  void dropAllBut(ColumnFamilyHandle kept) throws RocksDBException {
-    for (String name :
-        List.copyOf(Maps.filterValues(families, f -> f.getID() != kept.getID()).keySet())) {
-      drop(name);
-    }
-    // The write-ahead log is freed only once nothing in it is unflushed.
-    flush(root);
-  }
-
-  private void drop(String name) throws RocksDBException {
-    ColumnFamilyHandle family = families.get(name);
-    if (family != null) {
-      rocks.dropColumnFamily(family);
-      families.remove(name);
-      rocks.destroyColumnFamilyHandle(family);
+  private <T extends @Nullable Object> T call(Call<T> call) throws IOException {
+    lock.readLock().lock();
+    try {
+      if (rocks == null) {
+        throw new IOException("it is closed");
+      }
+      return call.on(rocks);
+    } catch (RocksDBException e) {
+      throw new IOException(e.getMessage(), e);
+    } finally {
+      lock.readLock().unlock();
     }
   }
 
-  byte @Nullable [] get(byte[] key) throws RocksDBException {
-    return get(root, key);
+  private void run(Action action) throws IOException {
+    call(
+        open -> {
+          action.on(open);
+          return true;
+        });
   }
 
-  byte @Nullable [] get(ColumnFamilyHandle family, byte[] key) throws RocksDBException {
-    return rocks.get(family, key);
+  private ColumnFamilyHandle handle(String family) throws IOException {
+    ColumnFamilyHandle handle = families.get(family);
+    if (handle == null) {
+      throw new IOException("its " + family + " is missing");
+    }
+    return handle;
   }
 
-  RocksIterator iterate(ColumnFamilyHandle family) {
-    return rocks.newIterator(family);
+  /** Returns the numbers of the families whose names are a prefix and a number, in order. */
+  NavigableSet<Long> numbered(String prefix) {
+    return families.keySet().stream()
+        .filter(name -> name.startsWith(prefix))
+        .map(name -> Long.valueOf(name.substring(prefix.length())))
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  void put(byte[] key, byte[] value) throws RocksDBException {
-    put(root, key, value);
+  /** Creates an empty column family, unless there is one of that name. */
+  void create(String family) throws IOException {
+    run(
+        open -> {
+          if (!families.containsKey(family)) {
+            families.put(family, open.createColumnFamily(options.family(family)));
+          }
+        });
+  }
+
+  /** Drops a column family, which frees its files at once. */
+  void drop(String family) throws IOException {
+    run(
+        open -> {
+          open.dropColumnFamily(handle(family));
+          open.destroyColumnFamilyHandle(requireNonNull(families.remove(family)));
+        });
+  }
+
+  byte @Nullable [] get(String family, byte[] key) throws IOException {
+    return this.<byte @Nullable []>call(open -> open.get(handle(family), key));
+  }
+
+  /** Visits the entries of a family in order, from a key on. */
+  void scan(String family, byte[] from, Visitor visitor) throws IOException {
+    run(
+        open -> {
+          try (RocksIterator entries = open.newIterator(handle(family))) {
+            for (entries.seek(from); entries.isValid(); entries.next()) {
+              visitor.visit(entries.key(), entries.value());
+            }
+            entries.status();
+          }
+        });
   }
 
   /** Writes a value as far as the operating system. */
-  void put(ColumnFamilyHandle family, byte[] key, byte[] value) throws RocksDBException {
-    rocks.put(family, logged, key, value);
+  void put(String family, byte[] key, byte[] value) throws IOException {
+    run(open -> open.put(handle(family), options.logged, key, value));
+  }
+
+  /** Makes all of some changes or none, as far as the operating system. */
+  void write(List<Change> changes) throws IOException {
+    run(
+        open -> {
+          try (WriteBatch batch = new WriteBatch()) {
+            for (Change change : changes) {
+              if (change.value == null) {
+                batch.delete(handle(change.family), change.key);
+              } else {
+                batch.put(handle(change.family), change.key, change.value);
+              }
+            }
+            open.write(options.logged, batch);
+          }
+        });
   }
 
   /** Writes a value, and all that was put before it, as far as the disk. */
-  void putDurably(byte[] key, byte[] value) throws RocksDBException {
-    rocks.put(root, synced, key, value);
+  void putDurably(String family, byte[] key, byte[] value) throws IOException {
+    run(open -> open.put(handle(family), options.synced, key, value));
   }
 
   /** Takes all that was put as far as the disk. Puts may go on meanwhile. */
-  void syncLog() throws RocksDBException {
-    rocks.syncWal();
+  void syncLog() throws IOException {
+    run(RocksDB::syncWal);
   }
 
   /** Writes a value that is safe only after a {@link #flush}. */
-  void load(ColumnFamilyHandle family, byte[] key, byte[] value) throws RocksDBException {
-    rocks.put(family, unlogged, key, value);
+  void load(String family, byte[] key, byte[] value) throws IOException {
+    run(open -> open.put(handle(family), options.unlogged, key, value));
   }
 
-  void flush(ColumnFamilyHandle family) throws RocksDBException {
-    rocks.flush(waiting, family);
+  /** Moves a family's buffer into a file. RocksDB frees its own log once no buffer needs it. */
+  void flush(String family) throws IOException {
+    run(open -> open.flush(options.waiting, handle(family)));
+  }
+
+  /** Rewrites the files that have keys from one through another, without what was deleted. */
+  void compact(String family, byte[] first, byte[] last) throws IOException {
+    run(open -> open.compactRange(handle(family), first, last));
+  }
+
+  /** Returns the size of a family's files. */
+  long fileBytes(String family) throws IOException {
+    return call(open -> open.getLongProperty(handle(family), "rocksdb.live-sst-files-size"));
+  }
+
+  /** Makes a database of one moment in another folder, of links to the files that never change. */
+  void copyTo(Path dir) throws IOException {
+    run(
+        open -> {
+          try (Checkpoint copy = Checkpoint.create(open)) {
+            copy.createCheckpoint(dir.resolve(FOLDER).toString());
+          }
+        });
   }
 
   @Override
   public void close() {
-    if (!rocks.isOwningHandle()) {
-      return;
+    lock.writeLock().lock();
+    try {
+      disconnect();
+      options.close();
+    } finally {
+      lock.writeLock().unlock();
     }
-    families.values().forEach(ColumnFamilyHandle::close);
-    root.close();
-    rocks.close();
-    closeOptions();
-  }
-
-  private void closeOptions() {
-    List.of(waiting, unlogged, synced, logged, familyOptions, rootOptions, options, logger)
-        .forEach(object -> object.close());
   }
 }

@@ -44,7 +44,7 @@ class LoadingTest {
               other: {scrape_interval: 1s}
             evidence: {t.tail: {max_distinct: 5000}, m: {min: 0}}
             deployment:
-              {objective: latency, memory: 2GiB, ingestion: false, raw_windows: true, keep_results: false, raw_retention: 2h,
+              {objective: latency, memory: 2GiB, disk: 3GiB, ingestion: false, raw_windows: true, keep_results: false, raw_retention: 2h,
                max_raw_retention: 1d, lateness: 1m30s, families: [kll, theta], layouts: [tumbling], window_widths: all-divisors}
             queries:
               - {promql: m, every: 10s, phase: 1s, history: 1h, any_time: true, accuracy: {rank: 0.01, confidence: 0.999}}
@@ -69,6 +69,7 @@ class LoadingTest {
             new Deployment(
                 Deployment.Objective.LATENCY,
                 2.0 * (1 << 30),
+                3.0 * (1 << 30),
                 Set.of(Deployment.Capability.RAW_WINDOWS),
                 7_200_000,
                 86_400_000,

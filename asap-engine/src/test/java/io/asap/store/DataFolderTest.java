@@ -73,7 +73,10 @@ class DataFolderTest {
       live = new LiveWorkload(plan, Statistics.NONE);
       folder =
           DataFolder.open(
-              dir, live, record -> replayed.add(live.write(runtime -> apply(runtime, record))));
+              dir,
+              live,
+              record -> replayed.add(live.write(runtime -> apply(runtime, record))),
+              warning -> {});
     }
 
     private static int apply(PlanRuntime runtime, byte[] record) {

@@ -13,6 +13,7 @@ import io.asap.runtime.dataflow.Dataflow;
 import io.asap.runtime.dataflow.HistoryEditor;
 import io.asap.runtime.dataflow.Identities;
 import io.asap.runtime.dataflow.Substitutes;
+import io.asap.runtime.disk.ChunkStore;
 import io.asap.runtime.evidence.FactChecks;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.operator.RowOperator;
@@ -170,7 +171,7 @@ public final class PlanRuntime {
     for (int i = from; i < to; i++) {
       TimeLimits.check(times[i]);
     }
-    return dataflow.series().add(series, labels, times, values, from, to);
+    return dataflow.series().appender().add(series, labels, times, values, from, to);
   }
 
   /**
@@ -227,6 +228,12 @@ public final class PlanRuntime {
   @API(status = API.Status.INTERNAL)
   public void keepRawRows(String table, long millis) {
     Optional.ofNullable(dataflow.sources().get(table)).ifPresent(source -> source.retain(millis));
+  }
+
+  /** Has old samples and long chains sealed on a disk. It must come before the first row. */
+  @API(status = API.Status.INTERNAL)
+  public void sealInto(ChunkStore chunks) {
+    dataflow.sealInto(chunks);
   }
 
   /** Lets {@linkplain AttachedQuery attached queries} see the rows added so far. */

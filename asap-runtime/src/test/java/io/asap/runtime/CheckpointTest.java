@@ -26,8 +26,6 @@ import io.asap.time.Slice;
 import io.asap.time.Span;
 import io.asap.trait.Lifetime;
 import io.asap.trait.Timing;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -51,14 +49,7 @@ class CheckpointTest {
       List.of(Plain.COUNT, Plain.MAX, Statistic.Sequential.RESETS);
 
   private static PlanRuntime restore(PlanRuntime from, PlanRuntime into) {
-    Map<String, ByteArrayOutputStream> parts = new HashMap<>();
-    Checkpoint.write(
-        from, part -> parts.computeIfAbsent(part, name -> new ByteArrayOutputStream()));
-    Checkpoint.restore(
-        into,
-        part ->
-            Optional.ofNullable(parts.get(part))
-                .map(bytes -> new ByteArrayInputStream(bytes.toByteArray())));
+    Checkpoint.of(from).restoreInto(into);
     return into;
   }
 
@@ -132,7 +123,7 @@ class CheckpointTest {
       long lateness = 40L * random.nextInt(3);
       Supplier<PlanRuntime> fresh = () -> plan(statistic, span, layout, timing, shape, lateness);
       PlanRuntime steady = fresh.get();
-      PlanRuntime restarted = fresh.get();
+      PlanRuntime restarted = seed % 5 < 2 ? fresh.get() : new MemoryDisk(0).under(fresh.get());
       long now = -500;
       for (int round = 0; round < 150; round++) {
         now += random.nextInt(40) == 0 ? 10L * random.nextInt(1, 60) : 10;
@@ -176,7 +167,10 @@ class CheckpointTest {
                 random.nextBoolean() ? INGESTION_TIME : QUERY_TIME,
                 random.nextInt(6),
                 60L * random.nextInt(3));
-        runtime = runtime == null ? next : restore(runtime, next);
+        runtime =
+            runtime != null
+                ? restore(runtime, next)
+                : seed % 2 == 0 ? next : new MemoryDisk(0).under(next);
         for (int round = 0; round < 30; round++) {
           now += 10;
           for (Sample sample : samples(random, 30 * epoch + round, now, 120)) {

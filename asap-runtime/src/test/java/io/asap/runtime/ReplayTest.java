@@ -144,6 +144,7 @@ class ReplayTest {
       Timing timing = seed % 2 == 0 ? Timing.INGESTION_TIME : Timing.QUERY_TIME;
       PlanRuntime runtime = plan.runtime(plan.windowed(statistic, timing, layout, span));
       runtime.keepRawRows();
+      sealAtTimes(runtime, random);
       samples.clear();
       for (long now = 10; now < 3000; now += 10) {
         for (int count = random.nextInt(9); count > 0; count--) {
@@ -164,6 +165,13 @@ class ReplayTest {
             .as("seed %s at %s", seed, now)
             .isEqualTo(expected(statistic, now + span.startMillis(), now));
       }
+    }
+  }
+
+  private static void sealAtTimes(PlanRuntime runtime, Random random) {
+    int cache = random.nextInt(3);
+    if (cache > 0) {
+      new MemoryDisk(cache == 1 ? 0 : 20_000).under(runtime);
     }
   }
 
@@ -205,6 +213,7 @@ class ReplayTest {
       long history,
       long step) {
     samples.clear();
+    sealAtTimes(runtime, random);
     long now = -500;
     for (int round = 0; round < 250; round++) {
       long before = now;

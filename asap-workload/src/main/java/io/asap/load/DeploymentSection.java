@@ -27,6 +27,7 @@ final class DeploymentSection {
       ImmutableMap.<String, BiFunction<Deployment, YamlValue, Deployment>>builder()
           .put("objective", (d, yaml) -> d.withObjective(yaml.as(DeploymentSection::objective)))
           .put("memory", (d, yaml) -> d.withMemoryBytes(yaml.as(Quantities::bytes)))
+          .put("disk", (d, yaml) -> d.withDiskBytes(yaml.as(Quantities::bytes)))
           .put("ingestion", (d, yaml) -> d.with(Deployment.Capability.INGESTION, yaml.isTrue()))
           .put("raw_windows", (d, yaml) -> d.with(Deployment.Capability.RAW_WINDOWS, yaml.isTrue()))
           .put(

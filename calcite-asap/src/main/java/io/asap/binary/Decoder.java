@@ -32,6 +32,7 @@ public final class Decoder {
   private final Interner<Object> shared;
   private final Function<Map<String, String>, LabelSet> labelSets;
   private final List<Object> knownLabels = new ArrayList<>();
+  private List<? extends Map<String, String>> listed = List.of();
 
   /**
    * Creates a decoder whose strings and labels are shared with others of the same interner. {@code
@@ -45,6 +46,13 @@ public final class Decoder {
     this.labelSets = labelSets;
     this.in = CodedInputStream.newInstance(stream);
     this.shared = shared;
+  }
+
+  /** Gives it the list of labels that the encoder did not spell out, and returns it. */
+  @API(status = API.Status.INTERNAL)
+  public Decoder withListed(List<? extends Map<String, String>> labels) {
+    listed = labels;
+    return this;
   }
 
   /** Protobuf stops a message at 2 GiB, so each value counts as a message of its own. */
@@ -148,6 +156,7 @@ public final class Decoder {
       case UUID -> UUID.fromString(readString());
       case LABELS -> readLabels();
       case KNOWN_LABELS -> knownLabels.get(readInt());
+      case LISTED_LABELS -> listed.get(readInt());
       case STRUCT -> readRow();
       case LIST -> readValues();
       case MAP -> readMap();

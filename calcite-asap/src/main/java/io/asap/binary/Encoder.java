@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +25,23 @@ import org.jspecify.annotations.Nullable;
 public final class Encoder implements AutoCloseable {
   private final OutputStream stream;
   private final CodedOutputStream out;
+  private final ToIntFunction<Map<String, String>> listed;
   private final Map<LabelSet, Integer> knownLabels = new HashMap<>();
 
   @API(status = API.Status.INTERNAL)
   public Encoder(OutputStream stream) {
+    this(stream, labels -> -1);
+  }
+
+  /**
+   * Creates one that does not spell out the labels of a list, which the decoder must be {@linkplain
+   * Decoder#withListed given}.
+   *
+   * @param listed finds the position of labels in that list, or else -1
+   */
+  @API(status = API.Status.INTERNAL)
+  public Encoder(OutputStream stream, ToIntFunction<Map<String, String>> listed) {
+    this.listed = listed;
     this.stream = stream;
     this.out = CodedOutputStream.newInstance(stream);
   }
@@ -137,6 +151,11 @@ public final class Encoder implements AutoCloseable {
   }
 
   private void writeLabels(LabelSet labels) {
+    int position = listed.applyAsInt(labels);
+    if (position >= 0) {
+      tag(Tag.LISTED_LABELS).writeLong(position);
+      return;
+    }
     Integer number = knownLabels.putIfAbsent(labels, knownLabels.size());
     if (number == null) {
       tag(Tag.LABELS).writeMap(labels);

@@ -21,7 +21,9 @@ enum Tag {
   KNOWN_LABELS,
   STRUCT,
   LIST,
-  MAP;
+  MAP,
+  /** Labels of a list that writer and reader both have, by their position. */
+  LISTED_LABELS;
 
   static final ImmutableList<Tag> ALL = ImmutableList.copyOf(values());
 }

@@ -85,10 +85,13 @@ public final class PlanFormat {
             "memory_bytes", Math.round(node.bytes())));
   }
 
-  /** A file has the names of the sketch families. */
+  /** A file has the names of the sketch families, and a disk budget only if there is one. */
   private static ObjectNode write(Deployment deployment) {
     ObjectNode json = Json.MAPPER.valueToTree(deployment.withSketches(List.of()));
     json.remove("sketches");
+    if (Double.isInfinite(deployment.diskBytes())) {
+      json.remove("disk_bytes");
+    }
     return json.set("families", Json.MAPPER.valueToTree(deployment.families()));
   }
 
@@ -97,6 +100,7 @@ public final class PlanFormat {
     ObjectNode rest = json.deepCopy();
     rest.remove("families");
     rest.putArray("sketches");
+    rest.putIfAbsent("disk_bytes", rest.numberNode(Double.POSITIVE_INFINITY));
     return Json.as(rest, Deployment.class)
         .withSketches(
             names.stream()

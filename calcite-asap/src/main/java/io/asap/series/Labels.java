@@ -71,6 +71,13 @@ public final class Labels extends AbstractMap<String, String>
   /** Returns the labels given as names and values in turn. */
   public static Labels of(String... pairs) {
     checkArgument(pairs.length % 2 == 0, "a label has no value");
+    boolean isCanonical = true;
+    for (int i = 0; i < pairs.length && isCanonical; i += 2) {
+      isCanonical = !pairs[i + 1].isEmpty() && (i == 0 || pairs[i - 2].compareTo(pairs[i]) < 0);
+    }
+    if (isCanonical) {
+      return new Labels(pairs.clone());
+    }
     Map<String, String> labels = new HashMap<>();
     for (int i = 0; i < pairs.length; i += 2) {
       labels.put(pairs[i], pairs[i + 1]);

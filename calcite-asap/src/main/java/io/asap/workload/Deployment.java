@@ -19,6 +19,7 @@ import org.apiguardian.api.API;
  * What the system that runs a plan can do, and what it wants to save.
  *
  * @param memoryBytes the budget for retained memory; infinite for none
+ * @param diskBytes the budget for a data folder; infinite for none
  * @param capabilities what a plan may use
  * @param rawRetentionMillis how long raw rows are kept whatever the plan needs
  * @param maxRawRetentionMillis how long raw rows can be kept at most
@@ -30,6 +31,7 @@ import org.apiguardian.api.API;
 public record Deployment(
     Objective objective,
     @API(status = API.Status.INTERNAL) double memoryBytes,
+    @API(status = API.Status.INTERNAL) double diskBytes,
     @API(status = API.Status.INTERNAL) Set<Capability> capabilities,
     @API(status = API.Status.INTERNAL) long rawRetentionMillis,
     @API(status = API.Status.INTERNAL) long maxRawRetentionMillis,
@@ -41,6 +43,7 @@ public record Deployment(
   public static final Deployment DEFAULT =
       new Deployment(
           Objective.COST,
+          Double.POSITIVE_INFINITY,
           Double.POSITIVE_INFINITY,
           EnumSet.allOf(Capability.class),
           0,
@@ -72,6 +75,7 @@ public record Deployment(
   @API(status = API.Status.INTERNAL)
   public Deployment {
     checkArgument(memoryBytes >= 0, "a memory budget cannot be negative");
+    checkArgument(diskBytes >= 0, "a disk budget cannot be negative");
     checkArgument(latenessMillis >= 0, "lateness cannot be negative");
     checkArgument(
         0 <= rawRetentionMillis && rawRetentionMillis <= maxRawRetentionMillis,
@@ -92,6 +96,7 @@ public record Deployment(
     return new Deployment(
         objective,
         memoryBytes,
+        diskBytes,
         allowed ? Sets.union(capabilities, one) : Sets.difference(capabilities, one),
         rawRetentionMillis,
         maxRawRetentionMillis,
@@ -105,6 +110,7 @@ public record Deployment(
     return new Deployment(
         objective,
         memoryBytes,
+        diskBytes,
         capabilities,
         rawRetentionMillis,
         maxRawRetentionMillis,
@@ -118,6 +124,22 @@ public record Deployment(
     return new Deployment(
         objective,
         memoryBytes,
+        diskBytes,
+        capabilities,
+        rawRetentionMillis,
+        maxRawRetentionMillis,
+        latenessMillis,
+        sketches,
+        layouts,
+        allDivisors);
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Deployment withDiskBytes(double diskBytes) {
+    return new Deployment(
+        objective,
+        memoryBytes,
+        diskBytes,
         capabilities,
         rawRetentionMillis,
         maxRawRetentionMillis,
@@ -131,6 +153,7 @@ public record Deployment(
     return new Deployment(
         objective,
         memoryBytes,
+        diskBytes,
         capabilities,
         rawRetentionMillis,
         maxRawRetentionMillis,
@@ -144,6 +167,7 @@ public record Deployment(
     return new Deployment(
         objective,
         memoryBytes,
+        diskBytes,
         capabilities,
         rawRetentionMillis,
         maxRawRetentionMillis,
@@ -206,6 +230,7 @@ public record Deployment(
     return new Deployment(
         objective,
         memoryBytes,
+        diskBytes,
         capabilities,
         rawRetentionMillis,
         maxRawRetentionMillis,
@@ -220,6 +245,7 @@ public record Deployment(
     return new Deployment(
         objective,
         memoryBytes,
+        diskBytes,
         capabilities,
         rawRetentionMillis,
         maxRawRetentionMillis,
@@ -234,6 +260,7 @@ public record Deployment(
     return new Deployment(
         objective,
         memoryBytes,
+        diskBytes,
         capabilities,
         rawRetentionMillis,
         maxRawRetentionMillis,

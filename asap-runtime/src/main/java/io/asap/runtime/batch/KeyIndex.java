@@ -162,6 +162,16 @@ public final class KeyIndex {
     return keyOf(row);
   }
 
+  /** Gives the key that has these values a free slot, which it had in an earlier index. */
+  public void restore(int slot, Object[] values) {
+    if (slot >= rows.length) {
+      rows = Arrays.copyOf(rows, Math.max(slot + 1, 2 * rows.length));
+    }
+    firstFree = slot;
+    keyOfValues(values);
+    firstFree = 0;
+  }
+
   public void release(int slot) {
     if (shared) {
       rows = rows.clone();

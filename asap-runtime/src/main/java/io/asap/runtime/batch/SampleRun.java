@@ -1,5 +1,8 @@
 package io.asap.runtime.batch;
 
+import io.asap.time.Interval;
+import it.unimi.dsi.fastutil.doubles.DoubleArrays;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 
 /**
@@ -96,6 +99,27 @@ public final class SampleRun {
     System.arraycopy(other.times, otherFrom, times, to, count);
     System.arraycopy(other.values, otherFrom, values, to, count);
     to += count;
+  }
+
+  /** Returns a copy in which the samples of another run take the place of those in an interval. */
+  public SampleRun spliced(Interval interval, SampleRun other) {
+    SampleRun spliced = new SampleRun();
+    spliced.append(this, from, after(interval.start()));
+    spliced.append(other, other.from, other.to);
+    spliced.append(this, after(interval.end()), to);
+    return spliced;
+  }
+
+  /** Puts samples that were appended in stretches, each in order itself, in time order. */
+  public void sort() {
+    it.unimi.dsi.fastutil.Arrays.mergeSort(
+        from,
+        to,
+        (a, b) -> Long.compare(times[a], times[b]),
+        (a, b) -> {
+          LongArrays.swap(times, a, b);
+          DoubleArrays.swap(values, a, b);
+        });
   }
 
   public void reserve(int capacity) {

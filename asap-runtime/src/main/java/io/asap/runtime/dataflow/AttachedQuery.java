@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.rel.RelNode;
@@ -160,7 +161,8 @@ public final class AttachedQuery {
     TimeLimits.check(steps.first());
     TimeLimits.check(steps.last());
     ExecutionContext context = new ExecutionContext(data, steps, limits);
-    Batch batch = root.collect(context).compact();
+    Supplier<Batch> query = () -> root.collect(context).compact();
+    Batch batch = host.chunks().map(chunks -> chunks.reading(query)).orElseGet(query);
     checks.accept(context.reads());
     return new RangeAnswer(steps, batch, context.reads());
   }

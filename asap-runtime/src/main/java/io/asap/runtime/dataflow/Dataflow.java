@@ -17,6 +17,8 @@ import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.batch.Steps;
 import io.asap.runtime.batch.TimeLimits;
+import io.asap.runtime.disk.ChunkStore;
+import io.asap.runtime.disk.SealedChunk;
 import io.asap.runtime.evidence.FactChecks;
 import io.asap.runtime.evidence.PremiseChecks;
 import io.asap.runtime.execution.ExecutionContext;
@@ -45,11 +47,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.rel.core.TableScan;
+import org.jspecify.annotations.Nullable;
 
 /** The running form of a plan: a stream, a chain or a scheduled operator for each of its nodes. */
 public final class Dataflow {
@@ -70,6 +74,9 @@ public final class Dataflow {
   private final List<RowTransform> transforms = new ArrayList<>();
   private final PlanRetention retention;
   private final KeyDemand demand;
+  private final HistoryTrimmer trimmer = new HistoryTrimmer(this);
+  private @Nullable ChunkStore chunks;
+  private boolean catchingUp;
 
   public Dataflow(Plan plan, DataContext data, Substitutes substitutes) {
     this.plan = plan;
@@ -271,6 +278,37 @@ public final class Dataflow {
         (node, chain) -> chain.retain(retention.retainedMillis(plan.nodes().get(node), millis)));
   }
 
+  /** Has old samples and the closed windows of long chains sealed on a disk. */
+  public void sealInto(ChunkStore store) {
+    chunks = store;
+    series.sealInto(store);
+    chains.values().forEach(chain -> chain.sealInto(store));
+  }
+
+  public Optional<ChunkStore> chunks() {
+    return Optional.ofNullable(chunks);
+  }
+
+  public HistoryTrimmer trimmer() {
+    return trimmer;
+  }
+
+  /** Returns the sealed chunks that it refers to. */
+  public List<SealedChunk<?>> sealedChunks() {
+    List<SealedChunk<?>> sealed = new ArrayList<>();
+    series.forEachChunk(sealed::add);
+    chains.values().forEach(chain -> chain.forEachChunk(sealed::add));
+    return sealed;
+  }
+
+  /**
+   * Says whether rows are being replayed that nobody reads yet. A kept result is then computed only
+   * if its inputs are about to go.
+   */
+  public void setCatchingUp(boolean catchingUp) {
+    this.catchingUp = catchingUp;
+  }
+
   /**
    * Makes the rows added since the last call count: the results that they may change are dropped.
    */
@@ -285,7 +323,8 @@ public final class Dataflow {
     commit();
     NavigableMap<Long, List<Results<?>>> due = new TreeMap<>();
     for (Results<?> each : results) {
-      each.takeDue(now, time -> due.computeIfAbsent(time, key -> new ArrayList<>()).add(each));
+      each.takeDue(
+          now, catchingUp, time -> due.computeIfAbsent(time, key -> new ArrayList<>()).add(each));
     }
     due.forEach(
         (time, dueResults) -> {
@@ -307,6 +346,7 @@ public final class Dataflow {
       swept.forEach(Source::sweep);
       series.advance();
     }
+    series.seal();
   }
 
   /** Frees the results that are shared but not kept. */

@@ -17,6 +17,7 @@ import io.asap.series.SeriesSelector;
 import io.asap.time.Grid;
 import io.asap.time.Interval;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -132,14 +133,13 @@ public final class HistoryEditor {
     if (interval.isEmpty()) {
       return;
     }
+    Map<Labels, SampleRun> all = new LinkedHashMap<>(samples);
     for (Series series : store.candidates(selector.metric(), List.copyOf(selector.matchers()))) {
-      if (series.overlaps(interval.start(), interval.end())
-          && !samples.containsKey(series.labels())
-          && selected.test(series.labels())) {
-        store.splice(series.labels(), interval, new SampleRun());
+      if (series.overlaps(interval.start(), interval.end()) && selected.test(series.labels())) {
+        all.computeIfAbsent(series.labels(), labels -> new SampleRun());
       }
     }
-    samples.forEach((labels, run) -> store.splice(labels, interval, run));
+    store.splice(interval, all);
   }
 
   /** Builds the windows of the wanted times again, once those around them have been replaced. */

@@ -105,9 +105,14 @@ final class MaterializationPolicy {
     }
   }
 
-  /** Hands out, once each, the times that must have a result before event time moves on. */
-  void takeDue(long newEventTime, LongConsumer due) {
-    if (!atIngestion && keptMillis <= computableMillis) {
+  /**
+   * Hands out, once each, the times that must have a result before event time moves on.
+   *
+   * @param lazily whether to wait for the last moment, as at query time
+   */
+  void takeDue(long newEventTime, boolean lazily, LongConsumer due) {
+    boolean eager = atIngestion && !lazily;
+    if (!eager && keptMillis <= computableMillis) {
       return;
     }
     long from = keptFrom(newEventTime);
@@ -118,13 +123,13 @@ final class MaterializationPolicy {
     Set<Long> overdue = lost.headSet(ticked ? Long.MAX_VALUE : newEventTime - computableMillis);
     overdue.stream().filter(time -> time >= from).forEach(due::accept);
     overdue.clear();
-    long through = atIngestion ? newEventTime : newEventTime - computableMillis - 1;
+    long through = eager ? newEventTime : newEventTime - computableMillis - 1;
     if (schedule.isOnce()) {
       if (dueThrough < from && from <= through) {
         due.accept(from);
       }
     } else {
-      long newest = atIngestion ? schedule.grid().floor(through) : through + 1;
+      long newest = eager ? schedule.grid().floor(through) : through + 1;
       long first = Math.max(from, Math.min(newest, firstWithRows()));
       // Times that were passed over for having no rows may have got some since.
       handOut(first, Math.min(dueFrom - 1, dueThrough), due);

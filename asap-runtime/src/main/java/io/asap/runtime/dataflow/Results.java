@@ -2,6 +2,7 @@ package io.asap.runtime.dataflow;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.function.EvaluationException;
@@ -20,6 +21,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -146,9 +148,9 @@ public final class Results<T> {
   }
 
   /** Hands out the times that must be {@linkplain #prepare prepared} before event time moves on. */
-  synchronized void takeDue(long eventTime, LongConsumer due) {
+  synchronized void takeDue(long eventTime, boolean lazily, LongConsumer due) {
     if (policy != null) {
-      policy.takeDue(eventTime, due);
+      policy.takeDue(eventTime, lazily, due);
     }
   }
 
@@ -218,21 +220,25 @@ public final class Results<T> {
     return requireNonNull(policy).keptFrom();
   }
 
-  public synchronized void write(Encoder out) {
-    out.writeString(requireNonNull(policy).identity());
-    out.writeEach(
-        kept.entrySet(),
-        entry -> {
-          Result<T> result = entry.getValue();
-          out.writeLong(entry.getKey());
-          result.reads.write(out);
-          out.writeBoolean(result.error != null);
-          if (result.error != null) {
-            out.writeString(String.valueOf(result.error.getMessage()));
-          } else {
-            format.writer().accept(requireNonNull(result.value), out);
-          }
-        });
+  /** Returns a writer, for any thread, of the results that are kept now. */
+  public synchronized Consumer<Encoder> capture() {
+    String identity = requireNonNull(policy).identity();
+    Map<Long, Result<T>> results = ImmutableMap.copyOf(kept);
+    return out -> {
+      out.writeString(identity);
+      out.writeEach(results.entrySet(), entry -> write(entry.getKey(), entry.getValue(), out));
+    };
+  }
+
+  private void write(long time, Result<T> result, Encoder out) {
+    out.writeLong(time);
+    result.reads.write(out);
+    out.writeBoolean(result.error != null);
+    if (result.error != null) {
+      out.writeString(String.valueOf(result.error.getMessage()));
+    } else {
+      format.writer().accept(requireNonNull(result.value), out);
+    }
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.asap.runtime.state;
 
+import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
@@ -9,6 +10,7 @@ import io.asap.runtime.batch.HeapSizes;
 import java.util.BitSet;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 
 /**
  * A state for each of some slots. A key whose rows were all NULL is present, with an empty state.
@@ -17,7 +19,37 @@ public final class StateColumn {
   /** Makes columns of one family and size, whose merges are counted. */
   public record Factory(Family family, Parameters parameters, Counter merges) {
     public StateColumn create() {
-      return new StateColumn(this, family.create(parameters), new BitSet());
+      return new StateColumn(this, family.create(parameters), new BitSet(), false);
+    }
+
+    /** Reads a column that was {@linkplain #writeBySlot written by slot}. */
+    public StateColumn read(Decoder in) {
+      return read(in, false);
+    }
+
+    /**
+     * Reads it with no room for absent slots. Such a column can only be merged into another, or
+     * subtracted.
+     */
+    public StateColumn readPacked(Decoder in) {
+      StateColumn column = read(in, true);
+      column.states.compact(UnaryOperator.identity());
+      return column;
+    }
+
+    private StateColumn read(Decoder in, boolean packed) {
+      BitSet present = new BitSet();
+      for (int to = 0, length; (length = in.readInt()) > 0; ) {
+        int from = to + in.readInt();
+        to = from + length;
+        present.set(from, to);
+      }
+      StateColumn column = new StateColumn(this, family.create(parameters), present, packed);
+      column.reserve(packed ? present.cardinality() : present.length());
+      for (int rank = 0, slot = column.next(0); slot >= 0; rank++, slot = column.next(slot + 1)) {
+        column.states.restore(packed ? rank : slot, in);
+      }
+      return column;
     }
   }
 
@@ -26,7 +58,11 @@ public final class StateColumn {
   private final BitSet present;
   private int capacity;
 
-  private StateColumn(Factory factory, States states, BitSet present) {
+  /** Whether a state lies at the rank of its slot among those present, and not at the slot. */
+  private final boolean packed;
+
+  private StateColumn(Factory factory, States states, BitSet present, boolean packed) {
+    this.packed = packed;
     this.factory = factory;
     this.states = states;
     this.present = present;
@@ -48,6 +84,11 @@ public final class StateColumn {
   /** Returns how many slots are present. */
   public int size() {
     return present.cardinality();
+  }
+
+  /** Returns whether at least half of its room is in use. */
+  public boolean isDense() {
+    return 2 * size() >= capacity;
   }
 
   public void reserve(int slots) {
@@ -75,11 +116,13 @@ public final class StateColumn {
   public void merge(StateColumn newer) {
     reserve(newer.present.length());
     BitSet slots = newer.present;
-    for (int from = slots.nextSetBit(0); from >= 0; ) {
+    for (int rank = 0, from = slots.nextSetBit(0); from >= 0; ) {
       int to = slots.nextClearBit(from);
+      int shift = newer.packed ? rank - from : 0;
       for (int slot = from; slot < to; slot++) {
-        states.merge(slot, newer.states, slot);
+        states.merge(slot, newer.states, slot + shift);
       }
+      rank += to - from;
       factory.merges.add(to - from);
       from = slots.nextSetBit(to);
     }
@@ -91,8 +134,9 @@ public final class StateColumn {
     factory.merges.add(1);
   }
 
-  public void subtract(int slot, StateColumn merged) {
-    states.subtract(slot, merged.states, slot);
+  /** Takes away the state of a slot, which has so many present ones before it in its column. */
+  public void subtract(int slot, StateColumn merged, int rank) {
+    states.subtract(slot, merged.states, merged.packed ? rank : slot);
     factory.merges.add(1);
   }
 
@@ -104,7 +148,7 @@ public final class StateColumn {
         passing.set(slot);
       }
     }
-    return new StateColumn(factory, states, passing);
+    return new StateColumn(factory, states, passing, false);
   }
 
   /** Writes how many slots are present, and then each one's key and state. */
@@ -112,6 +156,19 @@ public final class StateColumn {
     out.writeLong(size());
     for (int slot = next(0); slot >= 0; slot = next(slot + 1)) {
       keyWriter.accept(slot);
+      states.write(slot, out);
+    }
+  }
+
+  /** Writes the stretches of slots that are present, and then their states. */
+  public void writeBySlot(Encoder out) {
+    for (int to = 0, from = next(0); from >= 0; from = next(to)) {
+      out.writeLong(present.nextClearBit(from) - from);
+      out.writeLong(from - to);
+      to = present.nextClearBit(from);
+    }
+    out.writeLong(0);
+    for (int slot = next(0); slot >= 0; slot = next(slot + 1)) {
       states.write(slot, out);
     }
   }

@@ -4,6 +4,7 @@ import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.runtime.batch.SampleRun;
 import java.util.Arrays;
+import java.util.function.IntConsumer;
 
 /**
  * Packs consecutive samples into an array of words, with no loss.
@@ -31,6 +32,9 @@ public final class Chunks {
   private static final int VALUE_WIDTH = 1;
   private static final int DECIMALS = 2;
   private static final int SIZE = 3;
+
+  /** How many words after the head are not packed: the first and the least step, twice. */
+  static final int FIELDS = 4;
 
   private Chunks() {}
 
@@ -60,30 +64,88 @@ public final class Chunks {
 
   /** Adds a chunk's samples to the end of a run that has arrays of its own. */
   static void unpack(long[] chunk, SampleRun run) {
-    int size = (int) (chunk[0] >>> (Byte.SIZE * SIZE));
-    int timeWidth = fieldOf(chunk, TIME_WIDTH);
-    int decimals = fieldOf(chunk, DECIMALS);
-    run.reserve(run.to + size);
+    unpack(chunk, 0, run);
+  }
+
+  /** Does the same for a chunk that begins at a position of an array. */
+  static void unpack(long[] words, int at, SampleRun run) {
+    long head = words[at];
+    int decimals = fieldOf(head, DECIMALS);
+    run.reserve(run.to + sizeOf(head));
     int from = run.to;
-    int to = from + size;
+    int to = from + sizeOf(head);
     // The values' numbers borrow the place of the times.
     long[] numbers = run.times;
     double[] values = run.values;
-    unpackSteps(chunk, 1 + words(size, timeWidth), fieldOf(chunk, VALUE_WIDTH), numbers, from, to);
+    unpackSteps(words, at + valuesAt(head), fieldOf(head, VALUE_WIDTH), numbers, from, to);
     for (int i = from; i < to; i++) {
       values[i] = toValue(numbers[i], decimals);
     }
-    unpackSteps(chunk, 1, timeWidth, run.times, from, to);
+    unpackSteps(words, at + 1, fieldOf(head, TIME_WIDTH), run.times, from, to);
     run.to = to;
   }
 
+  private static int sizeOf(long head) {
+    return (int) (head >>> (Byte.SIZE * SIZE));
+  }
+
+  private static int valuesAt(long head) {
+    return 1 + words(sizeOf(head), fieldOf(head, TIME_WIDTH));
+  }
+
+  /** Returns the number of words in a chunk that has a head. */
+  static int length(long head) {
+    return valuesAt(head) + words(sizeOf(head), fieldOf(head, VALUE_WIDTH));
+  }
+
+  /** Returns the position of one of the {@link #FIELDS} of the chunk at a position. */
+  static int fieldAt(long[] words, int at, int field) {
+    return at + (field < 2 ? 1 : valuesAt(words[at])) + field % 2;
+  }
+
+  /** Hands on the position of each word of packed steps in the chunk at a position. */
+  static void forEachPacked(long[] words, int at, IntConsumer action) {
+    int values = at + valuesAt(words[at]);
+    for (int i = at + 3; i < values; i++) {
+      action.accept(i);
+    }
+    for (int i = values + 2, end = at + length(words[at]); i < end; i++) {
+      action.accept(i);
+    }
+  }
+
   static long firstTime(long[] chunk) {
-    return chunk[1];
+    return firstTime(chunk, 0);
+  }
+
+  static long firstTime(long[] words, int at) {
+    return words[at + 1];
+  }
+
+  /** Returns the index of the last chunk that begins at or before a time, or else 0. */
+  static int chunkOf(long[][] chunks, long time) {
+    int low = 0;
+    int high = chunks.length - 1;
+    while (low < high) {
+      int middle = (low + high + 1) >>> 1;
+      if (firstTime(chunks[middle]) <= time) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return low;
+  }
+
+  /** Returns the index of the first chunk that ends after a time, or the number of chunks. */
+  static int firstAfter(long[][] chunks, long time) {
+    int index = chunkOf(chunks, time);
+    return index < chunks.length && lastTime(chunks[index]) <= time ? index + 1 : index;
   }
 
   static long lastTime(long[] chunk) {
-    int size = (int) (chunk[0] >>> (Byte.SIZE * SIZE));
-    int width = fieldOf(chunk, TIME_WIDTH);
+    int size = sizeOf(chunk[0]);
+    int width = fieldOf(chunk[0], TIME_WIDTH);
     if (width == 0) {
       return chunk[1] + (size - 1) * chunk[2];
     }
@@ -115,8 +177,8 @@ public final class Chunks {
     return value << (Byte.SIZE * position);
   }
 
-  private static int fieldOf(long[] chunk, int position) {
-    return (int) (chunk[0] >>> (Byte.SIZE * position)) & 0xff;
+  private static int fieldOf(long head, int position) {
+    return (int) (head >>> (Byte.SIZE * position)) & 0xff;
   }
 
   /** Returns the fewest decimals with which each of some values comes back from its number. */

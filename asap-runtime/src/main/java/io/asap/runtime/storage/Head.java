@@ -4,10 +4,14 @@ import static com.google.common.base.Preconditions.checkState;
 
 import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.SampleRun;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The newest samples of a series, and its sealed chunks. One thread appends while any read.
+ * The newest samples of a series, and where the older ones are: in packed chunks, and before those
+ * on the disk. One thread appends while any read.
  *
  * <p>A sample is two fields of a fixed number of bits: how far its time is off a regular scrape,
  * and how far its {@linkplain Chunks number} is from the first. So any one is read without the
@@ -15,13 +19,15 @@ import java.util.Arrays;
  * new head.
  */
 final class Head {
-  /** So many samples stay in the head when the rest are sealed, for a slight disorder. */
-  static final int UNSEALED = 8;
+  /** So many samples stay in the head when the rest are packed, for a slight disorder. */
+  static final int UNPACKED = 8;
 
-  static final int MOST_SAMPLES = Chunks.SAMPLES + UNSEALED;
+  static final int MOST_SAMPLES = Chunks.SAMPLES + UNPACKED;
   private static final long[] NO_WORDS = {};
 
-  static final Head EMPTY = new Head(new long[0][], 0, new SampleRun(), 0);
+  static final Head EMPTY = new Head(null, new long[0][], 0, new SampleRun(), 0);
+
+  final @Nullable SealedSamples sealed;
 
   /** Oldest first, and all before the head's own samples. */
   final long[][] chunks;
@@ -41,15 +47,18 @@ final class Head {
   private volatile int size;
 
   /** Creates a head of the samples of a run from a position on, with room for more like them. */
-  Head(long[][] chunks, int chunkBytes, SampleRun run, int from) {
+  Head(@Nullable SealedSamples sealed, long[][] chunks, int chunkBytes, SampleRun run, int from) {
     int count = run.to - from;
+    this.sealed = sealed;
     this.chunks = chunks;
     this.chunkBytes = chunkBytes;
     this.capacity =
         (byte)
             (count == 0
                 ? 0
-                : chunks.length > 0 ? MOST_SAMPLES : Math.min(MOST_SAMPLES, 32 + count));
+                : chunks.length > 0 || sealed != null
+                    ? MOST_SAMPLES
+                    : Math.min(MOST_SAMPLES, 32 + count));
     this.decimals = (byte) Chunks.decimalsOf(run.values, from, run.to);
     this.firstTime = count == 0 ? 0 : run.times[from];
     this.stepMillis = count < 2 ? 0 : (run.times[run.to - 1] - firstTime) / (count - 1);
@@ -69,6 +78,22 @@ final class Head {
     for (int i = from; i < run.to; i++) {
       checkState(append(run.times[i], run.values[i]));
     }
+  }
+
+  /** Creates a head that takes over the samples of another, which must take no more. */
+  Head(@Nullable SealedSamples sealed, long[][] chunks, int chunkBytes, Head own) {
+    this.sealed = sealed;
+    this.chunks = chunks;
+    this.chunkBytes = chunkBytes;
+    this.capacity = own.capacity;
+    this.decimals = own.decimals;
+    this.firstTime = own.firstTime;
+    this.stepMillis = own.stepMillis;
+    this.firstNumber = own.firstNumber;
+    this.timeBits = own.timeBits;
+    this.valueBits = own.valueBits;
+    this.words = own.words;
+    this.size = own.size;
   }
 
   private static byte bitsOf(long fields, int spare) {
@@ -173,7 +198,27 @@ final class Head {
     run.to = end;
   }
 
+  /** Returns as chunks the samples in memory after a time, of which so many are its own. */
+  List<long[]> packed(long after, int count) {
+    List<long[]> packed =
+        new ArrayList<>(
+            Arrays.asList(chunks).subList(Chunks.firstAfter(chunks, after), chunks.length));
+    if (!packed.isEmpty() && Chunks.firstTime(packed.get(0)) <= after) {
+      SampleRun samples = new SampleRun();
+      Chunks.unpack(packed.get(0), samples);
+      packed.set(0, Chunks.pack(samples, samples.after(after), samples.to));
+    }
+    SampleRun own = new SampleRun();
+    unpack(after(after, count), count, own);
+    if (own.to > 0) {
+      packed.add(Chunks.pack(own, 0, own.to));
+    }
+    return packed;
+  }
+
   long bytes() {
-    return 6L * HeapSizes.OBJECT + (long) Long.BYTES * words.length + chunkBytes;
+    return (sealed == null ? 6L : 9L) * HeapSizes.OBJECT
+        + (long) Long.BYTES * words.length
+        + chunkBytes;
   }
 }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -156,6 +157,12 @@ public final class MetricSource extends Source {
     }
   }
 
+  /** Holds no sample up to a time, whoever needs it. */
+  public void giveUp(long time) {
+    raw.giveUp(time);
+    holds.forEach(hold -> hold.retention.giveUp(time));
+  }
+
   /** Notes samples that have replaced others of a series. Chains are not told. */
   void spliced(Series series, SampleRun samples) {
     if (samples.size() > 0) {
@@ -194,7 +201,20 @@ public final class MetricSource extends Source {
         isPulled() ? rawHorizon(hold -> hold.test.test(series.labels())) : Long.MAX_VALUE;
     return series.newest() <= Math.min(rawHorizon, chainsHorizon())
         ? series.newest()
-        : Math.min(openFrom(series) - widestOrderedMillis - 1, rawHorizon);
+        : Math.min(closedThrough(series), rawHorizon);
+  }
+
+  /** Returns for how long it holds the samples of a series. */
+  long heldMillis(Series series) {
+    return holds.stream()
+        .filter(hold -> hold.test.test(series.labels()))
+        .mapToLong(hold -> hold.retention.heldMillis())
+        .reduce(raw.heldMillis(), Math::max);
+  }
+
+  /** Returns the time up to which a sample out of order changes nothing of a series. */
+  long closedThrough(Series series) {
+    return openFrom(series) - widestOrderedMillis - 1;
   }
 
   /** Returns the oldest time at which a series may still get a sample out of order. */
@@ -288,7 +308,7 @@ public final class MetricSource extends Source {
 
   @Override
   public void sweep() {
-    series().forEach(store::sweep);
+    store.sweep(series());
   }
 
   public Labels labelsOf(int id) {
@@ -309,18 +329,11 @@ public final class MetricSource extends Source {
     return identityOf(name);
   }
 
-  /** A series is written once: with its own metric if that is held, and else with all metrics. */
+  /** It ends with an empty list. The first release wrote the metric's series there. */
   @Override
-  public void write(Encoder out) {
-    super.write(out);
-    out.writeLong(closedThrough);
-    out.writeLong(latenessMillis);
-    out.writeEach(
-        series().stream().filter(series -> !isAll || series.metric == null).toList(),
-        series -> {
-          out.writeValue(series.labels());
-          series.write(TimeLimits.NEVER, out);
-        });
+  public Consumer<Encoder> capture() {
+    List<Long> more = List.of(closedThrough, latenessMillis, 0L);
+    return super.capture().andThen(out -> more.forEach(out::writeLong));
   }
 
   @Override

@@ -8,19 +8,33 @@ public final class Retention {
   /** Raw rows are freed in batches, of this share of what is held. */
   private static final int SWEEPS_PER_SPAN = 8;
 
+  /** A long history would otherwise take an eighth more of the disk. */
+  private static final long LONGEST_SWEEP_MILLIS = 6 * 3_600_000;
+
   private long heldMillis;
   private long horizon = TimeLimits.NEVER;
   private long lostThrough = TimeLimits.NEVER;
+  private long givenUpThrough = TimeLimits.NEVER;
   private long sweptAt = TimeLimits.NEVER;
 
   public void extendTo(long millis) {
     heldMillis = Math.max(heldMillis, millis);
   }
 
+  public long heldMillis() {
+    return heldMillis;
+  }
+
   /** Keeps the horizon at or after a time, up to which an earlier plan held nothing. */
   public void lose(long time) {
     lostThrough = Math.max(lostThrough, time);
     horizon = Math.max(horizon, time);
+  }
+
+  /** Lets go of the times up to one for want of room. They are not missed, and not regained. */
+  public void giveUp(long time) {
+    givenUpThrough = Math.max(givenUpThrough, time);
+    lose(time);
   }
 
   long lostThrough() {
@@ -40,7 +54,7 @@ public final class Retention {
   /** Moves the horizon, and returns whether enough lies behind it to be worth freeing. */
   public boolean advanceTo(long eventTime) {
     horizon = horizonAt(eventTime);
-    if (eventTime - sweptAt <= heldMillis / SWEEPS_PER_SPAN) {
+    if (eventTime - sweptAt <= Math.min(LONGEST_SWEEP_MILLIS, heldMillis / SWEEPS_PER_SPAN)) {
       return false;
     }
     sweptAt = eventTime;
@@ -50,12 +64,14 @@ public final class Retention {
   /** Learns that an interval is held again, which may join what was held after it. */
   public void regain(Interval interval) {
     if (interval.end() >= lostThrough) {
-      lostThrough = Math.min(lostThrough, interval.start());
+      lostThrough = Math.max(givenUpThrough, Math.min(lostThrough, interval.start()));
     }
   }
 
   /** Returns the latest time that should be held at an event time and is not, if there is one. */
   public long lackingThrough(long eventTime) {
-    return lostThrough > eventTime - heldMillis ? lostThrough : TimeLimits.NEVER;
+    return lostThrough > Math.max(givenUpThrough, eventTime - heldMillis)
+        ? lostThrough
+        : TimeLimits.NEVER;
   }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Rows in the order of their times, and of their arrival among equal times. */
 public final class RowLog {
@@ -64,15 +65,17 @@ public final class RowLog {
     sorted = entries.size();
   }
 
-  /** Writes the rows after a time. */
-  public void write(long time, Encoder out) {
+  /** Returns a writer, for any thread, of the rows that it now has after a time. */
+  public Consumer<Encoder> capture(long time) {
     sort();
-    out.writeEach(
-        entries.subList(after(time), entries.size()),
-        entry -> {
-          out.writeLong(entry.time);
-          out.writeRow(entry.row);
-        });
+    List<Entry> later = List.copyOf(entries.subList(after(time), entries.size()));
+    return out ->
+        out.writeEach(
+            later,
+            entry -> {
+              out.writeLong(entry.time);
+              out.writeRow(entry.row);
+            });
   }
 
   public void restore(Decoder in) {

@@ -12,6 +12,7 @@ import io.asap.time.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The samples held of one series. One thread at a time may change it, and any may read. */
@@ -30,6 +31,12 @@ public final class Series implements SampleReader {
 
   int idInMetric;
 
+  /** The series whose pages it shares, once it has samples to seal. */
+  @Nullable SeriesGroup group;
+
+  /** Its group and its slot there. A scan in this order reads each page once. */
+  long place = Long.MAX_VALUE;
+
   private volatile Head head = Head.EMPTY;
 
   Series(int id, Object[] template) {
@@ -42,16 +49,42 @@ public final class Series implements SampleReader {
     return (Labels) template[MetricTable.LABELS];
   }
 
+  Head head() {
+    return head;
+  }
+
+  private void publish(Head next) {
+    if (store != null) {
+      store.resize(next.bytes() - head.bytes());
+    }
+    head = next;
+  }
+
   boolean isEmpty() {
     return head.size() == 0;
   }
 
-  /** Returns the time of its oldest sample, or the largest long if it has none. */
+  /** Returns a time that none of its samples is before, or the largest long if it has none. */
   long oldest() {
     Head now = head;
+    return now.sealed == null ? oldestInMemory(now) : now.sealed.oldest();
+  }
+
+  private static long oldestInMemory(Head now) {
     return now.chunks.length > 0
         ? Chunks.firstTime(now.chunks[0])
         : now.size() == 0 ? Long.MAX_VALUE : now.time(0);
+  }
+
+  /** Returns whether all the samples that it has in memory lie in an interval. */
+  boolean isInMemoryOnlyIn(Interval interval) {
+    return interval.start() < oldestInMemory(head) && newest() <= interval.end();
+  }
+
+  /** Returns whether a sample at a time belongs among those that are sealed. */
+  boolean isSealedAt(long time) {
+    SealedSamples sealed = head.sealed;
+    return sealed != null && time <= sealed.newest();
   }
 
   /** Returns the time of its newest sample, or the smallest long if it has none. */
@@ -68,7 +101,7 @@ public final class Series implements SampleReader {
     return size > 0 && now.time(size - 1) > start && (now.time(0) <= end || oldest() <= end);
   }
 
-  /** Adds the samples of a run, at times that have none yet. */
+  /** Adds the samples of a run, at times that have none yet and are not sealed. */
   public void add(SampleRun run) {
     for (int i = run.from; i < run.to; i++) {
       if (run.times[i] <= newest() || !head.append(run.times[i], run.values[i])) {
@@ -84,14 +117,15 @@ public final class Series implements SampleReader {
     now.unpack(0, now.size(), samples);
     int index =
         now.chunks.length > 0 && time < now.time(0)
-            ? firstChunkAfter(now.chunks, time)
+            ? Chunks.firstAfter(now.chunks, time)
             : now.chunks.length;
     if (index == now.chunks.length) {
       samples.insert(time, value);
       if (samples.to <= Head.MOST_SAMPLES) {
-        head = new Head(now.chunks, now.chunkBytes, samples, 0);
+        publish(new Head(now.sealed, now.chunks, now.chunkBytes, samples, 0));
       } else {
         replace(
+            now.sealed,
             index,
             index,
             List.of(Chunks.pack(samples, 0, Chunks.SAMPLES)),
@@ -100,64 +134,94 @@ public final class Series implements SampleReader {
       }
       return;
     }
-    SampleRun sealed = new SampleRun();
-    Chunks.unpack(now.chunks[index], sealed);
-    sealed.insert(time, value);
+    SampleRun packed = new SampleRun();
+    Chunks.unpack(now.chunks[index], packed);
+    packed.insert(time, value);
     replace(
+        now.sealed,
         index,
         index + 1,
-        sealed.to < 2 * Chunks.SAMPLES
-            ? List.of(Chunks.pack(sealed, 0, sealed.to))
+        packed.to < 2 * Chunks.SAMPLES
+            ? List.of(Chunks.pack(packed, 0, packed.to))
             : List.of(
-                Chunks.pack(sealed, 0, Chunks.SAMPLES),
-                Chunks.pack(sealed, Chunks.SAMPLES, sealed.to)),
+                Chunks.pack(packed, 0, Chunks.SAMPLES),
+                Chunks.pack(packed, Chunks.SAMPLES, packed.to)),
         samples,
         0);
   }
 
   /**
-   * Puts the samples of a run, which lie in an interval, in the place of those that it has there.
+   * Puts the samples of a run, which lie in an interval, in the place of those that it has there in
+   * memory.
+   *
+   * @param sealed its older samples from now on
    */
-  void splice(Interval interval, SampleRun run) {
+  void splice(Interval interval, SampleRun run, @Nullable SealedSamples sealed) {
     Head now = head;
     // The chunk before takes part too, so that a seam leaves no tiny chunk and the head no void.
-    int from = Math.max(0, firstChunkAfter(now.chunks, interval.start()) - 1);
+    int from = Math.max(0, Chunks.firstAfter(now.chunks, interval.start()) - 1);
     boolean inHead = now.size() == 0 || interval.end() >= now.time(0) || now.chunks.length == 0;
     int to =
         inHead
             ? now.chunks.length
-            : Math.min(now.chunks.length, firstChunkAfter(now.chunks, interval.end()) + 1);
+            : Math.min(now.chunks.length, Chunks.firstAfter(now.chunks, interval.end()) + 1);
     SampleRun old = new SampleRun();
     for (int i = from; i < to; i++) {
       Chunks.unpack(now.chunks[i], old);
     }
-    SampleRun unsealed = new SampleRun();
-    now.unpack(0, now.size(), inHead ? old : unsealed);
+    SampleRun own = new SampleRun();
+    now.unpack(0, now.size(), inHead ? old : own);
 
-    SampleRun spliced = new SampleRun();
-    spliced.append(old, 0, old.after(interval.start()));
-    spliced.append(run, run.from, run.to);
-    spliced.append(old, old.after(interval.end()), old.to);
-    int sealed =
+    SampleRun spliced = old.spliced(interval, run);
+    int packed =
         inHead
-            ? Math.max(0, spliced.to - Head.UNSEALED) / Chunks.SAMPLES * Chunks.SAMPLES
+            ? Math.max(0, spliced.to - Head.UNPACKED) / Chunks.SAMPLES * Chunks.SAMPLES
             : spliced.to;
     List<long[]> chunks = new ArrayList<>();
-    for (int i = 0; i < sealed; i += Chunks.SAMPLES) {
-      chunks.add(Chunks.pack(spliced, i, Math.min(sealed, i + Chunks.SAMPLES)));
+    for (int i = 0; i < packed; i += Chunks.SAMPLES) {
+      chunks.add(Chunks.pack(spliced, i, Math.min(packed, i + Chunks.SAMPLES)));
     }
-    replace(from, to, chunks, inHead ? spliced : unsealed, inHead ? sealed : 0);
+    replace(sealed, from, to, chunks, inHead ? spliced : own, inHead ? packed : 0);
   }
 
   /** Publishes other chunks in the place of some, with a head of a run's samples from one on. */
   private void replace(
-      int from, int to, List<long[]> added, SampleRun unsealed, int firstUnsealed) {
+      @Nullable SealedSamples sealed,
+      int from,
+      int to,
+      List<long[]> added,
+      SampleRun own,
+      int firstOwn) {
     Head now = head;
     List<long[]> chunks = new ArrayList<>(Arrays.asList(now.chunks));
     int bytes = now.chunkBytes + bytesOf(added) - bytesOf(chunks.subList(from, to));
     chunks.subList(from, to).clear();
     chunks.addAll(from, added);
-    head = new Head(chunks.toArray(Head.EMPTY.chunks), bytes, unsealed, firstUnsealed);
+    publish(new Head(sealed, chunks.toArray(Head.EMPTY.chunks), bytes, own, firstOwn));
+  }
+
+  /** Goes on with other pages, which have taken so many of its oldest chunks. */
+  void seal(int count, PageList pages, int slot) {
+    Head now = head;
+    SealedSamples before = now.sealed;
+    if (count > 0) {
+      long oldest = before == null ? Chunks.firstTime(now.chunks[0]) : before.oldest();
+      List<long[]> left = Arrays.asList(now.chunks).subList(count, now.chunks.length);
+      publish(
+          new Head(
+              SealedSamples.of(pages, slot, oldest, Chunks.lastTime(now.chunks[count - 1])),
+              left.toArray(Head.EMPTY.chunks),
+              bytesOf(left),
+              now));
+    } else if (before != null) {
+      relocate(SealedSamples.of(pages, slot, before.oldest(), before.newest()));
+    }
+  }
+
+  /** Goes on with other sealed samples. */
+  void relocate(@Nullable SealedSamples sealed) {
+    Head now = head;
+    publish(new Head(sealed, now.chunks, now.chunkBytes, now));
   }
 
   private static int bytesOf(List<long[]> chunks) {
@@ -168,27 +232,6 @@ public final class Series implements SampleReader {
     return bytes;
   }
 
-  /** Returns the index of the last chunk that begins at or before a time, or else 0. */
-  private static int chunkOf(long[][] chunks, long time) {
-    int low = 0;
-    int high = chunks.length - 1;
-    while (low < high) {
-      int middle = (low + high + 1) >>> 1;
-      if (Chunks.firstTime(chunks[middle]) <= time) {
-        low = middle;
-      } else {
-        high = middle - 1;
-      }
-    }
-    return low;
-  }
-
-  /** Returns the index of the first chunk that ends after a time, or the number of chunks. */
-  private static int firstChunkAfter(long[][] chunks, long time) {
-    int index = chunkOf(chunks, time);
-    return index < chunks.length && Chunks.lastTime(chunks[index]) <= time ? index + 1 : index;
-  }
-
   @Override
   public void read(long start, long end, SampleRun into) {
     Head now = head;
@@ -196,8 +239,11 @@ public final class Series implements SampleReader {
     into.from = 0;
     into.to = 0;
     int from = now.after(start, size);
-    if (from == 0 && now.chunks.length > 0) {
-      for (int i = chunkOf(now.chunks, start);
+    if (from == 0 && (now.chunks.length > 0 || now.sealed != null)) {
+      if (now.sealed != null) {
+        now.sealed.unpack(start, end, into);
+      }
+      for (int i = Chunks.chunkOf(now.chunks, start);
           i < now.chunks.length && Chunks.firstTime(now.chunks[i]) <= end;
           i++) {
         Chunks.unpack(now.chunks[i], into);
@@ -216,20 +262,21 @@ public final class Series implements SampleReader {
   }
 
   /**
-   * Frees the samples up to a time, but for those that share a chunk with a later one.
+   * Frees the samples up to a time, but for those that share a chunk with a later one. Sealed ones
+   * go with their pages, or with its last sample.
    *
    * @return the newest time freed, or {@link TimeLimits#NEVER}
    */
   long dropThrough(long time) {
     Head now = head;
-    int chunks = firstChunkAfter(now.chunks, time);
+    int chunks = Chunks.firstAfter(now.chunks, time);
     int samples = chunks == now.chunks.length ? now.after(time, now.size()) : 0;
     if (chunks == 0 && samples == 0) {
       return TimeLimits.NEVER;
     }
-    SampleRun unsealed = new SampleRun();
-    now.unpack(0, now.size(), unsealed);
-    replace(0, chunks, List.of(), unsealed, samples);
+    SampleRun own = new SampleRun();
+    now.unpack(0, now.size(), own);
+    replace(samples == now.size() ? null : now.sealed, 0, chunks, List.of(), own, samples);
     return samples > 0 ? now.time(samples - 1) : Chunks.lastTime(now.chunks[chunks - 1]);
   }
 
@@ -243,35 +290,32 @@ public final class Series implements SampleReader {
           run.insert(own.times[i], own.values[i]);
         }
       }
-      head = Head.EMPTY;
+      publish(Head.EMPTY);
     }
     add(run);
   }
 
-  /** Writes the samples after a time, for {@link Chunks#readInto}. */
-  public void write(long after, Encoder out) {
+  /** Takes the samples that a {@link SeriesSnapshot} has of it. The last chunk is its head. */
+  void restore(List<long[]> chunks, @Nullable SealedSamples sealed) {
+    SampleRun own = new SampleRun();
+    Chunks.unpack(chunks.get(chunks.size() - 1), own);
+    replace(sealed, 0, 0, chunks.subList(0, chunks.size() - 1), own, 0);
+  }
+
+  /**
+   * Returns a writer, for any thread, of the samples that it now has in memory after a time. {@link
+   * Chunks#readInto} reads them.
+   */
+  public Consumer<Encoder> capture(long after) {
     Head now = head;
-    List<long[]> written =
-        new ArrayList<>(
-            Arrays.asList(now.chunks)
-                .subList(firstChunkAfter(now.chunks, after), now.chunks.length));
-    if (!written.isEmpty() && Chunks.firstTime(written.get(0)) <= after) {
-      SampleRun samples = new SampleRun();
-      Chunks.unpack(written.get(0), samples);
-      written.set(0, Chunks.pack(samples, samples.after(after), samples.to));
-    }
-    SampleRun unsealed = new SampleRun();
-    now.unpack(now.after(after, now.size()), now.size(), unsealed);
-    if (unsealed.to > 0) {
-      written.add(Chunks.pack(unsealed, 0, unsealed.to));
-    }
-    out.writeEach(written, chunk -> Chunks.write(chunk, out));
+    int size = now.size();
+    return out -> out.writeEach(now.packed(after, size), chunk -> Chunks.write(chunk, out));
   }
 
   ScrapeInterval pace() {
     Head now = head;
     SampleRun newest = new SampleRun();
-    now.unpack(Math.max(0, now.size() - Head.UNSEALED), now.size(), newest);
+    now.unpack(Math.max(0, now.size() - Head.UNPACKED), now.size(), newest);
     return ScrapeInterval.of(newest);
   }
 

@@ -71,7 +71,7 @@ public final class SeriesLog {
   public void clear(Interval interval) {
     for (Series series : after(interval.start())) {
       bytes -= series.bytes();
-      series.splice(interval, new SampleRun());
+      series.splice(interval, new SampleRun(), null);
       bytes += series.bytes();
     }
   }

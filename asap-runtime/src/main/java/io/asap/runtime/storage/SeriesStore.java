@@ -1,28 +1,21 @@
 package io.asap.runtime.storage;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.collect.Lists;
-import com.google.common.hash.BloomFilter;
-import com.google.common.hash.Funnels;
-import io.asap.binary.Decoder;
-import io.asap.binary.Encoder;
-import io.asap.runtime.Ingested;
 import io.asap.runtime.UnavailableException;
 import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.batch.TimeLimits;
+import io.asap.runtime.disk.ChunkStore;
+import io.asap.runtime.disk.SealedChunk;
 import io.asap.runtime.index.SeriesIndex;
 import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
 import io.asap.time.Interval;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,8 +25,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.apache.calcite.avatica.util.ByteString;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,25 +42,21 @@ public final class SeriesStore {
   private static final long LEAST_SPARE_MILLIS = 300_000;
 
   private static final int METRIC_BYTES = 512;
-  private static final int FORGOTTEN_NAMES = 100_000;
 
   private final EventClock clock;
   private final long latenessMillis;
   private final SeriesIndex<Series> index = new SeriesIndex<>();
   private final Map<String, MetricSource> metrics = new ConcurrentHashMap<>();
   private final Set<MetricSource> planned = new LinkedHashSet<>();
-  private final SampleRun arriving = new SampleRun();
+  private final SampleAppender appender;
+  private final ForgottenMetrics forgotten;
   private final LongAdder sampleBytes = new LongAdder();
   private final AtomicLong membership = new AtomicLong();
   private @Nullable MetricSource all;
+  private @Nullable SeriesSealer sealer;
 
   /** The series whose samples are not freed, since windows are about to be built from them. */
   private Predicate<Labels> pinned = labels -> false;
-
-  /** It stands for the metrics that the plan does not read and whose last series has expired. */
-  private final MetricSource forgotten;
-
-  private volatile @Nullable BloomFilter<CharSequence> forgottenNames;
 
   /** For how long the metrics that the plan does not read are held, or -1 if they are not. */
   private long unplannedMillis = -1;
@@ -79,8 +70,28 @@ public final class SeriesStore {
   public SeriesStore(EventClock clock, long latenessMillis) {
     this.clock = clock;
     this.latenessMillis = latenessMillis;
+    this.appender = new SampleAppender(this, clock, latenessMillis);
     this.forgotten =
-        new MetricSource("a metric whose series have all expired", latenessMillis, this, clock);
+        new ForgottenMetrics(
+            new MetricSource(
+                "a metric whose series have all expired", latenessMillis, this, clock));
+  }
+
+  public SampleAppender appender() {
+    return appender;
+  }
+
+  public ForgottenMetrics forgotten() {
+    return forgotten;
+  }
+
+  /** Has old samples sealed on a disk. It must come before the first sample. */
+  public void sealInto(ChunkStore chunks) {
+    sealer = new SeriesSealer(this, chunks);
+  }
+
+  @Nullable SeriesSealer sealer() {
+    return sealer;
   }
 
   /** Returns the source of a metric that the plan reads. It must come before the first sample. */
@@ -95,7 +106,7 @@ public final class SeriesStore {
   /** Holds the metrics that the plan does not read too. */
   public void keepEveryMetric(long millis) {
     unplannedMillis = millis;
-    forgotten.retain(millis);
+    forgotten.source.retain(millis);
   }
 
   public boolean keepsEveryMetric() {
@@ -123,22 +134,25 @@ public final class SeriesStore {
     if (source == null && name != null && !name.equals(ALL) && keepsEveryMetric()) {
       source = new MetricSource(name, latenessMillis, this, clock);
       source.retain(unplannedMillis);
-      recall(source);
+      forgotten.recall(source);
       metrics.put(name, source);
     }
     return source;
   }
 
-  /** Tells a source without a past of its own that its metric may have had samples before. */
-  public void recall(Source source) {
-    if (wasForgotten(source.name)) {
-      source.inherit(forgotten.firstTime(), forgotten.lastTime(), forgotten.lastTime());
-    }
+  /** Returns the source of the selectors that name no metric, if the plan has any. */
+  @Nullable MetricSource allMetrics() {
+    return all;
   }
 
-  private boolean wasForgotten(String name) {
-    BloomFilter<CharSequence> names = forgottenNames;
-    return names != null && (name.equals(ALL) || names.mightContain(name));
+  /** Returns whether it holds the samples of a series. */
+  boolean takes(Labels labels) {
+    return all != null || metric(labels.get(Labels.NAME)) != null;
+  }
+
+  /** Returns whether the plan reads a metric. */
+  boolean isRead(String metric) {
+    return all != null || planned.contains(metrics.get(metric));
   }
 
   public Collection<MetricSource> metrics() {
@@ -153,121 +167,16 @@ public final class SeriesStore {
     return index.get(id);
   }
 
+  List<Series> all() {
+    return index.candidates(List.of());
+  }
+
   /** Returns whether a series is one of this store, and has not expired. */
   public boolean holds(Series series) {
     return equals(series.store);
   }
 
-  /**
-   * Adds samples as if one by one.
-   *
-   * @param series the one that has these labels, or null if there is none yet
-   */
-  public Ingested add(
-      @Nullable Series series, Labels labels, long[] times, double[] values, int from, int to) {
-    MetricSource named = series == null ? metric(labels.get(Labels.NAME)) : series.metric;
-    MetricSource first = named == null ? all : named;
-    if (first == null) {
-      return Ingested.IGNORED;
-    }
-    MetricSource second = named == null ? null : all;
-    arriving.times = times;
-    arriving.values = values;
-    synchronized (first) {
-      if (second == null) {
-        return add(series, labels, from, to, first, null);
-      }
-      synchronized (second) {
-        return add(series, labels, from, to, first, second);
-      }
-    }
-  }
-
-  private Ingested add(
-      @Nullable Series known,
-      Labels labels,
-      int from,
-      int to,
-      MetricSource first,
-      @Nullable MetricSource second) {
-    long[] times = arriving.times;
-    long horizon = second == null ? first.horizon() : Math.min(first.horizon(), second.horizon());
-    Ingested result = Ingested.IGNORED;
-    Series series = known;
-    for (int start = from, end; start < to; start = end) {
-      long time = times[start];
-      end = start + 1;
-      boolean inOrder = series == null || time > series.newest();
-      Ingested repeated =
-          series == null || inOrder ? null : repeated(series, time, arriving.values[start]);
-      if (repeated != null) {
-        result = result.plus(repeated);
-      } else if (time <= horizon) {
-        first.turnedAway(time);
-        if (second != null) {
-          second.turnedAway(time);
-        }
-        result = result.plus(Ingested.TOO_LATE);
-      } else if (refuses(first, series, time, inOrder)
-          || (second != null && refuses(second, series, time, inOrder))) {
-        result = result.plus(Ingested.TOO_LATE);
-      } else {
-        boolean late = time < clock.eventTime() - latenessMillis;
-        while (inOrder
-            && end < to
-            && times[end] > times[end - 1]
-            && !(late && isGuarded(first, second, times[end]))) {
-          end++;
-        }
-        series = series == null ? create(labels) : series;
-        arriving.from = start;
-        arriving.to = end;
-        take(series, first, second, inOrder);
-        result =
-            result.plus(end - start == 1 ? Ingested.TAKEN : new Ingested(end - start, 0, 0, 0));
-      }
-    }
-    return result;
-  }
-
-  private static boolean isGuarded(MetricSource first, @Nullable MetricSource second, long time) {
-    return first.isGuarded(time) || (second != null && second.isGuarded(time));
-  }
-
-  private static boolean refuses(
-      MetricSource source, @Nullable Series series, long time, boolean inOrder) {
-    return (!inOrder && series != null && !source.takesOutOfOrder(series, time))
-        || source.isGuarded(time);
-  }
-
-  private void take(
-      Series series, MetricSource first, @Nullable MetricSource second, boolean inOrder) {
-    long before = series.bytes();
-    series.add(arriving);
-    long grown = series.bytes() - before;
-    if (grown != 0) {
-      sampleBytes.add(grown);
-    }
-    first.push(series, arriving, inOrder);
-    if (second != null) {
-      second.push(series, arriving, inOrder);
-    }
-  }
-
-  /** Returns what becomes of a sample if its series has one at that time, and null if not. */
-  private static @Nullable Ingested repeated(Series series, long time, double value) {
-    SampleRun held = new SampleRun();
-    series.read(time - 1, time, held);
-    if (held.size() == 0) {
-      return null;
-    }
-    double first = held.values[held.from];
-    return Double.compare(first, value) == 0 && SampleRun.isStale(first) == SampleRun.isStale(value)
-        ? Ingested.DUPLICATE
-        : Ingested.CONFLICT;
-  }
-
-  private Series create(Labels labels) {
+  Series create(Labels labels) {
     Series series = index.add(labels, id -> new Series(id, new Object[] {labels, null, null}));
     series.store = this;
     sampleBytes.add(series.bytes());
@@ -289,98 +198,145 @@ public final class SeriesStore {
   void restore(Labels labels, SampleRun samples) {
     Series known = find(labels);
     Series series = known == null ? create(labels) : known;
-    sampleBytes.add(-series.bytes());
     series.restore(samples);
-    sampleBytes.add(series.bytes());
+  }
+
+  void resize(long bytes) {
+    sampleBytes.add(bytes);
   }
 
   /** Frees what has expired, once the sources of the plan have advanced to event time. */
   public void advance() {
     long eventTime = clock.eventTime();
-    boolean due = forgotten.advance();
+    boolean due = forgotten.source.advance();
     if (spareMillis > 0) {
       spareHorizon = Math.max(spareHorizon, eventTime - spareMillis);
-      while (bytes() > spareBytes
-          && spareHorizon < eventTime - latenessMillis - LEAST_SPARE_MILLIS) {
-        spareHorizon = eventTime - (eventTime - spareHorizon) / 4 * 3;
-        metrics().forEach(Source::sweep);
-      }
+      shrinkSpareWhile(() -> bytes() > spareBytes);
     }
     for (MetricSource source : due ? metrics() : List.<MetricSource>of()) {
       if (!planned.contains(source)) {
         source.sweep();
         if (source.isEmpty()) {
-          forget(source);
+          forgotten.add(source);
+          metrics.remove(source.name);
         }
       }
     }
   }
 
-  /** Only a hash of the name stays, so that a read of the metric's past is not taken for empty. */
-  private void forget(MetricSource source) {
-    forgotten.inherit(
-        source.firstTime(),
-        Math.max(source.lastTime(), source.droppedThrough(List.of())),
-        TimeLimits.NEVER);
-    BloomFilter<CharSequence> names =
-        Objects.requireNonNullElseGet(
-            forgottenNames, () -> BloomFilter.create(Funnels.stringFunnel(UTF_8), FORGOTTEN_NAMES));
-    names.put(source.name);
-    forgottenNames = names;
-    metrics.remove(source.name);
+  /** Frees the oldest samples that nothing needs, for as long as room is short. */
+  public void shrinkSpareWhile(BooleanSupplier isShort) {
+    long eventTime = clock.eventTime();
+    while (spareHorizon < eventTime - latenessMillis - LEAST_SPARE_MILLIS
+        && isShort.getAsBoolean()) {
+      spareHorizon = eventTime - (eventTime - spareHorizon) / 4 * 3;
+      metrics().forEach(Source::sweep);
+    }
   }
 
-  /**
-   * Frees the samples of a series that none of its sources needs, and the series if none is left.
-   */
-  void sweep(Series series) {
-    MetricSource named = series.metric;
+  /** Moves the samples that are due to the disk, if there is one. */
+  public void seal() {
+    if (sealer != null) {
+      sealer.sealIfDue(clock.eventTime());
+    }
+  }
+
+  public void forEachChunk(Consumer<SealedChunk<?>> action) {
+    if (sealer != null) {
+      sealer.forEachChunk(action);
+    }
+  }
+
+  /** Frees the samples of some series that none of their sources needs, and the empty series. */
+  void sweep(List<Series> some) {
+    List<Series> withOldPages = new ArrayList<>();
+    for (Series series : some) {
+      long unneeded = unneededThrough(series);
+      if (series.oldest() <= unneeded) {
+        dropped(series, series.dropThrough(unneeded));
+        removeIfEmpty(series);
+        SealedSamples sealed = series.head().sealed;
+        if (sealed != null && sealed.pages().firstEnd() <= unneeded) {
+          withOldPages.add(series);
+        }
+      }
+    }
+    if (sealer != null) {
+      sealer.expire(withOldPages);
+    }
+  }
+
+  /** Returns the time up to which no source has a use for the samples of a series. */
+  long unneededThrough(Series series) {
     long unneeded =
         Math.min(
-            named == null ? Long.MAX_VALUE : named.latestUnneeded(series),
+            series.metric == null ? Long.MAX_VALUE : series.metric.latestUnneeded(series),
             all == null ? Long.MAX_VALUE : all.latestUnneeded(series));
-    if (series.oldest() > unneeded || pinned.test(series.labels())) {
-      return;
-    }
-    long before = series.bytes();
-    long dropped = series.dropThrough(unneeded);
-    if (named != null) {
-      named.dropped(series, dropped);
-    }
-    if (all != null) {
-      all.dropped(series, dropped);
-    }
-    settle(series, before);
+    return series.oldest() <= unneeded && pinned.test(series.labels()) ? Long.MIN_VALUE : unneeded;
   }
 
-  /** Counts what a series holds after it has lost samples, and frees it if none is left. */
-  private void settle(Series series, long bytesBefore) {
-    sampleBytes.add((series.isEmpty() ? 0 : series.bytes()) - bytesBefore);
+  /** Returns the time up to which the samples of a series are not expected to change. */
+  long closedThrough(Series series) {
+    return Math.min(
+        series.metric == null ? Long.MAX_VALUE : series.metric.closedThrough(series),
+        all == null ? Long.MAX_VALUE : all.closedThrough(series));
+  }
+
+  long heldMillis(Series series) {
+    return Math.max(
+        series.metric == null ? 0 : series.metric.heldMillis(series),
+        all == null ? 0 : all.heldMillis(series));
+  }
+
+  /** Notes that a series' samples up to a time were freed. */
+  void dropped(Series series, long time) {
+    if (series.metric != null) {
+      series.metric.dropped(series, time);
+    }
+    if (all != null) {
+      all.dropped(series, time);
+    }
+  }
+
+  private void removeIfEmpty(Series series) {
     if (series.isEmpty()) {
+      sampleBytes.add(-series.bytes());
       series.store = null;
       index.remove(series.labels(), series.id);
       if (series.metric != null) {
         series.metric.remove(series);
       }
+      if (sealer != null) {
+        sealer.remove(series);
+      }
       changedMembership(series);
     }
   }
 
-  /** Replaces the samples that a series has in an interval. No chain is told. */
-  public void splice(Labels labels, Interval interval, SampleRun samples) {
-    Series known = find(labels);
-    Series series = known == null ? create(labels) : known;
-    long before = series.bytes();
-    series.splice(interval, samples);
-    for (MetricSource source : Arrays.asList(series.metric, all)) {
-      if (source != null) {
-        synchronized (source) {
-          source.spliced(series, samples);
-          source.changed(interval.start() + 1, interval.end());
-        }
-      }
+  /** Replaces the samples that some series have in an interval. No chain is told. */
+  public void splice(Interval interval, Map<Labels, SampleRun> samples) {
+    Map<Series, SampleRun> edits = new LinkedHashMap<>();
+    samples.forEach(
+        (labels, run) ->
+            edits.put(Objects.requireNonNullElseGet(find(labels), () -> create(labels)), run));
+    if (sealer == null) {
+      edits.forEach((series, run) -> series.splice(interval, run, null));
+    } else {
+      sealer.splice(interval, edits);
     }
-    settle(series, before);
+    edits.forEach(
+        (series, run) -> {
+          for (MetricSource source : Arrays.asList(series.metric, all)) {
+            if (source != null) {
+              synchronized (source) {
+                source.spliced(series, run);
+                source.changed(interval.start() + 1, interval.end());
+              }
+            }
+          }
+          removeIfEmpty(series);
+        });
+    seal();
   }
 
   /** Returns a number that changes whenever a metric gains or loses a series. */
@@ -396,11 +352,22 @@ public final class SeriesStore {
    * Returns the series of a metric that {@linkplain SeriesIndex#candidates may pass} some matchers.
    */
   public List<Series> candidates(String metric, List<LabelMatcher> matchers) {
-    return index.candidates(
-        metric.equals(ALL)
-            ? matchers
-            : Lists.asList(
-                new LabelMatcher(Labels.NAME, "=", metric), matchers.toArray(new LabelMatcher[0])));
+    List<Series> found =
+        index.candidates(
+            metric.equals(ALL)
+                ? matchers
+                : Lists.asList(
+                    new LabelMatcher(Labels.NAME, "=", metric),
+                    matchers.toArray(new LabelMatcher[0])));
+    return sealer == null ? found : inOrderOfPages(found);
+  }
+
+  /** The writer may place a series meanwhile, so each place is read once. */
+  private static List<Series> inOrderOfPages(List<Series> series) {
+    long[] places = series.stream().mapToLong(it -> it.place).toArray();
+    int[] order = IntStream.range(0, places.length).toArray();
+    IntArrays.mergeSort(order, (a, b) -> Long.compare(places[a], places[b]));
+    return IntStream.of(order).mapToObj(series::get).toList();
   }
 
   /** Refuses a read of the series of a metric that pass some matchers, if it may miss samples. */
@@ -429,9 +396,7 @@ public final class SeriesStore {
         }
       }
     }
-    if (wasForgotten(metric) && interval.start() < forgotten.lastTime()) {
-      forgotten.checkRawHeld(interval, matchers);
-    }
+    forgotten.checkHeld(metric, matchers, interval);
   }
 
   /** Returns the series held that pass some matchers and may have samples in an interval. */
@@ -455,39 +420,7 @@ public final class SeriesStore {
   }
 
   public void forEachPace(BiConsumer<Labels, ScrapeInterval> action) {
-    index.candidates(List.of()).forEach(series -> action.accept(series.labels(), series.pace()));
-  }
-
-  /** Writes which metrics have expired. */
-  public void writeForgotten(Encoder out) {
-    BloomFilter<CharSequence> names = forgottenNames;
-    out.writeBoolean(names != null);
-    if (names != null) {
-      out.writeLong(forgotten.firstTime());
-      out.writeLong(forgotten.lastTime());
-      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-      try {
-        names.writeTo(bytes);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-      out.writeValue(new ByteString(bytes.toByteArray()));
-    }
-  }
-
-  public void restoreForgotten(Decoder in) {
-    if (in.readBoolean()) {
-      long first = in.readLong();
-      long last = in.readLong();
-      forgotten.inherit(first, last, last);
-      byte[] bytes = in.readValue(ByteString.class).getBytes();
-      try {
-        forgottenNames =
-            BloomFilter.readFrom(new ByteArrayInputStream(bytes), Funnels.stringFunnel(UTF_8));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
+    all().forEach(series -> action.accept(series.labels(), series.pace()));
   }
 
   public long bytes() {

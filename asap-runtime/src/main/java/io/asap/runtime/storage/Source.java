@@ -8,6 +8,7 @@ import io.asap.series.LabelMatcher;
 import io.asap.time.Interval;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
 /**
@@ -231,12 +232,12 @@ public abstract sealed class Source permits TableSource, MetricSource {
     return raw.advanceTo(eventTime);
   }
 
-  /** Writes what has been taken and what is gone. A store adds its rows. */
-  public void write(Encoder out) {
-    out.writeLong(firstTime);
-    out.writeLong(lastTime);
-    out.writeLong(droppedThrough);
-    out.writeLong(missedThrough);
+  /**
+   * Returns a writer, for any thread, of what has been taken and what is gone. A table adds rows.
+   */
+  public Consumer<Encoder> capture() {
+    List<Long> times = List.of(firstTime, lastTime, droppedThrough, missedThrough);
+    return out -> times.forEach(out::writeLong);
   }
 
   /** Adds what a source wrote. */

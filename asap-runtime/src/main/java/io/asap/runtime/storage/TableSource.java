@@ -10,6 +10,7 @@ import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -158,9 +159,8 @@ public final class TableSource extends Source {
   }
 
   @Override
-  public synchronized void write(Encoder out) {
-    super.write(out);
-    log().write(TimeLimits.NEVER, out);
+  public synchronized Consumer<Encoder> capture() {
+    return super.capture().andThen(log().capture(TimeLimits.NEVER));
   }
 
   @Override

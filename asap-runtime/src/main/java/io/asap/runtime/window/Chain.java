@@ -1,5 +1,6 @@
 package io.asap.runtime.window;
 
+import com.google.common.collect.ImmutableMap;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.function.EvaluationException;
@@ -7,6 +8,8 @@ import io.asap.runtime.UnavailableException;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.batch.TimeLimits;
+import io.asap.runtime.disk.ChunkStore;
+import io.asap.runtime.disk.SealedChunk;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.storage.Retention;
 import io.asap.runtime.storage.Source;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +33,12 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract sealed class Chain implements StreamSink, Source.Windows
     permits StateChain, RawChain {
+  /** A long build takes at most this many windows at a time, or else this many steps. */
+  private static final int MOST_WINDOWS_AT_ONCE = 256;
+
+  /** What is built or derived may take this share of the cache's size before it is sealed. */
+  private static final int CACHE_SHARE = 4;
+
   final EventStream input;
   final Grid grid;
   final Counter rowsIn;
@@ -41,6 +51,11 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
 
   /** The end of the newest window that is built. */
   private long built = TimeLimits.NEVER;
+
+  /** The end of the newest window that takes only stragglers. */
+  private long closed = TimeLimits.NEVER;
+
+  @Nullable ChunkStore chunks;
 
   Chain(EventStream input, Grid grid, long retainedMillis, Counter rowsIn) {
     this.input = input;
@@ -76,9 +91,35 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
     retention.extendTo(TimeLimits.plus(millis, input.source().latenessMillis));
   }
 
-  abstract void writeWindows(Encoder out);
+  /** Returns a writer, for any thread, of the windows as they are now. */
+  abstract Consumer<Encoder> captureWindows();
 
-  abstract void restoreWindows(Decoder in);
+  abstract void restoreWindows(Decoder in, boolean firstFormat);
+
+  /** Lets it seal windows on a disk. It must come before the first row. */
+  public void sealInto(ChunkStore store) {}
+
+  /** Returns whether its closed windows go to the disk. Those of a short chain are not worth it. */
+  final boolean seals() {
+    return chunks != null
+        && retention.heldMillis() - input.source().latenessMillis >= chunks.sizes().longMillis();
+  }
+
+  /** Returns how much memory it may take for what could be sealed. */
+  final long spareBytes() {
+    return chunks != null && seals() ? chunks.sizes().cacheBytes() / CACHE_SHARE : Long.MAX_VALUE;
+  }
+
+  /** Seals the windows that end by a time, and returns how many bytes that frees. */
+  long sealThrough(long time) {
+    return 0;
+  }
+
+  final long closed() {
+    return closed;
+  }
+
+  public void forEachChunk(Consumer<SealedChunk<?>> action) {}
 
   /** Starts to take rows. */
   public final void connect(boolean atIngestion) {
@@ -146,6 +187,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
     input.source().checkHeld(interval, horizon);
     context.reads().read(interval.start(), interval.end());
     buildThrough(interval.end());
+    input.source().checkHeld(interval, horizon);
     if (!failuresByWindow.isEmpty()) {
       Map.Entry<Long, EvaluationException> failure =
           failuresByWindow.ceilingEntry(grid.windowOf(interval.start() + 1));
@@ -161,8 +203,41 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
     if (start < end) {
       built = end;
       input.want(end);
-      input.source().read(new Interval(start, end), input.view(this));
+      build(new Interval(start, end));
     }
+  }
+
+  /** Fills empty windows from the raw store. A chain that seals holds only a few at a time. */
+  private void build(Interval windows) {
+    Source source = input.source();
+    if (!seals()) {
+      fill(windows);
+    } else if (source.firstTime() <= source.lastTime()) {
+      long start = Math.max(windows.start(), grid.floor(source.firstTime() - 1));
+      long end = Math.min(windows.end(), grid.ceiling(source.lastTime()));
+      long most =
+          Math.max(MOST_WINDOWS_AT_ONCE, (end - start) / grid.widthMillis() / MOST_WINDOWS_AT_ONCE);
+      for (long count = 1; start < end; ) {
+        Interval some = new Interval(start, Math.min(end, start + count * grid.widthMillis()));
+        fill(some);
+        boolean hasRoom = 2 * sealThrough(Math.min(closed, some.end())) < spareBytes();
+        count = hasRoom ? Math.min(most, 2 * count) : count;
+        start = some.end();
+      }
+    }
+  }
+
+  private void fill(Interval windows) {
+    try {
+      input.source().read(windows, input.view(this));
+    } catch (UnavailableException e) {
+      // The disk has failed, and left the windows half built.
+      lose(Math.min(windows.end(), input.source().lastTime()));
+    }
+  }
+
+  private void closeAt(long eventTime) {
+    closed = Math.max(closed, grid.floor(eventTime - input.source().latenessMillis));
   }
 
   /** Moves on to an event time, at which the raw store drops the rows up to {@code rawHorizon}. */
@@ -170,7 +245,12 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
   public final void advanceTo(long eventTime, long rawHorizon) {
     boolean sweep = retention.advanceTo(eventTime);
     horizon = grid.floor(retention.horizon());
+    closeAt(eventTime);
     buildThrough(grid.ceiling(rawHorizon));
+    if (chunks != null && seals()) {
+      // The first reader would otherwise wait while the whole history is read from the disk.
+      buildThrough(grid.floor(closed - chunks.sizes().longMillis()));
+    }
     failuresByWindow.headMap(grid.windowOf(horizon), true).clear();
     evict(eventTime, sweep);
   }
@@ -199,7 +279,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
         failuresByWindow
             .subMap(grid.windowOf(held.start() + 1), true, grid.windowOf(held.end()), true)
             .clear();
-        refill(held, () -> input.source().read(held, input.view(this)));
+        refill(held, () -> build(held));
       }
     }
   }
@@ -212,23 +292,35 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
     }
   }
 
-  public final void write(Encoder out) {
+  /** Holds no window that ends by a time, if its windows take room on the disk. */
+  public final void giveUp(long time) {
     synchronized (input.source()) {
-      writeAll(out);
+      if (seals()) {
+        retention.giveUp(grid.floor(time));
+      }
     }
   }
 
-  private void writeAll(Encoder out) {
-    out.writeLong(horizon);
-    // Later windows have no rows, so a chain of either timing may take them as not built.
-    out.writeLong(Math.max(horizon, Math.min(built, grid.ceiling(input.source().lastTime()))));
-    out.writeEach(
-        failuresByWindow.entrySet(),
-        failure -> {
-          out.writeLong(failure.getKey());
-          out.writeString(String.valueOf(failure.getValue().getMessage()));
-        });
-    writeWindows(out);
+  /** Returns a writer, for any thread, of what it holds now. */
+  public final Consumer<Encoder> capture() {
+    synchronized (input.source()) {
+      long after = horizon;
+      // Later windows have no rows, so a chain of either timing may take them as not built.
+      long through = Math.max(horizon, Math.min(built, grid.ceiling(input.source().lastTime())));
+      Map<Long, EvaluationException> failures = ImmutableMap.copyOf(failuresByWindow);
+      Consumer<Encoder> windows = captureWindows();
+      return out -> {
+        out.writeLong(after);
+        out.writeLong(through);
+        out.writeEach(
+            failures.entrySet(),
+            failure -> {
+              out.writeLong(failure.getKey());
+              out.writeString(String.valueOf(failure.getValue().getMessage()));
+            });
+        windows.accept(out);
+      };
+    }
   }
 
   /**
@@ -236,22 +328,27 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
    * raw rows the others that it would hold at an event time. Windows that neither has whole are
    * gone.
    *
+   * @param firstFormat whether the first release wrote it
    * @param matchers those that all its rows pass
    */
-  public final void restore(@Nullable Decoder in, long eventTime, List<LabelMatcher> matchers) {
+  public final void restore(
+      @Nullable Decoder in, boolean firstFormat, long eventTime, List<LabelMatcher> matchers) {
     boolean atIngestion = built == Long.MAX_VALUE;
     long rawAfter = grid.ceiling(input.source().droppedThrough(matchers));
     long savedAfter = in == null ? rawAfter : in.readLong();
     retention.lose(Math.min(rawAfter, savedAfter));
     horizon = grid.floor(retention.horizonAt(eventTime));
+    closeAt(eventTime);
     built = TimeLimits.NEVER;
     if (in != null) {
-      buildThrough(savedAfter);
       built = in.readLong();
       input.want(built);
       in.readEach(
           () -> failuresByWindow.put(in.readLong(), new EvaluationException(in.readString())));
-      restoreWindows(in);
+      restoreWindows(in, firstFormat);
+      if (horizon < savedAfter) {
+        build(new Interval(horizon, savedAfter));
+      }
     }
     if (atIngestion) {
       buildThrough(Long.MAX_VALUE);

@@ -1,7 +1,6 @@
 package io.asap.runtime.window;
 
 import io.asap.runtime.batch.HeapSizes;
-import io.asap.runtime.state.StateColumn;
 import it.unimi.dsi.fastutil.objects.ObjectOpenHashSet;
 
 /**
@@ -22,22 +21,25 @@ final class Compaction implements StateChain.Listener {
   /** Compacts the windows that are closed at a time. One that still takes rows is left to grow. */
   void advanceTo(long time) {
     long last = chain.grid.windowOf(time - chain.input.source().latenessMillis + 1) - 1;
-    chain.windows(compactedThrough + 1, last).forEach(this::compact);
+    chain.held(compactedThrough + 1, last).forEach(this::compact);
   }
 
-  private void compact(long index, StateColumn window) {
+  private void compact(long index, HeldColumn window) {
+    compactedThrough = index;
+    if (window.isSealed() || chain.seals()) {
+      return;
+    }
     if (texts.isEmpty()) {
       oldestGiver = index;
     }
-    window.states().compact(texts::addOrGet);
-    compactedThrough = index;
+    window.read().states().compact(texts::addOrGet);
   }
 
   @Override
   public void changed(long first, long last) {}
 
   @Override
-  public void evicting(long index, StateColumn window) {
+  public void evicting(long index, HeldColumn window) {
     if (index >= oldestGiver) {
       texts.clear();
       texts.trim();

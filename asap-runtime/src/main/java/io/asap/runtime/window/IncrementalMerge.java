@@ -1,6 +1,9 @@
 package io.asap.runtime.window;
 
+import io.asap.runtime.UnavailableException;
+import io.asap.runtime.disk.SealedChunk;
 import io.asap.runtime.state.StateColumn;
+import java.util.function.Consumer;
 
 /**
  * Keeps {@link Partials} right whatever is asked and whatever arrives, by starting over when time
@@ -78,13 +81,23 @@ final class IncrementalMerge implements WindowMerge, StateChain.Listener {
   }
 
   @Override
-  public void evicting(long index, StateColumn window) {
+  public void evicting(long index, HeldColumn window) {
     if (index >= last) {
       clear();
     } else if (index >= first) {
-      partials.evicting(index, window);
-      first = index + 1;
+      try {
+        partials.evicting(index, window);
+        first = index + 1;
+      } catch (UnavailableException e) {
+        // The disk has failed, which must not stop the writer.
+        clear();
+      }
     }
+  }
+
+  @Override
+  public void forEachChunk(Consumer<SealedChunk<?>> action) {
+    partials.forEachChunk(action);
   }
 
   private void clear() {

@@ -1,8 +1,11 @@
 package io.asap.runtime.window;
 
+import com.google.common.collect.Maps;
 import com.google.common.math.LongMath;
 import io.asap.function.EvaluationException;
+import io.asap.runtime.UnavailableException;
 import io.asap.runtime.batch.HeapSizes;
+import io.asap.runtime.disk.SealedChunk;
 import io.asap.runtime.state.StateColumn;
 import io.asap.time.Layout;
 import java.util.ArrayList;
@@ -21,7 +24,7 @@ final class Levels implements WindowMerge, StateChain.Listener {
   private final StateChain chain;
 
   /** Per level from 1 on, the blocks by their first window. */
-  private final List<NavigableMap<Long, StateColumn>> blocks = new ArrayList<>();
+  private final List<NavigableMap<Long, HeldColumn>> blocks = new ArrayList<>();
 
   /** The newest window that {@link #derive} has covered and that has not changed since. */
   private long derivedThrough = Long.MIN_VALUE;
@@ -32,7 +35,7 @@ final class Levels implements WindowMerge, StateChain.Listener {
 
   @Override
   public void mergeInto(long first, long last, StateColumn result) {
-    cover(first, last, Integer.MAX_VALUE, result::merge);
+    cover(first, last, Integer.MAX_VALUE, block -> result.merge(block.read()));
   }
 
   /** Derives the blocks within a range of windows before they are asked for. */
@@ -41,16 +44,16 @@ final class Levels implements WindowMerge, StateChain.Listener {
       derivedThrough = startOf(last + 1, 1) - 1;
       try {
         cover(first, derivedThrough, Integer.MAX_VALUE, block -> {});
-      } catch (EvaluationException e) {
+      } catch (EvaluationException | UnavailableException e) {
         // The reader that needs the block derives it again, and gets the error.
       }
     }
   }
 
   /** Visits the fewest blocks that make up a range, oldest first, passing over empty ones. */
-  private void cover(long first, long last, int highestLevel, Consumer<StateColumn> visitor) {
-    NavigableMap<Long, StateColumn> windows = chain.windows(first, last);
-    for (Map.Entry<Long, StateColumn> window = windows.firstEntry(); window != null; ) {
+  private void cover(long first, long last, int highestLevel, Consumer<HeldColumn> visitor) {
+    NavigableMap<Long, HeldColumn> windows = chain.held(first, last);
+    for (Map.Entry<Long, HeldColumn> window = windows.firstEntry(); window != null; ) {
       long index = window.getKey();
       int level = 0;
       while (level < highestLevel
@@ -64,22 +67,39 @@ final class Levels implements WindowMerge, StateChain.Listener {
     }
   }
 
-  private StateColumn block(long start, int level) {
-    while (blocks.size() < level) {
-      blocks.add(new TreeMap<>());
-    }
-    StateColumn block = blocks.get(level - 1).get(start);
+  private HeldColumn block(long start, int level) {
+    HeldColumn block = blocksOf(level).get(start);
     if (block == null) {
-      List<StateColumn> parts = new ArrayList<>();
+      List<HeldColumn> parts = new ArrayList<>();
       cover(start, endOf(start, level), level - 1, parts::add);
       if (parts.size() == 1) {
         return parts.get(0);
       }
-      block = chain.newColumn();
-      parts.forEach(block::merge);
-      blocks.get(level - 1).put(start, block);
+      StateColumn merged = chain.newColumn();
+      parts.forEach(part -> merged.merge(part.read()));
+      block = new HeldColumn(merged);
+      chain.seal(block, endOf(start, level), true);
+      blocksOf(level).put(start, block);
     }
     return block;
+  }
+
+  private NavigableMap<Long, HeldColumn> blocksOf(int level) {
+    while (blocks.size() < level) {
+      blocks.add(new TreeMap<>());
+    }
+    return blocks.get(level - 1);
+  }
+
+  /** Returns the sealed blocks of each level, which a checkpoint can keep at no cost. */
+  List<Map<Long, HeldColumn>> sealedBlocks() {
+    return blocks.stream()
+        .<Map<Long, HeldColumn>>map(level -> Maps.filterValues(level, HeldColumn::isSealed))
+        .toList();
+  }
+
+  void restore(int level, Map<Long, HeldColumn> sealed) {
+    blocksOf(level).putAll(sealed);
   }
 
   private static long widthOf(int level) {
@@ -103,8 +123,13 @@ final class Levels implements WindowMerge, StateChain.Listener {
   }
 
   @Override
-  public void evicting(long index, StateColumn window) {
+  public void evicting(long index, HeldColumn window) {
     blocks.forEach(level -> level.headMap(index, true).clear());
+  }
+
+  @Override
+  public void forEachChunk(Consumer<SealedChunk<?>> action) {
+    blocks.forEach(level -> level.values().forEach(block -> block.forEachChunk(action)));
   }
 
   @Override

@@ -1,6 +1,8 @@
 package io.asap.runtime.window;
 
+import io.asap.runtime.disk.SealedChunk;
 import io.asap.runtime.state.StateColumn;
+import java.util.function.Consumer;
 
 /** Partial merges over a range of windows that moves forwards. */
 interface Partials {
@@ -13,9 +15,11 @@ interface Partials {
   void slide(long first, long firstNew, long last, StateColumn result);
 
   /** Learns that a window which it has merged is about to go, and will not be asked for again. */
-  void evicting(long index, StateColumn window);
+  void evicting(long index, HeldColumn window);
 
   void clear();
+
+  default void forEachChunk(Consumer<SealedChunk<?>> action) {}
 
   long bytes();
 }

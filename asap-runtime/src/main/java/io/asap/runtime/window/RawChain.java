@@ -12,12 +12,14 @@ import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.storage.Chunks;
 import io.asap.runtime.storage.MetricSource;
 import io.asap.runtime.storage.RowLog;
+import io.asap.runtime.storage.Series;
 import io.asap.runtime.storage.SeriesLog;
 import io.asap.runtime.storage.StreamSink;
 import io.asap.series.Labels;
 import io.asap.time.Grid;
 import io.asap.time.Interval;
 import io.asap.time.Slice;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -73,19 +75,19 @@ public final class RawChain extends Chain {
   }
 
   @Override
-  void writeWindows(Encoder out) {
-    rows.write(horizon(), out);
-    out.writeEach(
-        samples.after(horizon()),
-        series -> {
-          out.writeValue(((MetricSource) input.source()).labelsOf(series.id));
-          series.write(horizon(), out);
-        });
+  Consumer<Encoder> captureWindows() {
+    List<Consumer<Encoder>> all = new ArrayList<>();
+    for (Series series : samples.after(horizon())) {
+      Labels labels = ((MetricSource) input.source()).labelsOf(series.id);
+      Consumer<Encoder> name = out -> out.writeValue(labels);
+      all.add(name.andThen(series.capture(horizon())));
+    }
+    return rows.capture(horizon()).andThen(out -> out.writeEach(all, one -> one.accept(out)));
   }
 
   /** Samples go through the stream again, which is what ties them to their series' later ones. */
   @Override
-  void restoreWindows(Decoder in) {
+  void restoreWindows(Decoder in, boolean firstFormat) {
     rows.restore(in);
     StreamSink stream = input.view(this);
     in.readEach(

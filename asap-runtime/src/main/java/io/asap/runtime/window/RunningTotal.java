@@ -38,18 +38,18 @@ final class RunningTotal implements Partials {
   }
 
   private void subtract(StateColumn window) {
-    for (int slot = window.next(0); slot >= 0; slot = window.next(slot + 1)) {
+    for (int rank = 0, slot = window.next(0); slot >= 0; rank++, slot = window.next(slot + 1)) {
       if (--windowCounts[slot] == 0) {
         total.remove(slot);
       } else {
-        total.subtract(slot, window);
+        total.subtract(slot, window, rank);
       }
     }
   }
 
   @Override
-  public void evicting(long index, StateColumn window) {
-    subtract(window);
+  public void evicting(long index, HeldColumn window) {
+    subtract(window.read());
   }
 
   @Override

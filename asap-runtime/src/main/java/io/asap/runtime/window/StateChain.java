@@ -3,6 +3,8 @@ package io.asap.runtime.window;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.family.Family;
@@ -13,6 +15,9 @@ import io.asap.runtime.batch.Counter;
 import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.KeyIndex;
 import io.asap.runtime.batch.SampleRun;
+import io.asap.runtime.disk.ChunkFormat;
+import io.asap.runtime.disk.ChunkStore;
+import io.asap.runtime.disk.SealedChunk;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.state.Feed;
 import io.asap.runtime.state.StateColumn;
@@ -30,18 +35,27 @@ import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A chain of states: one column per window that has rows, in which a key has the same slot. */
+/**
+ * A chain of states: one column per window that has rows, in which a key has the same slot. A long
+ * chain seals each window as it closes, and reads it back if a straggler arrives.
+ */
 public final class StateChain extends Chain {
   /** Something derived from the windows, which are named by their index on the grid. */
   interface Listener {
@@ -49,21 +63,33 @@ public final class StateChain extends Chain {
     void changed(long first, long last);
 
     /** Learns that the oldest window is about to go. */
-    void evicting(long index, StateColumn window);
+    void evicting(long index, HeldColumn window);
+
+    default void forEachChunk(Consumer<SealedChunk<?>> action) {}
 
     long bytes();
   }
 
+  /** Closed windows that stragglers have reopened wait for the next to close, up to this many. */
+  private static final int MOST_REOPENED = 16;
+
   private final StateColumn.Factory factory;
+  private final ChunkFormat<StateColumn> format;
   private final Feed feed;
   private final boolean boundariesOnly;
   private final KeyIndex keys;
   private final int keyCount;
   private final SeriesCache<KeyIndex.Key> keysBySeries = new SeriesCache<>();
-  private final NavigableMap<Long, StateColumn> windows = new TreeMap<>();
-  private final Long2ObjectMap<StateColumn> windowsByIndex = new Long2ObjectOpenHashMap<>();
+  private final NavigableMap<Long, HeldColumn> windows = new TreeMap<>();
+  private final Long2ObjectMap<HeldColumn> windowsByIndex = new Long2ObjectOpenHashMap<>();
+  private final RecentMerges recent = new RecentMerges();
   private final Compaction compaction = new Compaction(this);
-  private final List<Listener> listeners = new ArrayList<>(List.of(compaction));
+  private final List<Listener> listeners = new ArrayList<>(List.of(compaction, recent));
+
+  /** The windows that are in memory, if it seals any. */
+  private final NavigableSet<Long> unsealed = new TreeSet<>();
+
+  private long sealedThrough = Long.MIN_VALUE;
 
   /** The metric, if rows must be fed in time order. */
   private @Nullable MetricSource orderedSource;
@@ -71,7 +97,7 @@ public final class StateChain extends Chain {
   private @Nullable Levels levels;
   private boolean derivesEagerly;
 
-  /** Per slot, the newest window in which it is present. */
+  /** Per slot, a window after which it is not present. */
   private long[] newestWindows = {};
 
   private long firstChanged = Long.MAX_VALUE;
@@ -91,6 +117,7 @@ public final class StateChain extends Chain {
       Counter rowsIn) {
     super(input, rel.grid(), retainedMillis, rowsIn);
     this.factory = factory;
+    this.format = HeldColumn.format(factory);
     this.feed = new Feed(factory.family(), rel.summary().arguments());
     this.boundariesOnly = rel.boundariesOnly();
     this.keys = new KeyIndex(rel.summary().keys());
@@ -136,8 +163,44 @@ public final class StateChain extends Chain {
   }
 
   /** Returns the windows from one through another that have rows. */
-  NavigableMap<Long, StateColumn> windows(long first, long last) {
+  NavigableMap<Long, HeldColumn> held(long first, long last) {
     return first > last ? Collections.emptyNavigableMap() : windows.subMap(first, true, last, true);
+  }
+
+  /** Returns their states. Those that are sealed are read one by one, as they are asked for. */
+  NavigableMap<Long, StateColumn> windows(long first, long last) {
+    return Maps.transformValues(held(first, last), HeldColumn::read);
+  }
+
+  @Override
+  public void sealInto(ChunkStore store) {
+    chunks = store;
+  }
+
+  /** Seals a column that covers windows up to one, if this chain seals any. */
+  long seal(HeldColumn column, long lastWindow, boolean cached) {
+    return chunks != null && seals()
+        ? column.seal(chunks, grid.endOf(lastWindow), format, cached)
+        : 0;
+  }
+
+  @Override
+  long sealThrough(long time) {
+    long freed = 0;
+    Set<Long> due = unsealed.headSet(grid.windowOf(time), true);
+    for (long index : due) {
+      freed += seal(windowsByIndex.get(index), index, true);
+    }
+    due.clear();
+    return freed;
+  }
+
+  @Override
+  public void forEachChunk(Consumer<SealedChunk<?>> action) {
+    synchronized (input.source()) {
+      windows.values().forEach(window -> window.forEachChunk(action));
+      listeners.forEach(listener -> listener.forEachChunk(action));
+    }
   }
 
   /** Returns the way to merge the windows of a slice at a single step. */
@@ -155,11 +218,18 @@ public final class StateChain extends Chain {
         Interval interval = open(slice, context);
         publishChanges();
         compaction.advanceTo(interval.end());
-        StateColumn result = newColumn();
-        if (!interval.isEmpty()) {
-          merge.mergeInto(
-              grid.windowOf(interval.start() + 1), grid.windowOf(interval.end()), result);
-        }
+        long first = grid.windowOf(interval.start() + 1);
+        long last = grid.windowOf(interval.end());
+        Supplier<StateColumn> merged =
+            () -> {
+              StateColumn states = newColumn();
+              if (!interval.isEmpty()) {
+                merge.mergeInto(first, last, states);
+              }
+              return states;
+            };
+        StateColumn result =
+            seals() && !interval.isEmpty() ? recent.get(first, last, merged) : merged.get();
         return new StateTable(keys.snapshot(), keyCount, result);
       }
     };
@@ -227,12 +297,16 @@ public final class StateChain extends Chain {
   }
 
   private int slotOf(KeyIndex.Key key) {
+    reserve(key.slot());
+    return key.slot();
+  }
+
+  private void reserve(int slot) {
     int known = newestWindows.length;
-    if (key.slot() >= known) {
-      newestWindows = Arrays.copyOf(newestWindows, 2 * key.slot() + 1);
+    if (slot >= known) {
+      newestWindows = Arrays.copyOf(newestWindows, 2 * slot + 1);
       Arrays.fill(newestWindows, known, newestWindows.length, Long.MIN_VALUE);
     }
-    return key.slot();
   }
 
   /** Makes a slot present in the window of a time, and returns that window's states. */
@@ -242,17 +316,33 @@ public final class StateChain extends Chain {
       currentEnd = grid.endOf(currentIndex);
       currentStart = currentEnd - grid.widthMillis();
     }
-    StateColumn window = windowsByIndex.get(currentIndex);
+    HeldColumn window = windowsByIndex.get(currentIndex);
     if (window == null) {
-      window = newColumn();
-      window.reserve(keys.size());
-      windows.put(currentIndex, window);
-      windowsByIndex.put(currentIndex, window);
+      StateColumn empty = newColumn();
+      empty.reserve(keys.size());
+      window = new HeldColumn(empty);
+      add(currentIndex, window);
+    } else if (window.isSealed() && seals()) {
+      unsealed.add(currentIndex);
     }
     newestWindows[slot] = Math.max(newestWindows[slot], currentIndex);
     firstChanged = Math.min(firstChanged, currentIndex);
     lastChanged = Math.max(lastChanged, currentIndex);
-    return window.touch(slot);
+    return window.edit(factory).touch(slot);
+  }
+
+  private void add(long index, HeldColumn window) {
+    windows.put(index, window);
+    windowsByIndex.put(index, window);
+    if (seals() && !window.isSealed()) {
+      unsealed.add(index);
+    }
+  }
+
+  private void remove(long index) {
+    windows.remove(index);
+    windowsByIndex.remove(index).release();
+    unsealed.remove(index);
   }
 
   /** Builds one series' state in the window of a time again, from the samples that it has there. */
@@ -288,30 +378,10 @@ public final class StateChain extends Chain {
   void refill(Interval times, Runnable fill) {
     long first = grid.windowOf(times.start() + 1);
     long last = grid.windowOf(times.end());
-    windows(first, last).keySet().forEach(index -> windowsByIndex.remove((long) index));
-    windows(first, last).clear();
+    List.copyOf(held(first, last).keySet()).forEach(this::remove);
     firstChanged = Math.min(firstChanged, first);
     lastChanged = Math.max(lastChanged, last);
-    BitSet unplaced = new BitSet();
-    for (int slot = 0; slot < newestWindows.length; slot++) {
-      if (first <= newestWindows[slot] && newestWindows[slot] <= last) {
-        newestWindows[slot] = Long.MIN_VALUE;
-        unplaced.set(slot);
-      }
-    }
     fill.run();
-
-    // A key that these windows no longer have lives on in an older one, or not at all.
-    for (Map.Entry<Long, StateColumn> window :
-        windows.headMap(last, true).descendingMap().entrySet()) {
-      for (int slot = unplaced.nextSetBit(0); slot >= 0; slot = unplaced.nextSetBit(slot + 1)) {
-        if (window.getValue().next(slot) == slot) {
-          newestWindows[slot] = window.getKey();
-          unplaced.clear(slot);
-        }
-      }
-    }
-    unplaced.stream().forEach(keys::release);
     publishChanges();
   }
 
@@ -331,44 +401,98 @@ public final class StateChain extends Chain {
     long newestGone = grid.windowOf(horizon());
     while (!windows.isEmpty() && windows.firstKey() <= newestGone) {
       long index = windows.firstKey();
-      StateColumn window = windowsByIndex.remove(index);
+      HeldColumn window = windowsByIndex.get(index);
       for (Listener listener : listeners) {
         listener.evicting(index, window);
       }
-      windows.remove(index);
-      for (int slot = window.next(0); slot >= 0; slot = window.next(slot + 1)) {
-        if (newestWindows[slot] == index) {
-          keys.release(slot);
-          newestWindows[slot] = Long.MIN_VALUE;
+      if (!window.isSealed()) {
+        StateColumn states = window.read();
+        for (int slot = states.next(0); slot >= 0; slot = states.next(slot + 1)) {
+          releaseIfGone(slot, index);
         }
       }
+      remove(index);
+    }
+    // These keys were last seen in a window that was sealed, or rebuilt without them.
+    for (int slot = 0; sweep && slot < newestWindows.length; slot++) {
+      releaseIfGone(slot, newestGone);
     }
     compaction.advanceTo(eventTime);
     if (levels != null && derivesEagerly) {
       levels.derive(newestGone + 1, grid.windowOf(eventTime + 1) - 1);
     }
+    if (closed() > sealedThrough
+        || unsealed.headSet(grid.windowOf(closed()), true).size() > MOST_REOPENED) {
+      sealedThrough = closed();
+      sealThrough(sealedThrough);
+    }
+  }
+
+  private void releaseIfGone(int slot, long newestGone) {
+    if (newestWindows[slot] != Long.MIN_VALUE && newestWindows[slot] <= newestGone) {
+      keys.release(slot);
+      newestWindows[slot] = Long.MIN_VALUE;
+    }
+  }
+
+  /** Sealed windows name keys by their slots, so each key is written with its own. */
+  @Override
+  Consumer<Encoder> captureWindows() {
+    publishChanges();
+    Object[][] values = keys.snapshot();
+    long[] newest = newestWindows.clone();
+    List<Map<Long, HeldColumn>> tiers = new ArrayList<>(List.of(windows));
+    tiers.addAll(levels == null ? List.of() : levels.sealedBlocks());
+    List<Map<Long, Consumer<Encoder>>> captured = tiers.stream().map(this::capture).toList();
+    return out -> {
+      int[] slots =
+          IntStream.range(0, newest.length).filter(it -> newest[it] != Long.MIN_VALUE).toArray();
+      out.writeLong(slots.length);
+      for (int i = 0; i < slots.length; i++) {
+        out.writeLong(slots[i] - (i == 0 ? 0 : slots[i - 1]));
+        out.writeLong(newest[slots[i]]);
+        out.writeRow(values[slots[i]]);
+      }
+      out.writeEach(
+          captured,
+          tier ->
+              out.writeEach(
+                  tier.entrySet(),
+                  column -> {
+                    out.writeLong(column.getKey());
+                    column.getValue().accept(out);
+                  }));
+    };
+  }
+
+  private Map<Long, Consumer<Encoder>> capture(Map<Long, HeldColumn> columns) {
+    return ImmutableMap.copyOf(Maps.transformValues(columns, it -> it.capture(input.source())));
   }
 
   @Override
-  void writeWindows(Encoder out) {
-    Object[][] values = keys.snapshot();
-    out.writeLong(keys.size());
-    for (int slot = 0; slot < values.length; slot++) {
-      if (values[slot] != null) {
-        out.writeLong(slot);
-        out.writeRow(values[slot]);
+  void restoreWindows(Decoder in, boolean firstFormat) {
+    if (firstFormat) {
+      restoreFirstFormat(in);
+      return;
+    }
+    for (int left = in.readInt(), slot = 0; left > 0; left--) {
+      slot += in.readInt();
+      reserve(slot);
+      newestWindows[slot] = in.readLong();
+      keys.restore(slot, in.readRow());
+    }
+    for (int level = 0, tiers = in.readInt(); level < tiers; level++) {
+      Map<Long, HeldColumn> columns = new HashMap<>();
+      in.readEach(() -> columns.put(in.readLong(), HeldColumn.restore(in, factory, chunks)));
+      if (level == 0) {
+        columns.forEach(this::add);
+      } else if (levels != null) {
+        levels.restore(level, columns);
       }
     }
-    out.writeEach(
-        windows.entrySet(),
-        window -> {
-          out.writeLong(grid.endOf(window.getKey()));
-          window.getValue().write(out, out::writeLong);
-        });
   }
 
-  @Override
-  void restoreWindows(Decoder in) {
+  private void restoreFirstFormat(Decoder in) {
     Int2IntMap slots = new Int2IntOpenHashMap();
     in.readEach(() -> slots.put(in.readInt(), slotOf(keys.keyOfValues(in.readRow()))));
     in.readEach(
@@ -379,13 +503,14 @@ public final class StateChain extends Chain {
                 int slot = slots.get(in.readInt());
                 touch(end, slot).restore(slot, in);
               });
+          sealThrough(Math.min(closed(), end));
         });
   }
 
   @Override
   long heldBytes() {
     long bytes = keys.bytes() + keysBySeries.bytes() + (long) Long.BYTES * newestWindows.length;
-    for (StateColumn window : windows.values()) {
+    for (HeldColumn window : windows.values()) {
       bytes += 2 * HeapSizes.MAP_ENTRY + window.bytes();
     }
     for (Listener listener : listeners) {

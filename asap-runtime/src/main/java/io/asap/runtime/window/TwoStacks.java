@@ -1,6 +1,7 @@
 package io.asap.runtime.window;
 
 import com.google.common.collect.Lists;
+import io.asap.runtime.disk.SealedChunk;
 import io.asap.runtime.state.StateColumn;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -8,6 +9,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * The sliding layout: a constant amortised number of merges per window, for any mergeable state.
@@ -21,11 +23,12 @@ import java.util.List;
  *   back                                         [----------]
  * </pre>
  *
- * <p>With blocks of √n windows, the front holds about 2√n columns.
+ * <p>With blocks of √n windows, the front holds about 2√n columns. Only the oldest is read, so the
+ * others of a large front are sealed.
  */
 final class TwoStacks implements Partials {
   /** The merge of the windows from {@code start} through the middle. */
-  private record Suffix(long start, StateColumn merged) {}
+  private record Suffix(long start, HeldColumn merged) {}
 
   private final StateChain chain;
 
@@ -54,7 +57,7 @@ final class TwoStacks implements Partials {
         .descendingMap()
         .forEach((index, window) -> push(index, List.of(window)));
     if (!front.isEmpty()) {
-      result.merge(front.getFirst().merged);
+      result.merge(front.getFirst().merged.read());
     }
     result.merge(back);
   }
@@ -75,29 +78,38 @@ final class TwoStacks implements Partials {
     StateColumn merged = chain.newColumn();
     windows.forEach(merged::merge);
     if (!front.isEmpty()) {
-      merged.merge(front.getFirst().merged);
+      HeldColumn newer = front.getFirst().merged;
+      merged.merge(newer.read());
+      if (front.size() * merged.bytes() > chain.spareBytes()) {
+        chain.seal(newer, middle, false);
+      }
     }
-    front.push(new Suffix(start, merged));
+    front.push(new Suffix(start, new HeldColumn(merged)));
   }
 
   private void dropBefore(long index) {
     while (!front.isEmpty() && front.getFirst().start < index) {
-      front.pop();
+      front.pop().merged.release();
     }
   }
 
   @Override
-  public void evicting(long index, StateColumn window) {
+  public void evicting(long index, HeldColumn window) {
     dropBefore(index + 1);
   }
 
   @Override
   public void clear() {
     if (middle != Long.MIN_VALUE) {
-      front.clear();
+      dropBefore(Long.MAX_VALUE);
       back = chain.newColumn();
       middle = Long.MIN_VALUE;
     }
+  }
+
+  @Override
+  public void forEachChunk(Consumer<SealedChunk<?>> action) {
+    front.forEach(suffix -> suffix.merged.forEachChunk(action));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.asap.runtime.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.collect.Interners;
 import io.asap.binary.Encoder;
@@ -111,7 +112,7 @@ class SeriesTest {
   private static SampleRun written(Series series, long after) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (Encoder out = new Encoder(bytes)) {
-      series.write(after, out);
+      series.capture(after).accept(out);
     }
     return Chunks.readInto(
         new SampleRun(),

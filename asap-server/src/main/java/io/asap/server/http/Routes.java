@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Call;
 import io.asap.server.api.Reply;
+import io.asap.server.ingest.Ingestion;
 import io.asap.server.planning.Replanner;
 import io.asap.server.query.LabelApi;
 import io.asap.server.query.QueryApi;
@@ -53,12 +54,18 @@ final class Routes {
   private final Map<String, Function<Call, Reply>> routes = new HashMap<>();
   private final LabelApi labels;
 
-  Routes(QueryApi queries, LabelApi labels, @Nullable Upstream upstream, Replanner replanner) {
+  Routes(
+      QueryApi queries,
+      LabelApi labels,
+      @Nullable Upstream upstream,
+      Replanner replanner,
+      Ingestion ingestion) {
     this.labels = labels;
     routes.put("/", call -> ok("text/html; charset=utf-8", replanner.chosen().page().get()));
     routes.put("/-/reload", call -> reload(call, replanner));
     routes.put(
         API + "asap/workload", call -> ok("application/yaml; charset=utf-8", replanner.observed()));
+    routes.put(API + "admin/tsdb/snapshot", call -> snapshot(call, ingestion));
     routes.put(API + "query", queries::instant);
     routes.put(API + "query_range", queries::range);
     routes.put(API + "series", labels::series);
@@ -105,10 +112,25 @@ final class Routes {
     return call -> Reply.success(json -> json.writeRawValue(data));
   }
 
-  private static Reply reload(Call call, Replanner replanner) {
+  private static void checkPosted(Call call) {
     if (!call.posted()) {
       throw new ApiException(HttpStatus.METHOD_NOT_ALLOWED_405, "bad_data", "use POST");
     }
+  }
+
+  private static Reply snapshot(Call call, Ingestion ingestion) {
+    checkPosted(call);
+    String name = ingestion.backup();
+    return Reply.success(
+        json -> {
+          json.writeStartObject();
+          json.writeStringField("name", name);
+          json.writeEndObject();
+        });
+  }
+
+  private static Reply reload(Call call, Replanner replanner) {
+    checkPosted(call);
     try {
       replanner.reload();
       return Reply.text(HttpStatus.OK_200, "");

@@ -88,7 +88,8 @@ final class Service implements AutoCloseable {
               new QueryApi(replanner::statements, ingestion, traffic, options.limits(), beside),
               new LabelApi(ingestion::live, upstream),
               upstream,
-              replanner);
+              replanner,
+              ingestion);
       background.execute(replanner.statements()::preparePlanned);
       repeat(
           () -> {

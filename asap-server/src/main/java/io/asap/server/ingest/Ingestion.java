@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -455,6 +456,22 @@ public final class Ingestion implements AutoCloseable {
     }
   }
 
+  /** Takes a backup while writes go on, and returns its name. */
+  public String backup() {
+    DataFolder folder =
+        storage
+            .folder()
+            .orElseThrow(
+                () -> ApiException.unavailable("there is no data folder; leave --in-memory out"));
+    try {
+      return folder.backup();
+    } catch (UncheckedIOException e) {
+      throw ApiException.unavailable(requireNonNull(e.getMessage()));
+    } catch (RejectedExecutionException e) {
+      throw ApiException.unavailable("the server is stopping or starting again");
+    }
+  }
+
   /** Returns a value that was {@linkplain #save saved} in the data folder. */
   public Optional<byte[]> saved(String name) {
     return exclusively(() -> storage.get(name));
@@ -545,6 +562,14 @@ public final class Ingestion implements AutoCloseable {
         "asap_newest_sample_timestamp_seconds",
         "The time of the newest sample held.",
         () -> Math.max(0, newest) / 1e3);
+    meters.gauge(
+        "asap_disk_bytes",
+        "The size of the data folder, less its snapshots.",
+        () -> storage.folder().map(DataFolder::diskBytes).orElse(0L).doubleValue());
+    meters.gauge(
+        "asap_chunk_cache_bytes",
+        "Memory held by the sealed chunks that were lately read.",
+        () -> storage.folder().map(DataFolder::cachedBytes).orElse(0L).doubleValue());
     meters.gauge(
         "asap_checkpoint_age_seconds",
         "The time since the last checkpoint, or else since the start.",

@@ -9,15 +9,19 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The records of the log. A series is spelled out once in an epoch, and has a number from then on.
- * An epoch ends wherever a reader might not have the records before. Not thread-safe.
+ * So is each name and value of a label. An epoch ends wherever a reader might not have the records
+ * before. Not thread-safe.
  *
  * <pre>
  * record = (FIRST | LATER) eventTime newest runs run... [edit]
  * run    = (number - previous number) [size (name value)... if it is new] samples sample...
+ * name, value = number [text if it is new]
  * sample = (time - previous time) value
  * </pre>
  *
@@ -31,6 +35,7 @@ final class Journal {
 
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final CodedOutputStream out = CodedOutputStream.newInstance(bytes);
+  private final Map<String, Integer> symbols = new HashMap<>();
   private int epoch = 1;
   private int numbered;
 
@@ -44,6 +49,7 @@ final class Journal {
   void endEpoch() {
     epoch++;
     numbered = 0;
+    symbols.clear();
   }
 
   /** Returns the record of an admitted batch. If that is not logged, the epoch must be ended. */
@@ -88,17 +94,27 @@ final class Journal {
       Labels labels = series.labels();
       out.writeUInt32NoTag(labels.size());
       for (int i = 0; i < labels.size(); i++) {
-        out.writeStringNoTag(labels.name(i));
-        out.writeStringNoTag(labels.value(i));
+        writeSymbol(labels.name(i));
+        writeSymbol(labels.value(i));
       }
     }
     return series.number;
+  }
+
+  private void writeSymbol(String text) throws IOException {
+    Integer known = symbols.get(text);
+    out.writeUInt32NoTag(known == null ? symbols.size() : known);
+    if (known == null) {
+      symbols.put(text, symbols.size());
+      out.writeStringNoTag(text);
+    }
   }
 
   /** Reads the records of a log, in order. */
   static final class Reader {
     private final SeriesDictionary dictionary;
     private final List<SentSeries> numbered = new ArrayList<>();
+    private final List<String> symbols = new ArrayList<>();
 
     Reader(SeriesDictionary dictionary) {
       this.dictionary = dictionary;
@@ -122,6 +138,7 @@ final class Journal {
     private Times read(CodedInputStream in, WriteBatch batch) throws IOException {
       if (in.readRawByte() == FIRST) {
         numbered.clear();
+        symbols.clear();
       }
       Times times = new Times(in.readSInt64(), in.readSInt64());
       batch.begin(0);
@@ -132,7 +149,7 @@ final class Journal {
         if (number == numbered.size()) {
           String[] pairs = new String[2 * in.readUInt32()];
           for (int i = 0; i < pairs.length; i++) {
-            pairs[i] = dictionary.intern(in.readString());
+            pairs[i] = readSymbol(in);
           }
           numbered.add(new SentSeries(0, 0, Labels.of(pairs), true));
         }
@@ -144,6 +161,14 @@ final class Journal {
       }
       batch.edit = in.isAtEnd() ? null : HistoryEdit.read(in);
       return times;
+    }
+
+    private String readSymbol(CodedInputStream in) throws IOException {
+      int number = in.readUInt32();
+      if (number == symbols.size()) {
+        symbols.add(dictionary.intern(in.readString()));
+      }
+      return symbols.get(number);
     }
   }
 }

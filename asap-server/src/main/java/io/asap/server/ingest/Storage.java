@@ -6,12 +6,8 @@ import com.google.common.primitives.Longs;
 import io.asap.engine.LiveWorkload;
 import io.asap.runtime.Checkpoint;
 import io.asap.store.DataFolder;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -58,7 +54,7 @@ final class Storage {
           newest = Math.max(newest, times.newest());
           replay.accept(batch, times.eventTime());
         };
-    this.folder = path == null ? null : DataFolder.open(path, live, records);
+    this.folder = path == null ? null : DataFolder.open(path, live, records, log);
     newest = Math.max(newest, get(NEWEST).map(Longs::fromByteArray).orElse(newest));
   }
 
@@ -111,25 +107,14 @@ final class Storage {
 
   /** Takes a snapshot, whose tail grows until {@link #switchTo}. */
   Snapshot snapshot() {
-    Map<String, ByteArrayOutputStream> parts = new HashMap<>();
-    live.write(
-        runtime -> {
-          Checkpoint.write(
-              runtime, part -> parts.computeIfAbsent(part, key -> new ByteArrayOutputStream()));
-          return runtime;
-        });
+    Checkpoint checkpoint = folder == null ? live.write(Checkpoint::of) : folder.snapshot();
     journal.endEpoch();
     tail = new ConcurrentLinkedQueue<>();
     return new Snapshot(
         successor ->
             successor.write(
                 runtime -> {
-                  Checkpoint.restore(
-                      runtime,
-                      part ->
-                          Optional.ofNullable(parts.get(part))
-                              .map(bytes -> new ByteArrayInputStream(bytes.toByteArray())));
-                  parts.clear();
+                  checkpoint.restoreInto(runtime);
                   return runtime;
                 }),
         tail);
@@ -171,18 +156,31 @@ final class Storage {
     }
   }
 
+  /** Begins a checkpoint. If that fails the log is still there, and a start only takes longer. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The folder waits for it before it closes.
   private void checkpoint(DataFolder open) {
     journal.endEpoch();
     try {
       open.put(NEWEST, Longs.toByteArray(newest));
       // The writers that wait for a sync then get one, even if the checkpoint fills the disk.
       open.sync();
-      open.checkpoint();
-      checkpointedAt = System.currentTimeMillis();
+      open.beginCheckpoint()
+          .whenComplete(
+              (done, failure) -> {
+                if (failure == null) {
+                  checkpointedAt = System.currentTimeMillis();
+                } else {
+                  log.accept(String.valueOf(requireNonNull(failure.getCause()).getMessage()));
+                }
+              });
     } catch (UncheckedIOException e) {
-      // The log is still there, so the next start only takes longer.
       log.accept(requireNonNull(e.getMessage()));
     }
+  }
+
+  /** Returns the data folder, to a thread that only measures it or takes a backup. */
+  Optional<DataFolder> folder() {
+    return Optional.ofNullable(folder);
   }
 
   /**

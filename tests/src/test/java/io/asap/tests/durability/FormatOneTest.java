@@ -56,7 +56,7 @@ class FormatOneTest {
 
   @Test
   void opensWholeAndGoesOn() throws Exception {
-    unpack();
+    unpack("format-1", folder);
     int later = STORED + 2 * PER_MINUTE;
     try (Server server = new Server(folder)) {
       api = server.connect();
@@ -226,10 +226,11 @@ class FormatOneTest {
     return points.leastSquaresFit().slope();
   }
 
-  private void unpack() throws IOException {
-    try (InputStream workload = FormatOneTest.class.getResourceAsStream("format-1.yaml");
+  /** Puts a workload and the data folder that the first release wrote for it in a folder. */
+  static void unpack(String name, Path folder) throws IOException {
+    try (InputStream workload = FormatOneTest.class.getResourceAsStream(name + ".yaml");
         ZipInputStream zip =
-            new ZipInputStream(FormatOneTest.class.getResourceAsStream("format-1.zip"))) {
+            new ZipInputStream(FormatOneTest.class.getResourceAsStream(name + ".zip"))) {
       Files.copy(workload, folder.resolve("workload.yaml"));
       for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
         Path file = folder.resolve(entry.getName());

@@ -209,7 +209,8 @@ class MixedFaultsTest {
     Files.write(bookmark, synced);
     try (RandomAccessFile file = new RandomAccessFile(log.toFile(), "rw")) {
       long end = file.length();
-      file.setLength(random.nextLong(length, end - 20));
+      // The cut lies within the record. The chunks that the write has sealed come after that.
+      file.setLength(length + random.nextInt(100));
       // The file system may have saved the new length and not the data.
       file.setLength(random.nextBoolean() ? end : file.length());
     }
