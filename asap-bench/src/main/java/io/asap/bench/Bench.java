@@ -5,6 +5,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import io.asap.bench.cluster.ClusterSuite;
 import io.asap.bench.flink.FlinkSuite;
 import io.asap.bench.kernels.KernelsSuite;
+import io.asap.bench.month.MonthSuite;
 import io.asap.bench.planning.PlanningSuite;
 import io.asap.bench.promql.PromqlSuite;
 import io.asap.bench.sql.SqlSuite;
@@ -29,6 +30,7 @@ public final class Bench implements Callable<Integer> {
   /** The suites, in the order in which they run. */
   enum Name {
     CLUSTER(ClusterSuite::new),
+    MONTH(MonthSuite::new),
     PROMQL(PromqlSuite::new),
     PLANNING(PlanningSuite::new),
     SQL(SqlSuite::new),
@@ -59,7 +61,9 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--peers", paramLabel = "DIR", description = "Where the peers' programs are.")
   private Optional<Path> peers = Optional.empty();
 
-  @Option(names = "--scale", description = "For cluster: 1, the default, is 100,000 series.")
+  @Option(
+      names = "--scale",
+      description = "1, the default, is 100,000 series for cluster and 10,000 for month.")
   private Optional<Double> scale = Optional.empty();
 
   @Option(names = "--hours", description = "For cluster: the history; 2 by default.")
