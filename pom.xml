@@ -26,6 +26,7 @@
     <module>promql-frontend</module>
     <module>sql-frontend</module>
     <module>asap-workload</module>
+    <module>asap-export</module>
     <module>asap-engine</module>
     <module>asap-jdbc</module>
     <module>asap-server</module>
@@ -88,6 +89,11 @@
       <dependency>
         <groupId>io.asap</groupId>
         <artifactId>asap-workload</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.asap</groupId>
+        <artifactId>asap-export</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

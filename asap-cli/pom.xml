@@ -24,6 +24,10 @@
       <groupId>io.asap</groupId>
       <artifactId>asap-server</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.asap</groupId>
+      <artifactId>asap-export</artifactId>
+    </dependency>
     <!-- The command does not call the driver, but its lib folder is the class path of JDBC clients. -->
     <dependency>
       <groupId>io.asap</groupId>

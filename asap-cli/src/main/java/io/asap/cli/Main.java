@@ -25,6 +25,7 @@ import picocli.CommandLine.ScopeType;
       PlanCommand.class,
       RunCommand.class,
       VerifyCommand.class,
+      ExportCommand.class,
       ServeCommand.class,
       CalibrateCommand.class,
       CompletionCommand.class

@@ -28,7 +28,7 @@ abstract class ReplayCommand extends WorkloadCommand {
   abstract int replay(Engine engine, Range<Long> period, PrintWriter out, PrintWriter err);
 
   @Override
-  public final int run(PrintWriter out, PrintWriter err) {
+  public int run(PrintWriter out, PrintWriter err) {
     Range<Long> period = period();
     Engine engine = load(err);
     if (engine.workload().queries().isEmpty()) {

@@ -5,9 +5,13 @@ import io.asap.engine.Engine;
 import io.asap.engine.Verification;
 import io.asap.plan.Plan;
 import io.asap.plan.Planning;
+import io.asap.workload.InputException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** {@code asap verify}. */
 @Command(
@@ -19,6 +23,24 @@ import picocli.CommandLine.Command;
       "  asap verify examples/quickstart.yaml --from 2025-01-01T02:00:00Z"
     })
 final class VerifyCommand extends ReplayCommand {
+  @Option(
+      names = "--against",
+      paramLabel = "URL",
+      hidden = true,
+      description =
+          "Check the folder that 'asap export' wrote on this Prometheus or JDBC database, which is only read.")
+  @Nullable String against;
+
+  @Override
+  public int run(PrintWriter out, PrintWriter err) {
+    if (against == null) {
+      return super.run(out, err);
+    } else if (files.size() != 1 || !Files.isDirectory(files.get(0))) {
+      throw new InputException("--against checks one folder: give the --output of 'asap export'");
+    }
+    return ExportTarget.at(against).verify(this, files.get(0), against, out, err);
+  }
+
   @Override
   int replay(Engine engine, Range<Long> period, PrintWriter out, PrintWriter err) {
     Planning planning = engine.planner().explore(engine.workload());

@@ -53,7 +53,13 @@ class ArchitectureTest {
         Iterables.concat(
             PARTS,
             List.of(
-                CORE, "asap-workload", "asap-engine", "asap-jdbc", "asap-server", "asap-cli"))) {
+                CORE,
+                "asap-workload",
+                "asap-export",
+                "asap-engine",
+                "asap-jdbc",
+                "asap-server",
+                "asap-cli"))) {
       layers = layers.layer(module).definedBy(builtBy(module));
     }
     for (String part : PARTS) {
@@ -64,6 +70,8 @@ class ArchitectureTest {
         .mayNotAccessAnyLayer()
         .whereLayer("asap-workload")
         .mayOnlyAccessLayers(CORE, "asap-cost", "promql-frontend", "sql-frontend")
+        .whereLayer("asap-export")
+        .mayOnlyBeAccessedByLayers("asap-jdbc", "asap-cli")
         .whereLayer("asap-engine")
         .mayOnlyBeAccessedByLayers("asap-jdbc", "asap-server", "asap-cli")
         .whereLayer("asap-jdbc")
