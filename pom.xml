@@ -151,6 +151,11 @@
         <version>1.42.0</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.calcite</groupId>
+        <artifactId>calcite-babel</artifactId>
+        <version>1.42.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.datasketches</groupId>
         <artifactId>datasketches-java</artifactId>
         <version>5.0.2</version>

@@ -167,6 +167,11 @@ final class Memory {
   }
 
   private double partials(SummaryMerge merge, Traits traits) {
+    if (merge.buckets() != null
+        && SizeEstimator.bucketSeconds(merge) * 1000 > requireNonNull(merge.grid()).widthMillis()) {
+      // It keeps each bucket that is made of several windows.
+      return states(merge.family(), traits, sizes.of(merge));
+    }
     if (traits.layout() == Layout.SLIDING) {
       // Of at most 2√n partial merges, half are there on average.
       return (1 + Math.sqrt(MergeWork.windows(merge)))

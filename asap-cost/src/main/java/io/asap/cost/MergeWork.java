@@ -37,6 +37,9 @@ final class MergeWork {
       }
       return work;
     }
+    if (merge.buckets() != null) {
+      return byBucket(merge, traits, result);
+    }
     double windows = windows(merge);
     double narrow = window(merge.family(), traits, sizes.input(merge), result);
     double wide = window(merge.family(), traits, result, result);
@@ -59,6 +62,27 @@ final class MergeWork {
           case SUBTRACTIVE -> advanced * 2 * narrow + wide;
           case LEVELS -> levels(merge, traits, result) + outgrowing;
         };
+  }
+
+  /** The buckets at the two ends are merged again when the range passes a window, and no others. */
+  private double byBucket(SummaryMerge merge, Traits traits, Size result) {
+    StateCosts costs = constants.of(merge.family());
+    double width = requireNonNull(merge.grid()).widthMillis();
+    Schedule schedule = Demands.workSchedule(traits);
+    double perBucket = SizeEstimator.bucketSeconds(merge) * 1000 / width;
+    double remerged =
+        perBucket < 2
+            ? 0
+            : schedule.isOnce()
+                ? windows(merge)
+                : perBucket / 2 * Math.min(1, schedule.intervalMillis() / width);
+    return costs.opening(result)
+        + result.rows() * constants.get(Constant.GROUP_NANOS)
+        + costs.merging(traits.parameters(), result, result)
+        + windows(merge)
+            * Math.min(1, sizes.input(merge).rows())
+            * constants.get(Constant.VISIT_WINDOW_NANOS)
+        + remerged * window(merge.family(), traits, sizes.input(merge), result);
   }
 
   private double half(SummaryMerge merge, Traits traits) {

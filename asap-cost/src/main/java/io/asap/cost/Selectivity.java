@@ -1,11 +1,10 @@
 package io.asap.cost;
 
 import io.asap.coverage.LabelCondition;
+import io.asap.function.BucketGrids;
 import io.asap.function.JavaFunction;
-import io.asap.function.TimeBuckets;
 import io.asap.series.LabelFunctions;
 import io.asap.series.Labels;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -131,13 +130,9 @@ final class Selectivity {
   /** Returns how many values a part of the event time takes in some seconds. */
   private static Optional<Double> buckets(RexCall call, double seconds) {
     boolean extracts = call.isA(SqlKind.EXTRACT);
+    ImmutableBitSet columns = RelOptUtil.InputFinder.bits(call);
     Optional<Long> width =
-        extracts
-            ? TimeBuckets.widthMillis(call.getOperands().get(0))
-            : TimeBuckets.widthMillis(call);
-    if (call.isA(SqlKind.CAST) && call.getType().getSqlTypeName() == SqlTypeName.DATE) {
-      width = Optional.of(Duration.ofDays(1).toMillis());
-    }
+        columns.isEmpty() ? Optional.empty() : BucketGrids.lengthMillis(call, columns.nth(0));
     double most = extracts ? partValues(call.getOperands().get(0)) : Double.POSITIVE_INFINITY;
     return width.map(millis -> Math.min(most, Math.max(1, seconds * 1000 / millis)));
   }

@@ -8,7 +8,9 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.asap.coverage.LabelCondition;
 import io.asap.function.AsapRexBuilder;
+import io.asap.function.BucketGrids;
 import io.asap.function.Statistic;
+import io.asap.rel.Bucketing;
 import io.asap.rel.Members;
 import io.asap.rel.OpaqueOperator;
 import io.asap.rel.PartitionedSort;
@@ -51,6 +53,7 @@ import org.apache.calcite.rel.metadata.RelMdUtil;
 import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -243,12 +246,36 @@ public final class SizeEstimator implements ReflectiveVisitor {
     return new Size(rows, distinct, source, false);
   }
 
+  /** Returns how many seconds of its range one state of a merge by bucket holds. */
+  static double bucketSeconds(SummaryMerge merge) {
+    int time = merge.getInput(0).getRowType().getFieldCount() - 1;
+    return requireNonNull(merge.buckets()).keys().stream()
+        .flatMap(key -> BucketGrids.lengthMillis(key, time).stream())
+        .mapToDouble(millis -> millis / 1000.0)
+        .reduce(seconds(requireNonNull(merge.slice())), Math::min);
+  }
+
+  private Size bucketed(SummaryMerge merge, Bucketing buckets) {
+    Size each = states(chainOf(merge), bucketSeconds(merge));
+    double count = seconds(requireNonNull(merge.slice())) / bucketSeconds(merge);
+    List<Cardinality> columns = new ArrayList<>();
+    for (RexNode key : buckets.keys()) {
+      columns.add(
+          key instanceof RexInputRef column
+              ? each.distinct().get(column.getIndex())
+              : Cardinality.even(count));
+    }
+    columns.add(UNKNOWN);
+    return each.withRows(each.rows() * count).withColumns(columns);
+  }
+
   public Size estimate(SummaryMerge merge) {
     Slice slice = merge.slice();
     if (slice != null
         && WindowChain.of(merge.getInput(0)).orElse(null)
             instanceof SummaryTumblingWindowChain chain) {
-      return states(chain, seconds(slice));
+      Bucketing buckets = merge.buckets();
+      return buckets == null ? states(chain, seconds(slice)) : bucketed(merge, buckets);
     }
     Size first = input(merge);
     List<Size> parts = merge.getInputs().stream().map(this::shared).toList();

@@ -24,9 +24,11 @@ import static io.asap.cost.Constant.TAKE_SAMPLE_NANOS;
 import static io.asap.cost.Constant.UNPACK_NANOS;
 import static java.util.Objects.requireNonNull;
 
+import io.asap.coverage.SelectProject;
 import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
+import io.asap.memo.Demands;
 import io.asap.rel.Members;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.RawDataMerge;
@@ -42,6 +44,7 @@ import io.asap.time.Layout;
 import io.asap.time.Slice;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
+import io.asap.workload.ArchivedTable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -96,8 +99,14 @@ public final class Work implements ReflectiveVisitor {
   }
 
   public double evaluating(TimeRange range, Traits traits) {
-    return pulling(
-        range.getInput(), SizeEstimator.seconds(range.slice()), secondsAgo(range.slice()));
+    double seconds = SizeEstimator.seconds(range.slice());
+    // The newest rows are held anyway.
+    boolean isRecent =
+        range.slice().part() == Slice.Part.TAIL && range.slice().span().closed().endMillis() == 0;
+    double fetching =
+        isRecent ? 0 : Demands.archiveOf(range).map(ArchivedTable::nanosPerRow).orElse(0.0);
+    return pulling(range.getInput(), seconds, secondsAgo(range.slice()))
+        + fetching * sizes.shared(SelectProject.of(range).base()).rows() * seconds;
   }
 
   public double evaluating(RawDataMerge merge, Traits traits) {
@@ -261,7 +270,7 @@ public final class Work implements ReflectiveVisitor {
 
   /** Returns how long before its evaluation a slice begins. */
   private static double secondsAgo(Slice slice) {
-    return slice.span().offsetMillis() / 1000.0
+    return slice.span().closed().offsetMillis() / 1000.0
         + (slice.part() == Slice.Part.TAIL
             ? SizeEstimator.seconds(slice)
             : SizeEstimator.bounded(slice.span().rangeMillis()) / 1000.0);

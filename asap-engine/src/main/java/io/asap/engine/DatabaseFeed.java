@@ -8,16 +8,19 @@ import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
 import io.asap.plan.TableRead;
 import io.asap.runtime.PlanRuntime;
+import io.asap.runtime.storage.RowArchive;
 import io.asap.time.Interval;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.calcite.DataContext;
 
 /**
  * Brings a stream's rows into a running plan. A fetch returns again all the rows that may have
  * changed since the last, and those that both return are added once.
  */
-public final class DatabaseFeed {
+public final class DatabaseFeed implements RowArchive {
   private static final int ROWS_PER_ADVANCE = 10_000;
 
   private final DatabaseStream stream;
@@ -47,6 +50,16 @@ public final class DatabaseFeed {
   /** Returns whether the runtime was given every row of an interval. */
   public boolean covers(Interval interval) {
     return fed.start() <= interval.start() && interval.end() <= fed.end();
+  }
+
+  @Override
+  public Interval given() {
+    return fed;
+  }
+
+  @Override
+  public void read(Interval interval, DataContext data, Consumer<Object[]> rows) {
+    stream.read(interval, Cursors.of(data), rows);
   }
 
   /** Returns the time of the newest row that was fetched. */

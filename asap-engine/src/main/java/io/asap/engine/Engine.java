@@ -24,6 +24,7 @@ import io.asap.plan.Planner;
 import io.asap.promql.PromqlOptions;
 import io.asap.rules.AsapRules;
 import io.asap.series.MetricTable;
+import io.asap.sql.Dialect;
 import io.asap.workload.Deployment;
 import io.asap.workload.EventTable;
 import io.asap.workload.Query;
@@ -64,6 +65,7 @@ public final class Engine {
   private final CostModel costs;
   private final Workload workload;
   private final Target defaultTarget;
+  private final Dialect defaultDialect;
   private final RecordedMetrics recorded;
   private final PromqlOptions promqlOptions;
   private final CostConstants constants;
@@ -76,6 +78,7 @@ public final class Engine {
     List<DeclaredQuery> declaredQueries = declared.queries();
     Deployment deployment = declared.deployment();
     defaultTarget = declared.defaultTarget();
+    defaultDialect = declared.defaultDialect();
 
     data.tables().forEach(table -> schema.add(table.name(), table));
     declared.databases().forEach(database -> data.databases().open(database, schema));
@@ -182,6 +185,12 @@ public final class Engine {
   @API(status = API.Status.INTERNAL)
   public Target defaultTarget() {
     return defaultTarget;
+  }
+
+  /** Returns the dialect of a statement that the files do not have. */
+  @API(status = API.Status.INTERNAL)
+  public Dialect defaultDialect() {
+    return defaultDialect;
   }
 
   public Statistics statistics() {

@@ -6,29 +6,41 @@ import static java.util.Objects.requireNonNull;
 import io.asap.accuracy.Target;
 import io.asap.data.TextAsNumber;
 import io.asap.database.Databases;
+import io.asap.input.Names;
 import io.asap.load.DeclaredQuery;
+import io.asap.normalize.Normalizer;
 import io.asap.promql.PromqlFrontend;
 import io.asap.promql.PromqlOptions;
+import io.asap.sql.Dialect;
 import io.asap.sql.LoweredSql;
 import io.asap.sql.SqlFrontend;
+import io.asap.sql.SqlInspection;
+import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
 import io.asap.workload.Query;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /** Hands each query to the front end of its language. */
 final class FrontEnds {
   private final PromqlFrontend promql;
-  private final SqlFrontend sql;
+  private final Function<Dialect, SqlFrontend> sql;
 
   FrontEnds(SchemaPlus schema, Databases databases, PromqlOptions options) {
     this.promql = new PromqlFrontend(options);
-    this.sql = new SqlFrontend(schema, databases::bindQuery);
+    this.sql = dialect -> new SqlFrontend(schema, dialect, databases::bindQuery);
   }
 
   /** Returns a query's algebra unless it is refused or skipped, and reports which. */
@@ -65,7 +77,7 @@ final class FrontEnds {
           promql.lower(declared.text()),
           declared.target(Optional.empty(), Optional.empty()));
     }
-    LoweredSql lowered = sql.lower(declared.text());
+    LoweredSql lowered = sql.apply(declared.dialect()).lower(declared.text());
     new TextAsNumber(lowered.rel()).check();
     return query(
         declared,
@@ -78,6 +90,37 @@ final class FrontEnds {
         FilteredScan.in(rel)
             .flatMap(selector -> selector.matchersOf(declared.provenance().variableLabels()))
             .collect(toImmutableSet());
-    return new Query(declared.name(), declared.text(), rel, declared.schedule(), target, varying);
+    return new Query(
+        declared.name(),
+        declared.text(),
+        rel,
+        declared.schedule(),
+        target,
+        declared.language() == DeclaredQuery.Language.SQL
+            ? onColumns(rel, declared.provenance().variableLabels())
+            : varying);
+  }
+
+  /** Returns the conditions on event tables that read one of some columns, other than the time. */
+  private static Set<RexNode> onColumns(RelNode query, Set<String> columns) {
+    Set<RexNode> found = new HashSet<>();
+    for (RelNode node :
+        columns.isEmpty()
+            ? List.<RelNode>of()
+            : SqlInspection.nodes(Normalizer.canonical(query)).toList()) {
+      if (node instanceof Filter filter
+          && filter.getInput() instanceof TableScan scan
+          && EventTable.of(scan).isPresent()) {
+        List<String> names = scan.getRowType().getFieldNames();
+        for (RexNode conjunct : RelOptUtil.conjunctions(filter.getCondition())) {
+          ImmutableBitSet read = RelOptUtil.InputFinder.bits(conjunct);
+          if (!read.get(EventTable.of(scan).orElseThrow().timeColumn())
+              && read.anyMatch(column -> Names.find(names.get(column), columns).isPresent())) {
+            found.add(conjunct);
+          }
+        }
+      }
+    }
+    return found;
   }
 }

@@ -11,6 +11,7 @@ import io.asap.plan.PlannedQuery;
 import io.asap.runtime.Answer;
 import io.asap.runtime.PlanRuntime;
 import io.asap.series.MetricTable;
+import io.asap.time.Span;
 import io.asap.workload.InputException;
 import io.asap.workload.Query;
 import java.util.ArrayList;
@@ -47,13 +48,20 @@ public final class Replay {
     this.runtime = new PlanRuntime(plan);
     data.eventTables().stream()
         .filter(table -> read.contains(table.name()))
-        .forEach(table -> files.add(FileFeed.ofTable(table, cpuClock)));
+        .forEach(
+            table -> {
+              files.add(FileFeed.ofTable(table, cpuClock));
+              runtime.readFrom(
+                  table.name(),
+                  new FileArchive(table.blocks()::snapshot, () -> Span.ALL.resolve(0)));
+            });
     boolean readsAll = read.contains(MetricTable.ALL.name());
     files.add(
         FileFeed.ofSamples(
             data.samples().slices(metric -> readsAll || read.contains(metric)), cpuClock));
     this.feeds =
         data.databases().streams().stream().map(stream -> new DatabaseFeed(stream, plan)).toList();
+    feeds.forEach(feed -> runtime.readFrom(feed.name(), feed));
     this.recorders = new Recorders(plan, recorded, data, runtime, this::answer);
   }
 

@@ -3,9 +3,11 @@ package io.asap.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.asap.accuracy.Target;
+import io.asap.data.TextAsNumber;
 import io.asap.function.AsapRexBuilder;
 import io.asap.sql.Dialect;
 import io.asap.sql.HintedSql;
+import io.asap.sql.SearchPath;
 import io.asap.sql.SqlErrors;
 import io.asap.workload.InputException;
 import java.lang.reflect.Type;
@@ -34,6 +36,13 @@ final class AsapPrepare extends CalcitePrepareImpl {
   private final Session session;
   private Optional<Target> hint = Optional.empty();
   private SqlParser.@Nullable Config syntax;
+  private @Nullable PreparingStatement preparing;
+
+  /**
+   * A query that reads only its workload's tables, and so can run on any connection with the same
+   * settings.
+   */
+  record Reusable(CalciteSignature<?> signature, Optional<TextAsNumber> texts) {}
 
   AsapPrepare(Session session) {
     this.session = session;
@@ -43,20 +52,47 @@ final class AsapPrepare extends CalcitePrepareImpl {
   public <T> CalciteSignature<T> prepareSql(
       Context context, CalcitePrepare.Query<T> query, Type elementType, long maxRowCount) {
     if (query.sql == null) {
-      return supervised(super.prepareSql(context, query, elementType, maxRowCount));
+      return supervised(super.prepareSql(context, query, elementType, maxRowCount), context);
+    }
+    Optional<List<Object>> key =
+        session
+            .settings()
+            .map(
+                settings ->
+                    List.of(
+                        query.sql,
+                        settings,
+                        context.getDefaultSchemaPath(),
+                        elementType,
+                        maxRowCount));
+    Reusable known = key.map(session.workload().statements()::getIfPresent).orElse(null);
+    if (known != null) {
+      known.texts.ifPresent(session.execution()::setTexts);
+      @SuppressWarnings("unchecked") // The type of its rows is part of the key.
+      CalciteSignature<T> signature = (CalciteSignature<T>) known.signature;
+      return supervised(signature, context);
     }
     HintedSql text = HintedSql.of(query.sql, session.dialect());
     hint = text.hint();
     try {
-      return supervised(
-          super.prepareSql(context, CalcitePrepare.Query.of(text.sql()), elementType, maxRowCount));
+      CalciteSignature<T> signature =
+          super.prepareSql(context, CalcitePrepare.Query.of(text.sql()), elementType, maxRowCount);
+      if (key.isPresent() && preparing != null && preparing.standsAlone()) {
+        session
+            .workload()
+            .statements()
+            .put(key.get(), new Reusable(signature, session.execution().texts()));
+      }
+      return supervised(signature, context);
     } catch (RuntimeException e) {
-      throw session.dialect() == Dialect.WORKLOAD ? explained(e, text.sql(), context) : e;
+      throw session.dialect() == Dialect.CALCITE
+          ? e
+          : SqlErrors.orDialect(explained(e, text.sql(), context), text.sql(), session.dialect());
     }
   }
 
   /** Has each run of a statement obey its connection's mode, and stop with its execution. */
-  private <T> CalciteSignature<T> supervised(CalciteSignature<T> statement) {
+  private <T> CalciteSignature<T> supervised(CalciteSignature<T> statement, Context context) {
     if (statement.statementType == Meta.StatementType.SELECT && session.execution().isBatch()) {
       throw new InputException(Facade.QUERY_IN_BATCH);
     }
@@ -67,7 +103,7 @@ final class AsapPrepare extends CalcitePrepareImpl {
         statement.rowType,
         statement.columns,
         statement.cursorFactory,
-        statement.rootSchema,
+        statement.rootSchema == null ? null : context.getRootSchema(),
         statement.getCollationList(),
         -1,
         data -> run(statement, data),
@@ -90,6 +126,7 @@ final class AsapPrepare extends CalcitePrepareImpl {
   @Override
   public void executeDdl(Context context, SqlNode statement) {
     session.writes().checkWrite();
+    session.exposeSchemas();
     super.executeDdl(context, statement);
     session.execution().updated(0);
   }
@@ -106,21 +143,31 @@ final class AsapPrepare extends CalcitePrepareImpl {
 
   @Override
   protected SqlParser createParser(String sql, SqlParser.Config config) {
-    syntax = config;
-    return super.createParser(sql, config);
+    syntax = session.dialect().syntax(config);
+    return super.createParser(sql, syntax);
   }
 
   @Override
   protected CalcitePreparingStmt getPreparingStmt(
       Context context, Type elementType, CalciteCatalogReader catalog, RelOptPlanner planner) {
-    return new PreparingStatement(
-        this,
-        context,
-        catalog,
-        elementType == Object[].class ? EnumerableRel.Prefer.ARRAY : EnumerableRel.Prefer.CUSTOM,
-        createCluster(planner, new AsapRexBuilder(context.getTypeFactory())),
-        createConvertletTable(),
-        session,
-        hint);
+    preparing =
+        new PreparingStatement(
+            this,
+            context,
+            session.dialect() == Dialect.CALCITE
+                ? catalog
+                : new SearchPath(
+                    context.getRootSchema(),
+                    context.getDefaultSchemaPath(),
+                    context.getTypeFactory(),
+                    context.config()),
+            elementType == Object[].class
+                ? EnumerableRel.Prefer.ARRAY
+                : EnumerableRel.Prefer.CUSTOM,
+            createCluster(planner, new AsapRexBuilder(context.getTypeFactory())),
+            session.dialect().convertlets(),
+            session,
+            hint);
+    return preparing;
   }
 }

@@ -1,7 +1,11 @@
 package io.asap.jdbc;
 
+import io.asap.runtime.batch.Steps;
+import io.asap.runtime.execution.ExecutionContext;
+import io.asap.runtime.execution.QueryLimits;
 import io.asap.runtime.expression.VariableContext;
 import io.asap.runtime.operator.EnumerableInput;
+import io.asap.runtime.operator.JavaCalls;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -21,8 +25,10 @@ final class CalcitePart implements Fragment {
   private final Map<EnumerableInput, PlannedPart> inputs;
   private final Map<String, Object> stash = new HashMap<>();
   private final Bindable<?> code;
+  private final JavaCalls calls;
 
-  CalcitePart(RelNode physical, Map<EnumerableInput, PlannedPart> inputs) {
+  CalcitePart(RelNode physical, Map<EnumerableInput, PlannedPart> inputs, JavaCalls calls) {
+    this.calls = calls;
     this.physical = physical;
     this.inputs = inputs;
     // A calc yields arrays, whatever form its input's rows have.
@@ -44,6 +50,8 @@ final class CalcitePart implements Fragment {
                           execution.checkpoint();
                           return true;
                         })));
+    long now = DataContext.Variable.CURRENT_TIMESTAMP.get(data);
+    calls.bind(new ExecutionContext(data, Steps.at(now), QueryLimits.NONE), variables);
     execution.answeredFrom(AnswerSource.CALCITE);
     int width = physical.getRowType().getFieldCount();
     return code.bind(new VariableContext(data, variables))

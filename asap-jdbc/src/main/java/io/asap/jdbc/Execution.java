@@ -6,6 +6,7 @@ import io.asap.runtime.expression.VariableContext;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,23 +16,28 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.apache.calcite.DataContext;
 
 /** One execution of a statement: what it has to report, and whether it is to stop. */
 final class Execution implements AutoCloseable {
+  private static final String VARIABLE = "asap.execution";
+
   private final AtomicBoolean stopped = new AtomicBoolean();
   private final CompletableFuture<Boolean> timedOut = new CompletableFuture<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private final Cursors cursors = new Cursors();
   private final LongArrayList updateCounts = new LongArrayList();
   private final boolean isBatch;
+  private boolean gathers;
+  private final List<Object[]> gathered = new ArrayList<>();
+  private Consumer<List<Object[]>> store = rows -> {};
   private volatile Optional<TextAsNumber> texts = Optional.empty();
   private volatile boolean closed;
   private AnswerSource source = AnswerSource.CALCITE;
 
   /** Starts an execution. A timeout of 0 is none. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Cancelling does not fail.  private volatile
-  // Optional<TextAsNumber> texts = Optional.empty();
+  @SuppressWarnings("FutureReturnValueIgnored") // Cancelling does not fail.
   Execution(int timeoutSeconds, boolean isBatch) {
     this.isBatch = isBatch;
     if (timeoutSeconds > 0) {
@@ -66,6 +72,32 @@ final class Execution implements AutoCloseable {
     updateCounts.add(rows);
   }
 
+  /** Lets the runs of one prepared INSERT store their rows in one write. */
+  void gatherInserts() {
+    gathers = true;
+  }
+
+  /**
+   * Takes rows to be stored with the rest of their batch, unless this execution is no such batch.
+   */
+  boolean gather(List<Object[]> rows, Consumer<List<Object[]>> store) {
+    if (gathers) {
+      gathered.addAll(rows);
+      this.store = store;
+    }
+    return gathers;
+  }
+
+  /** If this fails, none of the batch's statements has happened. */
+  void storeGathered() {
+    try {
+      store.accept(gathered);
+    } catch (RuntimeException e) {
+      updateCounts.clear();
+      throw e;
+    }
+  }
+
   long[] updateCounts() {
     return updateCounts.toLongArray();
   }
@@ -81,7 +113,20 @@ final class Execution implements AutoCloseable {
   DataContext stopping(DataContext data) {
     return new VariableContext(
         data,
-        Map.of(DataContext.Variable.CANCEL_FLAG.camelName, stopped, Cursors.VARIABLE, cursors));
+        Map.of(
+            DataContext.Variable.CANCEL_FLAG.camelName,
+            stopped,
+            Cursors.VARIABLE,
+            cursors,
+            VARIABLE,
+            this));
+  }
+
+  /**
+   * Returns the execution that made a data context, or one of its own for a statement outside any.
+   */
+  static Execution of(DataContext data) {
+    return data.get(VARIABLE) instanceof Execution execution ? execution : new Execution(0, false);
   }
 
   boolean hasTimedOut() {

@@ -91,7 +91,7 @@ final class Facade extends AbstractInvocationHandler {
       Object value = call(method, args);
       return value instanceof Timestamp time ? timestamp(result, args, time) : value;
     }
-    if (session.dialect() == Dialect.WORKLOAD
+    if (session.dialect() != Dialect.CALCITE
         && target instanceof PreparedStatement statement
         && args.length > 1
         && args[0] instanceof Integer index
@@ -106,7 +106,10 @@ final class Facade extends AbstractInvocationHandler {
         return name.equals("unwrap") ? own : true;
       }
     }
-    if (session.dialect() == Dialect.WORKLOAD
+    if (name.equals("getRootSchema") || name.equals("unwrap")) {
+      session.exposeSchemas();
+    }
+    if (session.dialect() != Dialect.CALCITE
         && target instanceof PreparedStatement statement
         && args.length > 1
         && args[0] instanceof Integer index
@@ -180,7 +183,7 @@ final class Facade extends AbstractInvocationHandler {
   private Timestamp timestamp(ResultSet result, @Nullable Object[] args, Timestamp calcites)
       throws SQLException {
     int column = args[0] instanceof Integer index ? index : result.findColumn((String) args[0]);
-    return session.dialect() == Dialect.WORKLOAD
+    return session.dialect() != Dialect.CALCITE
             && result.getMetaData().getColumnTypeName(column).equals("TIMESTAMP")
         ? Timestamps.external(result.getLong(column), zone(result.getStatement(), args))
         : calcites;
@@ -277,7 +280,14 @@ final class Facade extends AbstractInvocationHandler {
           && prepared.getStatementType() == Meta.StatementType.SELECT) {
         throw new SQLException(QUERY_IN_BATCH, "42000");
       }
-      return call(method, new Object[0]);
+      if (statement instanceof PreparedStatement) {
+        running.gatherInserts();
+      }
+      try {
+        return call(method, new Object[0]);
+      } finally {
+        storeGathered(running);
+      }
     } catch (SQLTimeoutException e) {
       throw e;
     } catch (SQLException e) {
@@ -286,6 +296,14 @@ final class Facade extends AbstractInvocationHandler {
     } finally {
       syncInserts();
       statement.clearBatch();
+    }
+  }
+
+  private static void storeGathered(Execution running) throws SQLException {
+    try {
+      running.storeGathered();
+    } catch (InputException e) {
+      throw new SQLException(e.getMessage(), "42000", e);
     }
   }
 

@@ -7,7 +7,8 @@ import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.Enumerable;
 
 /** A subtree of a statement that one engine runs. It reads its input parts as variables. */
-sealed interface Fragment permits PlannedPart, CalcitePart, Insert, StatesOrDatabase {
+sealed interface Fragment
+    permits ConstantRow, DatabasePart, PlannedPart, CalcitePart, Insert, StatesOrDatabase {
   /** Returns the rows. Everything that ASAP plans has run by the time this returns. */
   Enumerable<Object[]> rows(DataContext data, Execution execution);
 

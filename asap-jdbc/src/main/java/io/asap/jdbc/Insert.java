@@ -1,5 +1,7 @@
 package io.asap.jdbc;
 
+import io.asap.data.StoredTable;
+import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
 import java.util.List;
 import org.apache.calcite.DataContext;
@@ -16,7 +18,16 @@ record Insert(SharedWorkload workload, RelOptTable table, Fragment source) imple
   public Enumerable<Object[]> rows(DataContext data, Execution execution) {
     List<Object[]> rows = source.rows(data, execution).toList();
     rows.forEach(this::checkNulls);
-    long added = workload.insert(table.unwrapOrThrow(Table.class), rows, execution);
+    Table target = table.unwrapOrThrow(Table.class);
+    if (target instanceof EventTable events) {
+      rows.forEach(row -> SharedWorkload.complete(events, row));
+    }
+    // Such rows do not depend on those before them, and each of them is new.
+    boolean waits =
+        source instanceof ConstantRow
+            && target instanceof StoredTable
+            && execution.gather(rows, all -> workload.insert(target, all, new Execution(0, true)));
+    long added = waits ? rows.size() : workload.insert(target, rows, execution);
     return Linq4j.singletonEnumerable(new Object[] {added});
   }
 

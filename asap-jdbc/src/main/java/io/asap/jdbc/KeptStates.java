@@ -1,89 +1,158 @@
 package io.asap.jdbc;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
-import io.asap.database.Cursors;
+import io.asap.accuracy.Target;
 import io.asap.engine.DatabaseFeed;
 import io.asap.engine.Engine;
+import io.asap.engine.LiveAnswer;
 import io.asap.engine.LiveWorkload;
+import io.asap.engine.PreparedQuery;
 import io.asap.plan.Plan;
 import io.asap.plan.TableRead;
 import io.asap.runtime.PlanRuntime;
-import io.asap.time.Interval;
+import io.asap.runtime.expression.ForwardingContext;
 import io.asap.time.Span;
 import io.asap.workload.EventTable;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.DataContexts;
 
 /** A workload's running plan, and what it has been given. Not thread-safe. */
 final class KeptStates {
-  private final LiveWorkload live;
-  private final Map<String, DatabaseFeed> feeds = new LinkedHashMap<>();
+  private static final int MOST_PREPARED = 256;
 
-  /** The time of the newest row that a table has and the runtime refused as too late. */
+  private final LiveWorkload live;
+  private final Map<String, TableFeed> tables = new LinkedHashMap<>();
+  private final Map<String, DatabaseFeed> databases = new LinkedHashMap<>();
+  private final Map<List<Object>, PreparedQuery> prepared =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumSize(MOST_PREPARED)
+          .<List<Object>, PreparedQuery>build()
+          .asMap();
+
+  /** The data context of the statement under way, for the queries that outlive it. */
+  private DataContext underWay = DataContexts.EMPTY;
+
+  private long eventTime = Long.MIN_VALUE;
+
+  /** The time of the newest sample that a metric has and the runtime refused as too late. */
   private long missedThrough = Long.MIN_VALUE;
 
-  KeptStates(Engine engine, Plan plan, EventRows rows, Runnable checkpoint) {
+  KeptStates(Engine engine, Plan plan, HeldSamples samples, Runnable checkpoint) {
     live = new LiveWorkload(plan, engine.costs());
-    engine
-        .data()
-        .databases()
-        .streams()
-        .forEach(stream -> feeds.put(stream.name(), new DatabaseFeed(stream, plan)));
-    // With the raw rows at hand, a range that does not fit the windows can still read those within
-    // it.
-    plan.chains()
-        .forEach(
-            (chain, node) -> {
-              if (!feeds.containsKey(chain.table())) {
-                write(runtime -> runtime.keepRawRows(chain.table(), node.retainedMillis()));
-              }
-            });
-    Map<String, Interval> all = Maps.toMap(engine.sources(), source -> Span.ALL.resolve(0));
-    write(runtime -> rows.load(all, runtime, checkpoint));
+    write(
+        runtime -> {
+          engine.data().eventTables().stream()
+              .filter(table -> plan.eventScans().containsKey(table.name()))
+              .forEach(table -> tables.put(table.name(), new TableFeed(table, plan, runtime)));
+          engine
+              .data()
+              .databases()
+              .streams()
+              .forEach(stream -> databases.put(stream.name(), new DatabaseFeed(stream, plan)));
+          databases.forEach(runtime::readFrom);
+          // With its samples at hand, a range that does not fit a metric's windows can still read
+          // those within it.
+          plan.chains()
+              .forEach(
+                  (chain, node) -> {
+                    if (!tables.containsKey(chain.table())
+                        && !databases.containsKey(chain.table())) {
+                      runtime.keepRawRows(chain.table(), node.retainedMillis());
+                    }
+                  });
+          samples.load(
+              Maps.toMap(engine.sources(), source -> Span.ALL.resolve(0)), runtime, checkpoint);
+        });
   }
 
-  LiveWorkload live() {
-    return live;
-  }
-
-  void add(EventTable table, Object[] row) {
-    if (live.write(runtime -> runtime.addRow(table.name(), row)).tooLate() > 0) {
-      missedThrough = Math.max(missedThrough, (Long) row[table.timeColumn()]);
-    }
+  /** Adds the rows that a statement has inserted. */
+  void add(EventTable table, List<Object[]> rows) {
+    TableFeed feed = tables.get(table.name());
+    write(
+        runtime -> {
+          for (Object[] row : rows) {
+            if (feed != null) {
+              feed.add(runtime, row);
+            } else if (runtime.addRow(table.name(), row).tooLate() > 0) {
+              missedThrough = Math.max(missedThrough, (Long) row[table.timeColumn()]);
+            }
+          }
+        });
   }
 
   /**
-   * Fetches what is new in the databases that a statement reads, and moves event time on. It never
-   * passes the newest row, so that a statement on the wall clock does not expire older data.
+   * Fetches what is new in the databases that a statement reads, moves event time on, and adds the
+   * tables' rows up to there. Event time never passes the newest row, so that a statement on the
+   * wall clock does not expire older data.
    *
    * @return false if the states no longer agree with a database
    */
-  boolean catchUp(Request request, long newestStored, Cursors cursors) {
-    Set<String> read =
-        request.closed().reads().stream().map(one -> one.table().name()).collect(toImmutableSet());
-    long newest = newestStored;
-    for (DatabaseFeed feed : feeds.values()) {
-      if (read.contains(feed.name())
-          && !live.write(runtime -> feed.pull(runtime, request.now(), cursors))) {
+  boolean catchUp(Request request, long newestSample, Execution execution) {
+    Set<TableRead> reads = request.closed().reads();
+    long newest =
+        tables.values().stream().mapToLong(TableFeed::newest).reduce(newestSample, Math::max);
+    for (DatabaseFeed feed : databases.values()) {
+      if (reads.stream().anyMatch(read -> read.table().name().equals(feed.name()))
+          && !live.write(runtime -> feed.pull(runtime, request.now(), execution.cursors()))) {
         return false;
       }
       newest = Math.max(newest, feed.newest());
     }
-    long time = Math.min(newest, Math.min(request.now(), request.closed().time()));
-    if (time > Long.MIN_VALUE) {
-      write(runtime -> runtime.advanceTo(time));
+    eventTime =
+        Math.max(eventTime, Math.min(newest, Math.min(request.now(), request.closed().time())));
+    if (eventTime > Long.MIN_VALUE) {
+      long through =
+          reads.stream().mapToLong(read -> read.times().end()).reduce(eventTime, Math::max);
+      write(
+          runtime -> {
+            // With event time moved first, no row is put in a window that would at once expire.
+            runtime.advanceTo(eventTime);
+            tables
+                .values()
+                .forEach(
+                    feed ->
+                        feed.pull(
+                            runtime,
+                            eventTime,
+                            Math.min(through, feed.newest()),
+                            execution::checkpoint));
+          });
     }
     return true;
   }
 
   /** Returns whether the runtime was given every row of a read. It knows which it has dropped. */
   boolean wasGiven(TableRead read) {
-    DatabaseFeed feed = feeds.get(read.table().name());
-    return feed == null ? read.times().start() >= missedThrough : feed.covers(read.times());
+    TableFeed table = tables.get(read.table().name());
+    DatabaseFeed database = databases.get(read.table().name());
+    return table != null
+        ? table.covers(read.times())
+        : database != null ? database.covers(read.times()) : read.times().start() >= missedThrough;
+  }
+
+  /**
+   * Answers a statement.
+   *
+   * @throws UnavailableException if the plan does not hold enough
+   */
+  LiveAnswer evaluate(Request.Form form, Target target, DataContext data) {
+    underWay = data;
+    try {
+      ForwardingContext current = () -> underWay;
+      return prepared
+          .computeIfAbsent(
+              List.of(form.digest(), target), absent -> live.prepare(form.rel(), target, current))
+          .evaluate(form.time());
+    } finally {
+      underWay = DataContexts.EMPTY;
+    }
   }
 
   private void write(Consumer<PlanRuntime> action) {

@@ -3,12 +3,10 @@ package io.asap.jdbc;
 import io.asap.accuracy.Target;
 import io.asap.database.DatabaseStream;
 import io.asap.engine.LiveAnswer;
-import io.asap.engine.PreparedQuery;
 import io.asap.plan.Plan;
 import io.asap.runtime.Answer;
 import io.asap.runtime.PlanRuntime;
 import io.asap.runtime.expression.CodeCache;
-import io.asap.runtime.expression.ForwardingContext;
 import io.asap.runtime.expression.VariableContext;
 import java.time.ZoneOffset;
 import java.util.HashMap;
@@ -16,53 +14,70 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TimeZone;
+import java.util.function.BiFunction;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.apache.calcite.DataContext;
-import org.apache.calcite.DataContexts;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Linq4j;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexDynamicParam;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Operators that ASAP plans. They are answered from what the workload keeps if that is enough, and
  * else from the tables. Plans are kept for as long as the parameters leave the algebra the same.
+ * Thread-safe.
  */
 final class PlannedPart implements Fragment {
   private final SharedWorkload workload;
   private final RelNode rel;
   private final Target target;
-  private final Map<String, CalcitePart> inputs;
+  private final Map<String, Fragment> inputs;
+  private final List<RexDynamicParam> parameters;
+  private final List<RexDynamicParam> timeParameters;
 
-  private final Last<List<Object>, PreparedQuery> prepared = new Last<>();
-  private final Last<RelNode, LongFunction<Request>> requests = new Last<>();
-  private final CodeCache code = new CodeCache();
+  /**
+   * The tables are read by a plan that has only the times filled in, and so outlasts other values.
+   */
+  private final Last<List<@Nullable Object>, LongFunction<Request>> timed = new Last<>();
+
+  /** States can serve a condition only if its values are known. */
+  private final Last<List<@Nullable Object>, LongFunction<Request>> bound = new Last<>();
+
   private final Last<String, Plan> alone = new Last<>();
-  private DataContext underWay = DataContexts.EMPTY;
+  private final CodeCache code = new CodeCache();
 
-  /** The data context of the execution under way, for plans that outlive an execution. */
-  private final ForwardingContext current = () -> underWay;
-
-  PlannedPart(
-      SharedWorkload workload, RelNode rel, Target target, Map<String, CalcitePart> inputs) {
+  PlannedPart(SharedWorkload workload, RelNode rel, Target target, Map<String, Fragment> inputs) {
     this.workload = workload;
     this.rel = rel;
     this.target = target;
     this.inputs = inputs;
+    this.parameters = Substitution.parametersOf(rel);
+    this.timeParameters =
+        parameters.stream()
+            .filter(each -> each.getType().getSqlTypeName() == SqlTypeName.TIMESTAMP)
+            .toList();
+  }
+
+  /** Returns whether it reads nothing but the workload's own tables and metrics. */
+  boolean standsAlone() {
+    return inputs.isEmpty();
   }
 
   @Override
-  public Enumerable<Object[]> rows(DataContext data, Execution execution) {
-    Request request = start(data, execution);
-    Optional<LiveAnswer> kept = fromKept(request, execution);
+  public Enumerable<Object[]> rows(DataContext given, Execution execution) {
+    DataContext data = withInputs(given, execution);
+    Request request = request(data, execution);
+    Optional<LiveAnswer> kept = fromKept(request, data, execution);
     Answer answer;
     if (kept.isPresent()) {
       answer = kept.get().answer();
       execution.answeredFrom(sourceOf(kept.get()));
     } else {
       Plan plan = planAlone(request.open());
-      PlanRuntime runtime = new PlanRuntime(plan, current);
+      PlanRuntime runtime = new PlanRuntime(plan, data);
       workload.load(request.open().reads(), runtime, execution);
       answer = runtime.evaluate(plan.queries().get(0).query().name(), request.open().time());
       execution.answeredFrom(sourceOf(plan));
@@ -74,45 +89,60 @@ final class PlannedPart implements Fragment {
 
   /** Only an evaluation tells whether the workload holds enough, so that much is run. */
   @Override
-  public String explain(DataContext data, Execution execution) {
-    Request request = start(data, execution);
-    return fromKept(request, execution)
+  public String explain(DataContext given, Execution execution) {
+    DataContext data = withInputs(given, execution);
+    Request request = request(data, execution);
+    return fromKept(request, data, execution)
             .map(kept -> PlanText.of(kept.plan(), kept.query(), sourceOf(kept)))
             .orElseGet(
                 () -> {
                   Plan plan = planAlone(request.open());
                   return PlanText.of(plan, plan.queries().get(0), sourceOf(plan));
                 })
-        + Fragment.explain(inputs, data, execution);
+        + Fragment.explain(inputs, given, execution);
   }
 
-  private Request start(DataContext data, Execution execution) {
+  private DataContext withInputs(DataContext data, Execution execution) {
     Map<String, Object> variables = new HashMap<>(Map.of(CodeCache.VARIABLE, code));
     inputs.forEach((name, part) -> variables.put(name, part.rows(data, execution)));
-    underWay = new VariableContext(data, variables);
-    RelNode bound = Substitution.ofParameters(rel, data);
-    long now = DataContext.Variable.CURRENT_TIMESTAMP.get(data);
-    Request request = requests.get(bound, () -> Request.of(bound)).apply(now);
+    return new VariableContext(data, variables);
+  }
+
+  private Request request(DataContext data, Execution execution) {
+    Request request = at(data, timed, timeParameters, Substitution::ofTimes);
     workload.checkHeld(request.open().reads(), execution);
     return request;
   }
 
-  private Optional<LiveAnswer> fromKept(Request request, Execution execution) {
-    TimeZone zone = DataContext.Variable.TIME_ZONE.get(current);
-    if (!zone.hasSameRules(TimeZone.getTimeZone(ZoneOffset.UTC))) {
-      // The states are computed in UTC, and another zone's clock would move their event time.
+  /** Calcite's metadata, which the rewrites ask, is for one thread at a time. */
+  private synchronized Request at(
+      DataContext data,
+      Last<List<@Nullable Object>, LongFunction<Request>> cache,
+      List<RexDynamicParam> filled,
+      BiFunction<RelNode, DataContext, RelNode> fill) {
+    return cache
+        .get(
+            filled.stream().map(parameter -> data.get(parameter.getName())).toList(),
+            () -> Request.of(fill.apply(rel, data)))
+        .apply(DataContext.Variable.CURRENT_TIMESTAMP.get(data));
+  }
+
+  private Optional<LiveAnswer> fromKept(Request request, DataContext data, Execution execution) {
+    TimeZone zone = DataContext.Variable.TIME_ZONE.get(data);
+    // The states are computed in UTC, and another zone's clock would move their event time.
+    if (!zone.hasSameRules(TimeZone.getTimeZone(ZoneOffset.UTC)) || !workload.mayKeep(request)) {
       return Optional.empty();
     }
-    Request.Form form = request.closed();
     return workload.fromKept(
-        request,
-        live ->
-            prepared.get(
-                List.of(live, form.digest()), () -> live.prepare(form.rel(), target, current)),
+        parameters.equals(timeParameters)
+            ? request
+            : at(data, bound, parameters, Substitution::ofParameters),
+        target,
+        data,
         execution);
   }
 
-  private Plan planAlone(Request.Form form) {
+  private synchronized Plan planAlone(Request.Form form) {
     if (form.reads().stream().anyMatch(read -> read.table() instanceof DatabaseStream)) {
       throw new StatesOrDatabase.NotKept();
     }

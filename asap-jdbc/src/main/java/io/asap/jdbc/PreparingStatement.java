@@ -9,11 +9,14 @@ import io.asap.data.StoredTable;
 import io.asap.data.TextAsNumber;
 import io.asap.database.Databases;
 import io.asap.database.PushedDown;
+import io.asap.database.PushedQuery;
 import io.asap.function.CheckedArithmetic;
 import io.asap.normalize.Rewrites;
 import io.asap.series.MetricTable;
 import io.asap.sql.AsapValidator;
+import io.asap.sql.Dialect;
 import io.asap.sql.SqlInspection;
+import io.asap.sql.postgresql.PostgresSql;
 import io.asap.workload.InputException;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -40,7 +43,6 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableModify;
-import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.runtime.Bindable;
@@ -65,6 +67,8 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
    * Whether the statement writes to a database that has streams, which may be views of any table.
    */
   private boolean changesStream;
+
+  private boolean isExplained;
 
   PreparingStatement(
       CalcitePrepareImpl prepare,
@@ -93,16 +97,19 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
   protected SqlValidator createSqlValidator(
       CatalogReader catalog, UnaryOperator<SqlValidator.Config> configure) {
     SqlValidator stock = super.createSqlValidator(catalog, configure);
+    // A view has a path of its own.
+    CatalogReader names = stock.config().embeddedQuery() ? catalog : catalogReader;
     return new AsapValidator(
         stock.getOperatorTable(),
-        (CalciteCatalogReader) catalog,
+        (CalciteCatalogReader) names,
         context.getTypeFactory(),
         stock.config(),
         session.dialect());
   }
 
   @Override
-  protected RelRoot trimUnusedFields(RelRoot root) {
+  protected RelRoot trimUnusedFields(RelRoot marked) {
+    RelRoot root = marked.withRel(session.dialect().resolve(marked.rel));
     TextAsNumber texts = new TextAsNumber(root.rel);
     texts.check();
     session.execution().setTexts(texts);
@@ -119,28 +126,37 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
       }
       changesStream = databases.hasStreams(modify.getTable().getQualifiedName().get(0));
     }
-    if (changesStream
-        || has(
-            root.rel,
-            node ->
-                Splitter.needsPlan(node, target)
-                    || (node instanceof TableScan scan && databases.hasStream(scan.getTable())))) {
-      RelNode rel = Rewrites.relational(root.rel);
-      RelNode bound =
-          root.rel instanceof TableModify
-              ? rel
-              : databases.bindStatement(rel, session.workload().engine().workload().evidence());
-      if (changesStream || has(bound, node -> Splitter.needsPlan(node, target))) {
-        Fragment part = splitter().split(bound, target);
-        planned =
-            bound.equals(rel)
-                ? part
-                : new StatesOrDatabase(
-                    part, Suppliers.memoize(() -> splitter().split(rel, target)));
+    Splitter splitter = splitter();
+    if (root.rel instanceof TableModify) {
+      // Calcite writes a change for the database, which must mean by it what the dialect does.
+      RelNode rel =
+          session.dialect() == Dialect.CALCITE
+              ? root.rel
+              : PushedQuery.onlyDatabase(root.rel)
+                  .flatMap(any -> PostgresSql.respell(databases.beforePushDown(root.rel)))
+                  .orElse(root.rel);
+      if (changesStream || has(rel, node -> Splitter.needsPlan(node, target))) {
+        planned = splitter.split(Rewrites.relational(rel), target);
         return root;
       }
+      return super.trimUnusedFields(root.withRel(rel));
+    } else if (session.dialect() == Dialect.CALCITE
+        && !has(root.rel, node -> Splitter.needsPlan(node, target))) {
+      return super.trimUnusedFields(root);
     }
-    return super.trimUnusedFields(root);
+    RelNode rel = Rewrites.relational(root.rel);
+    RelNode bound = databases.bindStatement(rel, session.workload().engine().workload().evidence());
+    Fragment part = splitter.split(bound, target);
+    planned =
+        bound.equals(rel)
+            ? part
+            : new StatesOrDatabase(part, Suppliers.memoize(() -> splitter.split(rel, target)));
+    return root;
+  }
+
+  /** Returns whether the statement is a query that needs nothing of its connection. */
+  boolean standsAlone() {
+    return planned instanceof PlannedPart part && part.standsAlone() && !isExplained;
   }
 
   private static boolean has(RelNode rel, Predicate<RelNode> operator) {
@@ -160,12 +176,15 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
         .forEach(column -> columns.add(column).nullable(true));
     RelNode rows = RelOptUtil.createCastRel(modify.getInput(), columns.build(), false);
     return new Insert(
-        session.workload(), modify.getTable(), splitter().split(Rewrites.relational(rows), target));
+        session.workload(),
+        modify.getTable(),
+        ConstantRow.of(rows).orElseGet(() -> splitter().split(Rewrites.relational(rows), target)));
   }
 
   private Splitter splitter() {
     return new Splitter(
         session.workload(),
+        session.dialect() != Dialect.CALCITE,
         rel -> {
           RelRoot root = RelRoot.of(rel, SqlKind.SELECT).withCollation(orderOf(rel));
           return physical(root, List.of(), List.of()).rel;
@@ -251,7 +270,7 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
   }
 
   private Enumerable<Object[]> run(Fragment statement, DataContext data) {
-    Execution execution = session.execution();
+    Execution execution = Execution.of(data);
     Enumerable<Object[]> rows = statement.rows(data, execution);
     if (!changesStream) {
       return rows;
@@ -274,6 +293,7 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
     if (statement == null) {
       return super.createPreparedExplanation(resultType, parameters, root, format, level);
     }
+    isExplained = true;
     if (format != SqlExplainFormat.TEXT) {
       throw new InputException("this plan is explained as text only; leave out AS " + format);
     }

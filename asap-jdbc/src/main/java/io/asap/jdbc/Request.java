@@ -47,7 +47,13 @@ record Request(long now, Form open, Form closed) {
     RelNode moving =
         end.map(time -> Rewrites.bottomUp(rel, node -> relativeTo(time, node))).orElse(rel);
     RelNode expanded = PromqlTable.expand(moving);
-    String digest = RelOptUtil.toString(moving);
+    // Two statements' inputs from other parts may have the same names.
+    String digest =
+        RelOptUtil.toString(moving)
+            + SqlInspection.nodes(moving)
+                .filter(node -> node.getInputs().isEmpty())
+                .map(leaf -> leaf.getRowType().getFullTypeString())
+                .toList();
     return now -> {
       long time = end.orElse(now);
       return new Form(expanded, digest, time, TableRead.of(expanded, time, time));

@@ -2,6 +2,7 @@ package io.asap.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.asap.accuracy.Target;
 import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
@@ -14,14 +15,18 @@ import io.asap.sql.Targets;
 import io.asap.workload.InputException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.calcite.config.CalciteConnectionConfigImpl;
 import org.apache.calcite.config.CalciteConnectionProperty;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.jdbc.CalciteSchema;
@@ -36,7 +41,8 @@ final class Session implements AutoCloseable {
   private static final String WORKLOAD = "workload";
   private static final String ACCURACY = "accuracy";
   private static final String NOW = "now";
-  static final List<String> PROPERTIES = List.of(WORKLOAD, ACCURACY, NOW);
+  private static final String DIALECT = "dialect";
+  static final List<String> PROPERTIES = List.of(WORKLOAD, ACCURACY, NOW, DIALECT);
 
   private final Properties given;
   private final Optional<Target> target;
@@ -48,6 +54,9 @@ final class Session implements AutoCloseable {
   private final Set<Execution> unfinished = ConcurrentHashMap.newKeySet();
   private final WriteMode writes = new WriteMode();
 
+  /** Whether the connection's schemas are the workload's and nothing else. */
+  private volatile boolean isPlain;
+
   /** A plan runs within the call that executes its statement, so its thread says whose it is. */
   private final Map<Thread, Execution> executions = new ConcurrentHashMap<>();
 
@@ -57,12 +66,18 @@ final class Session implements AutoCloseable {
     target = property(given, ACCURACY, Targets::parse);
     now = property(given, NOW, Times::parse);
     Optional<Path> file = property(given, WORKLOAD, Path::of);
-    dialect = file.isPresent() ? Dialect.WORKLOAD : Dialect.CALCITE;
+    Optional<Dialect> named = property(given, DIALECT, Dialect::named);
     lease = file.map(workloads::open).orElse(null);
     workload =
         lease == null
             ? new SharedWorkload(Engine.load(List.of(), Defaults.NONE), null)
             : lease.workload();
+    Dialect chosen = named.orElse(workload.engine().defaultDialect());
+    dialect = file.isPresent() || chosen == Dialect.POSTGRESQL ? chosen : Dialect.CALCITE;
+    isPlain =
+        lease != null
+            && Stream.of("model", "schemaType", "schemaFactory")
+                .noneMatch(name -> Names.find(name, given.stringPropertyNames()).isPresent());
   }
 
   /** Clients pass properties of their own, so only a name that is nearly one of ours is refused. */
@@ -96,12 +111,19 @@ final class Session implements AutoCloseable {
       String known = Names.find(name, properties.stringPropertyNames()).orElse(name);
       properties.setProperty(known, given.getProperty(name));
     }
+    String zone = new CalciteConnectionConfigImpl(properties).timeZone();
+    if (dialect == Dialect.POSTGRESQL
+        && !TimeZone.getTimeZone(zone).hasSameRules(TimeZone.getTimeZone(ZoneOffset.UTC))) {
+      throw new InputException(
+          "the postgresql dialect runs in UTC; leave timeZone out, and write AT TIME ZONE '%s'"
+              .formatted(zone));
+    }
     return properties;
   }
 
   /** Adds the workload's tables as a schema, which is the default unless another is. */
   void addTablesTo(CalciteConnection connection) throws SQLException {
-    if (dialect != Dialect.WORKLOAD) {
+    if (lease == null) {
       return;
     }
     Engine engine = workload.engine();
@@ -120,6 +142,23 @@ final class Session implements AutoCloseable {
     if (connection.getSchema() == null) {
       connection.setSchema(WORKLOAD);
     }
+  }
+
+  /** Notes that the caller can reach the schemas, and so may give names other meanings. */
+  void exposeSchemas() {
+    isPlain = false;
+  }
+
+  /**
+   * Returns what is equal for connections on which a statement means the same, if any other is like
+   * this.
+   */
+  Optional<Map<Object, Object>> settings() {
+    return isPlain
+        ? Optional.of(
+            Map.copyOf(
+                Maps.filterKeys(Maps.fromProperties(given), name -> !name.equalsIgnoreCase(NOW))))
+        : Optional.empty();
   }
 
   SharedWorkload workload() {

@@ -3,6 +3,8 @@ package io.asap.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
@@ -11,14 +13,15 @@ import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.asap.accuracy.Target;
+import io.asap.data.EventBlocks;
 import io.asap.data.InsertLog;
 import io.asap.data.Insertion;
+import io.asap.data.StoredEventTable;
 import io.asap.data.StoredTable;
 import io.asap.database.DatabaseStream;
 import io.asap.engine.Engine;
+import io.asap.engine.FileArchive;
 import io.asap.engine.LiveAnswer;
-import io.asap.engine.LiveWorkload;
-import io.asap.engine.PreparedQuery;
 import io.asap.function.EvaluationException;
 import io.asap.input.Names;
 import io.asap.plan.Plan;
@@ -45,8 +48,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.calcite.DataContext;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.schema.lookup.LikePattern;
 import org.apache.calcite.schema.lookup.Lookup;
@@ -60,12 +63,16 @@ final class SharedWorkload {
   /** How often a statement that waits for its turn looks whether it has been cancelled. */
   private static final Duration PATIENCE = Duration.ofMillis(50);
 
+  private static final int MOST_STATEMENTS = 128;
+
   private final Engine engine;
   private final Set<String> sources;
-  private final EventRows rows;
+  private final HeldSamples samples;
   private final @Nullable InsertLog log;
   private final Set<String> laterWarnings = new CopyOnWriteArraySet<>();
   private final Supplier<Plan> plan;
+  private final Cache<List<Object>, AsapPrepare.Reusable> statements =
+      CacheBuilder.newBuilder().maximumSize(MOST_STATEMENTS).build();
   private final ReentrantLock lock = new ReentrantLock(true);
 
   /** Built from the tables when a statement first asks. */
@@ -76,13 +83,18 @@ final class SharedWorkload {
     this.engine = engine;
     this.log = log;
     sources = engine.sources();
-    rows = new EventRows(engine.data());
+    samples = new HeldSamples(engine.data());
     plan = Suppliers.memoize(() -> engine.planner().explore(engine.workload()).select());
   }
 
   /** Returns what was odd about the workload's files. */
   List<String> warnings() {
     return ImmutableSet.copyOf(Iterables.concat(engine.warnings(), laterWarnings)).asList();
+  }
+
+  /** Returns the statements that its connections have prepared, for each other to use. */
+  Cache<List<Object>, AsapPrepare.Reusable> statements() {
+    return statements;
   }
 
   Engine engine() {
@@ -94,7 +106,7 @@ final class SharedWorkload {
     for (TableRead read : reads) {
       if (read.table() instanceof MetricTable metric
           && engine.hasRuleFor(metric.name())
-          && !locked(execution, () -> rows.hasRowsAfter(metric, Long.MIN_VALUE))) {
+          && !locked(execution, () -> samples.hasSamplesAfter(metric.name(), Long.MIN_VALUE))) {
         throw new InputException(
             "%s is recorded by a rule, and rules do not run in the JDBC driver; ask for the rule's expression, or add the metric to 'data'"
                 .formatted(metric.name()));
@@ -102,25 +114,34 @@ final class SharedWorkload {
     }
   }
 
-  /** Answers from what the workload's plan keeps, if that holds all that the request reads. */
-  Optional<LiveAnswer> fromKept(
-      Request request, Function<LiveWorkload, PreparedQuery> prepare, Execution execution) {
+  /** Returns whether the workload's plan reads all the event tables of a request. */
+  boolean mayKeep(Request request) {
     Set<TableRead> reads = request.closed().reads();
-    if (reads.isEmpty()
-        || !reads.stream().allMatch(read -> sources.contains(read.table().name()))) {
-      return Optional.empty();
-    }
+    return !reads.isEmpty()
+        && reads.stream().allMatch(read -> sources.contains(read.table().name()));
+  }
+
+  /**
+   * Answers from what the workload's plan keeps, if that holds all that the request reads. A window
+   * without an end reads the rows ahead of the clock from their table, and they enter the states
+   * when their time has come.
+   */
+  Optional<LiveAnswer> fromKept(
+      Request request, Target target, DataContext data, Execution execution) {
+    Set<TableRead> reads = request.closed().reads();
     return locked(
         execution,
         () -> {
-          if (Sets.difference(request.open().reads(), reads).stream()
-              .anyMatch(open -> hasRowsAfter(open.table(), request.now(), execution))) {
-            return Optional.empty();
-          }
+          boolean hasLater =
+              Sets.difference(request.open().reads(), reads).stream()
+                  .map(TableRead::table)
+                  .distinct()
+                  .anyMatch(table -> hasRowsAfter(table, request.now(), execution));
           KeptStates kept = caughtUp(request, execution);
           try {
             return reads.stream().allMatch(kept::wasGiven)
-                ? Optional.of(prepare.apply(kept.live()).evaluate(request.closed().time()))
+                ? Optional.of(
+                    kept.evaluate(hasLater ? request.open() : request.closed(), target, data))
                 : Optional.empty();
           } catch (UnavailableException e) {
             return Optional.empty();
@@ -129,18 +150,31 @@ final class SharedWorkload {
   }
 
   private boolean hasRowsAfter(EventTable table, long time, Execution execution) {
-    return table instanceof DatabaseStream stream
-        ? stream.hasRowsAfter(time, execution.cursors())
-        : rows.hasRowsAfter(table, time);
+    if (table instanceof DatabaseStream stream) {
+      return stream.hasRowsAfter(time, execution.cursors());
+    }
+    return table instanceof MetricTable
+        ? samples.hasSamplesAfter(table.name(), time)
+        : rowsOf(table).newest() > time;
+  }
+
+  private static EventBlocks.Snapshot rowsOf(EventTable table) {
+    if (!(table instanceof StoredEventTable stored)) {
+      throw new InputException(
+          "the event table '"
+              + table.name()
+              + "' has no rows here; declare it in the workload's data");
+    }
+    return stored.blocks().snapshot();
   }
 
   private KeptStates caughtUp(Request request, Execution execution) {
     KeptStates kept = states;
     // If feeding fails midway, the states are given up.
     states = null;
-    if (kept == null || !kept.catchUp(request, rows.newest(), execution.cursors())) {
-      kept = new KeptStates(engine, plan.get(), rows, execution::checkpoint);
-      kept.catchUp(request, rows.newest(), execution.cursors());
+    if (kept == null || !kept.catchUp(request, samples.newest(), execution)) {
+      kept = new KeptStates(engine, plan.get(), samples, execution::checkpoint);
+      kept.catchUp(request, samples.newest(), execution);
     }
     states = kept;
     return kept;
@@ -159,15 +193,32 @@ final class SharedWorkload {
         : engine.planner().explore(alone).select();
   }
 
-  /** Gives a runtime the rows of some reads. */
+  /** Gives a runtime the samples of some reads, and lets it read their tables as they are now. */
   void load(Set<TableRead> reads, PlanRuntime runtime, Execution execution) {
     Map<String, Interval> wanted = new HashMap<>();
     reads.forEach(read -> wanted.merge(read.table().name(), read.times(), Interval::hull));
+    Map<String, EventBlocks.Snapshot> tables = new HashMap<>();
     locked(
         execution,
         () -> {
-          rows.load(wanted, runtime, execution::checkpoint);
+          reads.stream()
+              .map(TableRead::table)
+              .filter(table -> !(table instanceof MetricTable))
+              .forEach(table -> tables.put(table.name(), rowsOf(table)));
+          samples.load(wanted, runtime, execution::checkpoint);
           return runtime;
+        });
+    tables.forEach(
+        (name, rows) -> {
+          if (runtime.readFrom(
+              name,
+              new FileArchive(() -> rows, () -> new Interval(Long.MIN_VALUE, Long.MIN_VALUE)))) {
+            runtime.readFrom(name, new FileArchive(() -> rows, () -> Span.ALL.resolve(0)));
+            for (List<Object[]> block : rows.read(requireNonNull(wanted.get(name)), true)) {
+              execution.checkpoint();
+              block.forEach(row -> runtime.addRow(name, row));
+            }
+          }
         });
   }
 
@@ -177,9 +228,7 @@ final class SharedWorkload {
    */
   long insert(Table table, List<Object[]> added, Execution execution) {
     InsertLog stored = requireNonNull(log, "a workload's table has a workload");
-    if (table instanceof EventTable events) {
-      added.forEach(row -> complete(events, row));
-    }
+
     long taken =
         locked(
             execution,
@@ -239,17 +288,18 @@ final class SharedWorkload {
       return added.size();
     }
     List<Object[]> taken = new ArrayList<>();
-    for (Object[] row : added) {
-      if (rows.add(events, row)) {
-        taken.add(row);
-      }
+    if (table instanceof StoredEventTable stored) {
+      stored.blocks().add(added);
+      taken.addAll(added);
+    } else {
+      added.stream().filter(samples::add).forEach(taken::add);
     }
     KeptStates kept = states;
     // If feeding fails midway, the states are given up. The rows are in the table all the same.
     states = null;
     if (kept != null) {
       try {
-        taken.forEach(row -> kept.add(events, row));
+        kept.add(events, taken);
         states = kept;
       } catch (EvaluationException e) {
         // The statement that rebuilds the states reports it.
@@ -259,7 +309,7 @@ final class SharedWorkload {
   }
 
   /** Checks a row's time, and gives a sample's labels their internal form. */
-  private static void complete(EventTable table, Object[] row) {
+  static void complete(EventTable table, Object[] row) {
     long time = (Long) row[table.timeColumn()];
     if (time <= -Span.FOREVER / 2 || time >= Span.FOREVER / 2) {
       throw new InputException(

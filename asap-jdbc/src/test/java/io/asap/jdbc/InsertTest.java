@@ -8,17 +8,11 @@ import static io.asap.jdbc.Jdbc.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.asap.engine.Defaults;
-import io.asap.engine.Engine;
-import io.asap.runtime.PlanRuntime;
-import io.asap.time.Interval;
-import io.asap.workload.EventTable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import java.util.Map;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
@@ -60,27 +54,6 @@ class InsertTest extends ShopFixture {
       sums.setString(2, "A");
       assertThat(rows(sums.executeQuery())).hasToString("[[a, 1320], [null, 1320]]");
     }
-  }
-
-  /** A statement reads the rows that it was lent after it has let others at the tables. */
-  @Test
-  void lentRowsAreThoseOfTheMomentOfLending() {
-    Engine engine = Engine.load(List.of(file), Defaults.NONE);
-    EventRows rows = new EventRows(engine.data());
-    EventTable orders = (EventTable) engine.schema().tables().get("orders");
-    long now = START.plusSeconds(7200).toEpochMilli();
-    rows.add(orders, new Object[] {now, "a", 10L});
-    PlanRuntime runtime = new PlanRuntime(engine.planner().baseline(engine.workload()));
-    rows.load(Map.of("orders", new Interval(0, now)), runtime, () -> {});
-
-    rows.add(orders, new Object[] {now - 1, "a", 100L});
-    assertThat(runtime.evaluate("sales", now).rows())
-        .containsExactly(new Object[] {"a", 40L, 31L}, new Object[] {"b", 60L, 30L});
-
-    runtime.addRow("orders", new Object[] {now - 1, "b", 1000L});
-    runtime.advanceTo(now);
-    assertThat(runtime.evaluate("sales", now).rows())
-        .containsExactly(new Object[] {"a", 40L, 31L}, new Object[] {"b", 1060L, 31L});
   }
 
   @Test
@@ -157,7 +130,7 @@ class InsertTest extends ShopFixture {
                   query(connection, "SELECT CAST(s AS INTEGER) FROM (VALUES '1', 'x') AS t (s)"))) {
         assertThatThrownBy(faulty)
             .isInstanceOf(SQLException.class)
-            .hasMessageContainingAll("not a number", "\"x\"");
+            .hasMessageMatching(".*('x' is not a number|not a number.*\"x\").*");
       }
       assertThatThrownBy(bound::executeUpdate).isInstanceOf(SQLException.class);
       assertThatThrownBy(

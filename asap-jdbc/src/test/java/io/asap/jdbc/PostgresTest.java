@@ -74,7 +74,7 @@ class PostgresTest extends PostgresFixture {
       assertThat(answer(connection, SALES.replace("'1' HOUR", "'2' HOUR")))
           .isEqualTo("CALCITE [[5400, 5400.00]]");
       assertThat(answer(connection, SALES.replace(" AND placed <= CURRENT_TIMESTAMP", "")))
-          .isEqualTo("CALCITE [[5400, 5400.00]]");
+          .isEqualTo("STATES [[5400, 5400.00]]");
       fetched();
       assertThat(
               query(

@@ -15,6 +15,7 @@ import io.asap.rules.physical.QueryTimeRule;
 import io.asap.rules.sharing.ConditionRollUpRule;
 import io.asap.rules.sharing.KeyRollUpRule;
 import io.asap.rules.sharing.LiftFilterRule;
+import io.asap.rules.sharing.ParameterKeysRule;
 import io.asap.rules.sharing.ParameterPullUpRule;
 import io.asap.rules.sharing.TopKReuseRule;
 import io.asap.rules.sharing.WiderScanRule;
@@ -29,6 +30,7 @@ import io.asap.rules.summary.SketchSizeRule;
 import io.asap.rules.summary.TopKCandidatesRule;
 import io.asap.rules.summary.TopKSketchRule;
 import io.asap.rules.window.BoundaryWindowRule;
+import io.asap.rules.window.BucketRule;
 import io.asap.rules.window.KeptStateRule;
 import io.asap.rules.window.LayoutRule;
 import io.asap.rules.window.RawEdgesRule;
@@ -68,6 +70,7 @@ public final class AsapRules {
   public static final RelRule<RuleConfig> TOP_K_SKETCH = TopKSketchRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> TOP_K_CANDIDATES = TopKCandidatesRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> TOP_K_REUSE = TopKReuseRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> PARAMETER_KEYS = ParameterKeysRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> LIFT_FILTER = LiftFilterRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> KEY_ROLL_UP = KeyRollUpRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> WINDOW_ROLL_UP = WindowRollUpRule.DEFAULT.toRule();
@@ -75,6 +78,7 @@ public final class AsapRules {
   public static final RelRule<RuleConfig> TUMBLING_WINDOW = TumblingWindowRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> BOUNDARY_WINDOW = BoundaryWindowRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> RAW_EDGES = RawEdgesRule.DEFAULT.toRule();
+  public static final RelRule<RuleConfig> BUCKET = BucketRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> RAW_WINDOW = RawWindowRule.DEFAULT.toRule();
   public static final RelRule<RuleConfig> SLIDING_LAYOUT =
       LayoutRule.config(Layout.SLIDING).toRule();
@@ -92,9 +96,10 @@ public final class AsapRules {
       rules(
           List.of(PARAMETER_PULL_UP),
           List.of(
+              List.of(PARAMETER_KEYS),
               List.of(LIFT_FILTER),
               List.of(KEY_ROLL_UP, WINDOW_ROLL_UP, CONDITION_ROLL_UP, WIDER_SCAN),
-              List.of(TUMBLING_WINDOW, BOUNDARY_WINDOW, RAW_EDGES),
+              List.of(TUMBLING_WINDOW, BOUNDARY_WINDOW, RAW_EDGES, BUCKET),
               List.of(RAW_WINDOW),
               List.of(SLIDING_LAYOUT, SUBTRACTIVE_LAYOUT, LEVELS_LAYOUT)),
           List.of(QUERY_TIME, INGESTION_TIME, KEPT_RESULT));

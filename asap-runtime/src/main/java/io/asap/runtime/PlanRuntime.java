@@ -17,6 +17,7 @@ import io.asap.runtime.disk.ChunkStore;
 import io.asap.runtime.evidence.FactChecks;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.operator.RowOperator;
+import io.asap.runtime.storage.RowArchive;
 import io.asap.runtime.storage.ScrapeInterval;
 import io.asap.runtime.storage.Series;
 import io.asap.runtime.storage.Source;
@@ -121,15 +122,19 @@ public final class PlanRuntime {
   }
 
   /**
-   * Adds the first rows of an event table without copying or checking them. They must fit the table
-   * and be in time order, and neither they nor the list may change.
+   * Has the rows of an event table that are not held read from its file or database. Without this,
+   * the runtime holds the rows that the edges of its ranges will need. It must come before the
+   * first row.
    *
-   * @return false if they must be added one by one instead, because the plan does more than scan
-   *     them, or has taken rows or advanced before
+   * @return whether the plan needs to be given rows all the same, since it does more than scan them
    */
   @API(status = API.Status.INTERNAL)
-  public boolean lendRows(String table, List<Object[]> rows) {
-    return dataflow.sources().get(table) instanceof TableSource source && source.lend(rows);
+  public boolean readFrom(String table, RowArchive archive) {
+    if (!(dataflow.sources().get(table) instanceof TableSource source)) {
+      return false;
+    }
+    source.readFrom(archive);
+    return source.needsArrivals();
   }
 
   /** Adds a sample to the metric that the series' {@code __name__} label names. */

@@ -1,5 +1,6 @@
 package io.asap.data;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Interners;
 import com.google.common.collect.Iterators;
 import io.asap.binary.Decoder;
@@ -63,6 +64,13 @@ final class Spool<T> implements Iterable<T> {
   @Override
   public Iterator<T> iterator() {
     return Iterators.concat(Iterators.transform(blocks.iterator(), this::read));
+  }
+
+  /** Returns the way to read each block that has been flushed, from one on. */
+  List<Supplier<List<T>>> blocks(int from) {
+    return blocks.subList(from, blocks.size()).stream()
+        .<Supplier<List<T>>>map(block -> () -> ImmutableList.copyOf(read(block)))
+        .toList();
   }
 
   private Iterator<T> read(Block block) {

@@ -7,11 +7,13 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Range;
 import io.asap.cost.SourceStatistics;
+import io.asap.time.Span;
 import io.asap.time.Timeline;
-import io.asap.workload.EventTable;
+import io.asap.workload.ArchivedTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.calcite.DataContext;
@@ -27,9 +29,12 @@ import org.jspecify.annotations.Nullable;
  * A stored table with event time. Its rows are in time order, and otherwise in the files' order.
  * They are held in a spool, not in memory.
  */
-public final class StoredEventTable extends StoredTable implements EventTable {
+public final class StoredEventTable extends StoredTable implements ArchivedTable {
+  /** To find a row's block, and now and then to decode it. */
+  private static final double NANOS_PER_ROW = 50;
+
   private final int timeColumn;
-  private final Spool<EventRow> spool;
+  private final EventBlocks blocks;
   private final Supplier<List<@Nullable Object[]>> inMemory =
       Suppliers.memoize(() -> ImmutableList.copyOf(inTimeOrder()));
   private final long size;
@@ -47,26 +52,32 @@ public final class StoredEventTable extends StoredTable implements EventTable {
       Consumer<String> warnings) {
     super(name, columns, nonNumbers, List.of());
     this.timeColumn = timeColumn;
-    this.spool = spool;
+
     Timeline timeline = new Timeline();
     TableProfiler all = new TableProfiler(columns.keySet());
-    long count = 0;
-    for (EventRow row : spool) {
-      timeline.add(row.time(), row.place());
-      all.add(row.values(), row.time());
-      count++;
-    }
-    size = count;
+    AtomicLong rows = new AtomicLong();
+    blocks =
+        new EventBlocks(
+            spool,
+            timeColumn,
+            row -> {
+              timeline.add(row.time(), row.place());
+              all.add(row.values(), row.time());
+              rows.incrementAndGet();
+            });
+    size = rows.get();
     times =
-        count == 0 ? Optional.empty() : Optional.of(timeline.withoutStrays(places::name, warnings));
+        size == 0 ? Optional.empty() : Optional.of(timeline.withoutStrays(places::name, warnings));
     hasStrays = times.isPresent() && !times.get().equals(timeline.all());
     profile = times.map(usual -> (hasStrays ? profileWithin(usual) : all).statistics());
   }
 
   private TableProfiler profileWithin(Range<Long> usual) {
     TableProfiler profiler = new TableProfiler(columns().keySet());
-    for (EventRow row : Iterables.filter(spool, row -> usual.contains(row.time()))) {
-      profiler.add(row.values(), row.time());
+    for (Object[] row : inTimeOrder()) {
+      if (usual.contains(timeOf(row))) {
+        profiler.add(row, timeOf(row));
+      }
     }
     return profiler;
   }
@@ -78,7 +89,17 @@ public final class StoredEventTable extends StoredTable implements EventTable {
 
   /** Returns the rows, in Calcite's internal form. Each iterator reads them anew. */
   public Iterable<@Nullable Object[]> inTimeOrder() {
-    return Iterables.transform(spool, EventRow::values);
+    return Iterables.concat(blocks.snapshot().read(Span.ALL.resolve(0), false));
+  }
+
+  /** Returns the rows by time. Those that are added to it are no longer in time order. */
+  public EventBlocks blocks() {
+    return blocks;
+  }
+
+  @Override
+  public double nanosPerRow() {
+    return NANOS_PER_ROW;
   }
 
   /** Reads all rows into memory, once. A caller that needs each row only once streams them. */

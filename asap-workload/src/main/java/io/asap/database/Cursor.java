@@ -4,6 +4,8 @@ import io.asap.workload.InputException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneOffset;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.calcite.linq4j.Enumerator;
@@ -74,6 +76,12 @@ final class Cursor implements Enumerator<Object[]> {
     if (!query.changesRows() && opened.isWrapperFor(PGConnection.class) && opened.getAutoCommit()) {
       opened.setAutoCommit(false);
       ownsTransaction = true;
+      // A model's sessions have the JVM's zone.
+      if (!(query.source() instanceof Pool) && query.zone().equals(ZoneOffset.UTC)) {
+        try (Statement setting = opened.createStatement()) {
+          setting.execute("SET LOCAL TIME ZONE 'UTC'");
+        }
+      }
     }
     PreparedStatement prepared = opened.prepareStatement(query.sql());
     statement = prepared;

@@ -13,7 +13,7 @@ public final class Cursors implements AutoCloseable {
   private final Set<Cursor> open = ConcurrentHashMap.newKeySet();
   private volatile boolean cancelled;
 
-  static Cursors of(DataContext data) {
+  public static Cursors of(DataContext data) {
     return data.get(VARIABLE) instanceof Cursors cursors ? cursors : new Cursors();
   }
 

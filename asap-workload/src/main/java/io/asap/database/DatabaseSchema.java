@@ -6,6 +6,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.asap.sql.WorkloadTypeSystem;
+import io.asap.sql.postgresql.PostgresZones;
 import io.asap.workload.InputException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -13,8 +14,10 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.apache.calcite.adapter.java.AbstractQueryableTable;
@@ -46,6 +49,7 @@ import org.apache.calcite.sql.SqlDialect;
 import org.apache.calcite.sql.SqlDialectFactoryImpl;
 import org.apache.calcite.sql.dialect.PostgresqlSqlDialect;
 import org.apache.calcite.sql.type.SqlTypeFactoryImpl;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,18 +116,21 @@ final class DatabaseSchema extends JdbcSchema {
   }
 
   private static final class WideTable extends AbstractQueryableTable
-      implements TranslatableTable, ModifiableTable {
+      implements TranslatableTable, ModifiableTable, PostgresZones.ZonedColumns {
     private final JdbcTable table;
-    private final Supplier<Map<String, RelDataType>> decimals = Suppliers.memoize(this::decimals);
+    private final Supplier<Columns> columns = Suppliers.memoize(this::describe);
+
+    /** The types that Calcite gets wrong, and the columns that are {@code timestamptz}. */
+    private record Columns(Map<String, RelDataType> types, Set<String> zoned) {}
 
     WideTable(JdbcTable table) {
       super(Object[].class);
       this.table = table;
     }
 
-    private Map<String, RelDataType> decimals() {
+    private Columns describe() {
       RelDataTypeFactory types = new SqlTypeFactoryImpl(TYPE_SYSTEM);
-      Map<String, RelDataType> decimals = new HashMap<>();
+      Columns found = new Columns(new HashMap<>(), new HashSet<>());
       try (Connection connection = table.jdbcSchema.getDataSource().getConnection();
           ResultSet columns =
               connection
@@ -133,12 +140,19 @@ final class DatabaseSchema extends JdbcSchema {
         while (columns.next()) {
           int type = columns.getInt("DATA_TYPE");
           // The name is taken as a pattern, which other tables may match.
-          if ((type == Types.NUMERIC || type == Types.DECIMAL)
-              && table.jdbcTableName.equals(columns.getString("TABLE_NAME"))) {
-            decimals.put(
-                columns.getString("COLUMN_NAME"),
+          if (!table.jdbcTableName.equals(columns.getString("TABLE_NAME"))) {
+            continue;
+          }
+          String name = columns.getString("COLUMN_NAME");
+          if (type == Types.NUMERIC || type == Types.DECIMAL) {
+            found.types.put(
+                name,
                 WorkloadTypeSystem.declaredDecimal(
                     types, columns.getInt("COLUMN_SIZE"), columns.getInt("DECIMAL_DIGITS")));
+          } else if (Set.of("json", "jsonb").contains(columns.getString("TYPE_NAME"))) {
+            found.types.put(name, types.createSqlType(SqlTypeName.VARCHAR));
+          } else if (columns.getString("TYPE_NAME").equals("timestamptz")) {
+            found.zoned.add(name);
           }
         }
       } catch (SQLException e) {
@@ -147,14 +161,19 @@ final class DatabaseSchema extends JdbcSchema {
                 .formatted(table.jdbcTableName, e.getMessage()),
             e);
       }
-      return decimals;
+      return found;
+    }
+
+    @Override
+    public boolean isZoned(String column) {
+      return columns.get().zoned.contains(column);
     }
 
     @Override
     public RelDataType getRowType(RelDataTypeFactory types) {
       RelDataTypeFactory.Builder row = types.builder();
       for (RelDataTypeField column : table.getRowType(types).getFieldList()) {
-        RelDataType type = decimals.get().getOrDefault(column.getName(), column.getType());
+        RelDataType type = columns.get().types.getOrDefault(column.getName(), column.getType());
         row.add(column.getName(), types.copyType(type)).nullable(column.getType().isNullable());
       }
       return row.build();

@@ -5,7 +5,7 @@ import com.google.common.collect.Range;
 import io.asap.accuracy.Evidence;
 import io.asap.time.Interval;
 import io.asap.time.Span;
-import io.asap.workload.EventTable;
+import io.asap.workload.ArchivedTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +20,10 @@ import org.apache.calcite.sql.type.BasicSqlType;
 import org.apache.calcite.sql.type.SqlTypeName;
 
 /** The rows of a database's table that have a time in one of its columns. */
-public final class DatabaseStream extends AbstractTable implements EventTable {
+public final class DatabaseStream extends AbstractTable implements ArchivedTable {
+  /** To fetch and convert a row. */
+  private static final double NANOS_PER_ROW = 1000;
+
   private static final Interval FINITE =
       new Interval(ResultRows.millis(ResultRows.LEAST), ResultRows.millis(ResultRows.GREATEST) - 1);
 
@@ -56,6 +59,11 @@ public final class DatabaseStream extends AbstractTable implements EventTable {
   /** Returns how long after its time a row may still change, if that is declared. */
   public Optional<Long> settlesAfter(Evidence evidence) {
     return evidence.get(table.name(), Evidence.Fact.SETTLES_AFTER).map(Double::longValue);
+  }
+
+  @Override
+  public double nanosPerRow() {
+    return NANOS_PER_ROW;
   }
 
   public boolean isInSnapshot() {

@@ -2,12 +2,15 @@ package io.asap.database;
 
 import static java.util.stream.Collectors.joining;
 
+import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.jdbc.JdbcTable;
+import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptUtil;
@@ -21,6 +24,7 @@ import org.apache.calcite.runtime.SqlFunctions;
 import org.apache.calcite.schema.ScannableTable;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** A table of a database, read in Calcite's internal form. A time without a zone is in UTC. */
@@ -28,8 +32,13 @@ final class DatabaseTable extends AbstractTable implements ScannableTable {
   private final JdbcTable table;
   private final List<String> path;
   private final RelDataType rowType;
+  private final Supplier<ImmutableBitSet> fetched;
 
-  DatabaseTable(TableScan scan) {
+  /**
+   * Creates a table, given which columns are fetched. The others hold stand-ins that nothing reads.
+   */
+  DatabaseTable(TableScan scan, Supplier<ImmutableBitSet> fetched) {
+    this.fetched = fetched;
     table = scan.getTable().unwrapOrThrow(JdbcTable.class);
     path = scan.getTable().getQualifiedName();
     rowType = scan.getRowType();
@@ -47,7 +56,7 @@ final class DatabaseTable extends AbstractTable implements ScannableTable {
 
   @Override
   public Enumerable<@Nullable Object[]> scan(DataContext root) {
-    return select("", List.of()).rows(Cursors.of(root)).select(this::unpadded);
+    return select("", List.of()).rows(Cursors.of(root)).select(widening()::apply);
   }
 
   String name() {
@@ -65,13 +74,48 @@ final class DatabaseTable extends AbstractTable implements ScannableTable {
 
   /** Reads the rows that pass a WHERE clause, whose parameters are times. */
   void read(String where, List<Long> times, Cursors cursors, Consumer<Object[]> rows) {
-    select(where, times).forEachRow(cursors, row -> rows.accept(unpadded(row)));
+    UnaryOperator<Object[]> widening = widening();
+    select(where, times).forEachRow(cursors, row -> rows.accept(widening.apply(row)));
   }
 
   private DatabaseQuery select(String where, List<Long> times) {
-    String columns =
-        IntStream.range(0, rowType.getFieldCount()).mapToObj(this::quoted).collect(joining(", "));
-    return query(columns, where, times, RelOptUtil.getFieldTypeList(rowType));
+    List<Integer> columns = fetched.get().asList();
+    return query(
+        columns.isEmpty() ? "1" : columns.stream().map(this::quoted).collect(joining(", ")),
+        where,
+        times,
+        columns.stream().map(RelOptUtil.getFieldTypeList(rowType)::get).toList());
+  }
+
+  /** Returns what makes a row of the table from the columns that were fetched. */
+  private UnaryOperator<Object[]> widening() {
+    int[] columns = fetched.get().toArray();
+    Object[] standIns =
+        RelOptUtil.getFieldTypeList(rowType).stream().map(DatabaseTable::standIn).toArray();
+    return values -> {
+      Object[] row = standIns.clone();
+      for (int i = 0; i < columns.length; i++) {
+        row[columns[i]] = values[i];
+      }
+      return unpadded(row);
+    };
+  }
+
+  private static @Nullable Object standIn(RelDataType type) {
+    return type.isNullable()
+        ? null
+        : switch (type.getSqlTypeName()) {
+          case BOOLEAN -> false;
+          case TINYINT -> (byte) 0;
+          case SMALLINT -> (short) 0;
+          case INTEGER, DATE, TIME -> 0;
+          case BIGINT, TIMESTAMP -> 0L;
+          case REAL -> 0f;
+          case FLOAT, DOUBLE -> 0d;
+          case DECIMAL -> BigDecimal.ZERO;
+          case BINARY, VARBINARY -> ByteString.EMPTY;
+          default -> "";
+        };
   }
 
   DatabaseQuery query(String columns, String where, List<Long> times, List<RelDataType> types) {

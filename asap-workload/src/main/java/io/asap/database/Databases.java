@@ -1,8 +1,11 @@
 package io.asap.database;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import io.asap.accuracy.Evidence;
+import io.asap.format.ColumnsRead;
 import io.asap.input.Names;
 import io.asap.normalize.Rewrites;
 import io.asap.normalize.TimeWindows;
@@ -11,6 +14,7 @@ import io.asap.workload.InputException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,6 +34,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +46,9 @@ import org.jspecify.annotations.Nullable;
 public final class Databases implements AutoCloseable {
   private final Map<String, Pool> pools = new LinkedHashMap<>();
   private final Map<Key, DatabaseStream> streams = new LinkedHashMap<>();
+
+  /** The columns of each table that some recurring query reads. No others are fetched. */
+  private final Map<List<String>, ImmutableBitSet> fetched = new HashMap<>();
 
   private record Key(List<String> table, int timeColumn) {}
 
@@ -90,23 +98,32 @@ public final class Databases implements AutoCloseable {
 
   /** Has a recurring query read its windows as streams, and whole tables without generated code. */
   public RelNode bindQuery(RelNode query) {
+    ColumnsRead.of(query)
+        .forEach((table, columns) -> fetched.merge(table, columns, ImmutableBitSet::union));
     RelNode bound =
         Rewrites.bottomUp(
             Rewrites.bottomUp(query, node -> windowed(node, this::declare)),
             node ->
                 node instanceof TableScan scan && isOwn(scan)
-                    ? new DatabaseTable(scan).scanIn(scan.getCluster())
+                    ? tableOf(scan).scanIn(scan.getCluster())
                     : node);
     return bound.equals(query) ? query : CharComparisons.rewrite(bound);
   }
 
   /**
    * Has a statement read the streams that recurring queries have, if their rows are declared to
-   * settle. States could miss a change of any other table, so the rest is left to the database.
+   * settle and they have all the columns that it reads. States could miss a change of any other
+   * table, so the rest is left to the database.
    */
   public RelNode bindStatement(RelNode statement, Evidence evidence) {
+    Map<List<String>, ImmutableBitSet> read = ColumnsRead.of(statement);
     Map<Key, DatabaseStream> settling =
-        Maps.filterValues(streams, stream -> stream.settlesAfter(evidence).isPresent());
+        Maps.filterEntries(
+            streams,
+            stream ->
+                stream.getValue().settlesAfter(evidence).isPresent()
+                    && requireNonNull(fetched.get(stream.getKey().table))
+                        .contains(read.getOrDefault(stream.getKey().table, ImmutableBitSet.of())));
     RelNode bound =
         Rewrites.bottomUp(statement, node -> windowed(node, (key, scan) -> settling.get(key)));
     return bound.equals(statement)
@@ -147,6 +164,11 @@ public final class Databases implements AutoCloseable {
     return streams.keySet().stream().anyMatch(key -> key.table.equals(table.getQualifiedName()));
   }
 
+  private DatabaseTable tableOf(TableScan scan) {
+    List<String> path = scan.getTable().getQualifiedName();
+    return new DatabaseTable(scan, () -> requireNonNull(fetched.get(path)));
+  }
+
   private DatabaseStream declare(Key key, TableScan scan) {
     String name =
         String.join(".", key.table)
@@ -154,7 +176,7 @@ public final class Databases implements AutoCloseable {
                 ? "." + scan.getRowType().getFieldNames().get(key.timeColumn)
                 : "");
     return streams.computeIfAbsent(
-        key, absent -> new DatabaseStream(name, new DatabaseTable(scan), key.timeColumn));
+        key, absent -> new DatabaseStream(name, tableOf(scan), key.timeColumn));
   }
 
   private RelNode windowed(

@@ -17,10 +17,12 @@ import io.asap.data.Insertion;
 import io.asap.database.Database;
 import io.asap.input.FilePatterns;
 import io.asap.promql.PromqlOptions;
+import io.asap.sql.Dialect;
 import io.asap.workload.Deployment;
 import io.asap.workload.InputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -43,6 +45,7 @@ public final class Declarations {
   private final List<DeclaredQuery> queries = new ArrayList<>();
   private final Map<Path, InsertLog> insertLogs = new LinkedHashMap<>();
   private final Set<Target> defaultTargets = new HashSet<>();
+  private final Set<Dialect> defaultDialects = EnumSet.noneOf(Dialect.class);
 
   private Declarations(List<Importer> others, Settings overrides, Consumer<String> warnings) {
     this.inclusion = new Inclusion(others, this);
@@ -101,7 +104,15 @@ public final class Declarations {
         : Objects.requireNonNullElse(overrides.accuracy(), Target.EXACT);
   }
 
+  /** Returns the dialect that all the workloads default to, and else Calcite's. */
+  public Dialect defaultDialect() {
+    return defaultDialects.size() == 1 ? defaultDialects.iterator().next() : Dialect.WORKLOAD;
+  }
+
   void noteDefaults(Settings defaults) {
+    if (defaults.dialect() != null) {
+      defaultDialects.add(defaults.dialect());
+    }
     if (defaults.accuracy() != null) {
       defaultTargets.add(defaults.accuracy());
     }

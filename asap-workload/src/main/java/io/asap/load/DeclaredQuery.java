@@ -1,6 +1,7 @@
 package io.asap.load;
 
 import io.asap.accuracy.Target;
+import io.asap.sql.Dialect;
 import io.asap.time.Schedule;
 import io.asap.workload.InputException;
 import java.util.Objects;
@@ -56,6 +57,10 @@ public record DeclaredQuery(
         Settings.NONE,
         Settings.NONE,
         new Provenance("", reason, Set.of(), null));
+  }
+
+  public Dialect dialect() {
+    return Objects.requireNonNullElse(own.orElse(inherited).dialect(), Dialect.WORKLOAD);
   }
 
   public Schedule schedule() {

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param group the group of a rule; empty for any other query
  * @param objection why it is not planned, if the importer can already tell
- * @param variableLabels the labels whose matchers differ from one asking to the next
+ * @param variableLabels the labels whose matchers, or the columns whose conditions, differ from one
+ *     asking to the next
  */
 public record Provenance(
     String group,

@@ -6,6 +6,7 @@ import io.asap.accuracy.Target;
 import io.asap.input.Quantities;
 import io.asap.input.Times;
 import io.asap.input.YamlValue;
+import io.asap.sql.Dialect;
 import io.asap.sql.Targets;
 import io.asap.time.Schedule;
 import java.util.List;
@@ -27,13 +28,31 @@ public record Settings(
     @Nullable Long historyMillis,
     @Nullable Boolean anyTime,
     @Nullable Target accuracy,
-    @Nullable Double perSecond) {
+    @Nullable Double perSecond,
+    @Nullable Dialect dialect) {
   public static final Settings NONE = new Settings(null, null, null, null, null, null, null);
 
   static final List<String> KEYS =
-      List.of("every", "phase", "at", "history", "any_time", "accuracy");
+      List.of("every", "phase", "at", "history", "any_time", "accuracy", "dialect");
 
   private static final long DEFAULT_EVERY_MILLIS = 60_000;
+
+  /** Creates settings that leave the dialect to the next. */
+  public Settings(
+      @Nullable Long everyMillis,
+      @Nullable Long phaseMillis,
+      @Nullable Long at,
+      @Nullable Long historyMillis,
+      @Nullable Boolean anyTime,
+      @Nullable Target accuracy,
+      @Nullable Double perSecond) {
+    this(everyMillis, phaseMillis, at, historyMillis, anyTime, accuracy, perSecond, null);
+  }
+
+  public Settings in(@Nullable Dialect other) {
+    return new Settings(
+        everyMillis, phaseMillis, at, historyMillis, anyTime, accuracy, perSecond, other);
+  }
 
   static Settings read(YamlValue yaml) {
     if (yaml.get("at").isPresent()) {
@@ -51,7 +70,8 @@ public record Settings(
         yaml.get("history").map(YamlValue::millis).orElse(null),
         yaml.get("any_time").map(YamlValue::isTrue).orElse(null),
         yaml.get("accuracy").map(Settings::target).orElse(null),
-        null);
+        null,
+        yaml.get("dialect").map(name -> name.as(Dialect::named)).orElse(null));
   }
 
   /** Returns these settings, completed from others. */
@@ -64,7 +84,8 @@ public record Settings(
         historyMillis != null ? historyMillis : others.historyMillis,
         anyTime != null ? anyTime : others.anyTime,
         accuracy != null ? accuracy : others.accuracy,
-        timed.perSecond);
+        timed.perSecond,
+        dialect != null ? dialect : others.dialect);
   }
 
   public long everyMillisOrDefault() {

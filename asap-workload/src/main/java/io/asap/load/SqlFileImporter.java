@@ -2,12 +2,14 @@ package io.asap.load;
 
 import com.google.common.io.MoreFiles;
 import io.asap.input.TextFiles;
+import io.asap.sql.Dialect;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * Imports SQL statements that semicolons separate. A query is named by a comment {@code -- name: x}
- * before it, or else after its file.
+ * before it, or else after its file. Unless a dialect is set, the file is in PostgreSQL's if any
+ * statement has a form that only it has.
  */
 final class SqlFileImporter implements Importer {
   private static final String COMMENT = "--[^\\n]*+|/\\*.*?\\*/";
@@ -32,6 +34,9 @@ final class SqlFileImporter implements Importer {
   @Override
   public void read(SourceFile file, Settings defaults, Declarations declarations) {
     Matcher token = TOKEN.matcher(file.text());
+    Settings own =
+        Settings.NONE.in(
+            defaults.dialect() == null ? Dialect.detect(file.text()).orElse(null) : null);
     int start = 0;
     int line = 1;
     while (token.find()) {
@@ -50,7 +55,7 @@ final class SqlFileImporter implements Importer {
                       : DeclaredQuery.Language.SQL,
                   text,
                   true,
-                  Settings.NONE,
+                  own,
                   defaults,
                   Provenance.NONE));
         }

@@ -10,6 +10,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Ordering;
 import com.google.common.collect.Sets;
 import io.asap.family.Family;
+import io.asap.rel.Bucketing;
 import io.asap.rel.Members;
 import io.asap.rel.Summary;
 import io.asap.rel.SummaryAgg;
@@ -77,6 +78,10 @@ public record Coverage(
           input.rows().withColumns(input.keys).where(conjuncts).conditions());
     } else if (rel instanceof SummaryMerge merge) {
       List<Coverage> inputs = merge.getInputs().stream().map(Coverage::of).toList();
+      Bucketing buckets = merge.buckets();
+      if (buckets != null) {
+        return BucketedState.ofChain(inputs.get(0), buckets).during(merge.slice());
+      }
       return merge.slice() != null
           ? inputs.get(0).during(merge.slice())
           : Merges.union(inputs).without(merge.droppedKeys());
@@ -144,6 +149,16 @@ public record Coverage(
         : Optional.empty();
   }
 
+  /** Returns the span, if this state can be put together from some windows and two edges. */
+  public Optional<Span> boundedSpan() {
+    return slice != null
+            && slice.part() == Slice.Part.ALL
+            && slice.span().closed().isBounded()
+            && mergesOverTime()
+        ? Optional.of(slice.span())
+        : Optional.empty();
+  }
+
   /** An ordered state is rebuilt from its series' samples, so it must take all of one series. */
   private boolean mergesOverTime() {
     if (family.merging() != Family.Merging.ORDERED) {
@@ -176,7 +191,9 @@ public record Coverage(
    * reader does not ask for.
    */
   public boolean canFail() {
-    return Stream.of(keys, arguments, conditions)
+    // A bucket reads only the time, which no condition on another column guards.
+    List<RexNode> plainKeys = BucketedState.of(this).map(BucketedState::otherKeys).orElse(keys);
+    return Stream.of(plainKeys, arguments, conditions)
         .flatMap(Collection::stream)
         .anyMatch(Expressions::canFail);
   }

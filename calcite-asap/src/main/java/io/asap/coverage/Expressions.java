@@ -1,6 +1,7 @@
 package io.asap.coverage;
 
 import com.google.common.collect.Sets;
+import io.asap.function.TimeBuckets;
 import io.asap.series.LabelFunctions;
 import java.util.Collection;
 import java.util.Comparator;
@@ -49,7 +50,13 @@ public final class Expressions {
       Sets.immutableEnumSet(
           SqlKind.CAST, SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES, SqlKind.MINUS_PREFIX);
   private static final Set<SqlOperator> TOTAL_FUNCTIONS =
-      Set.of(LabelFunctions.MATCHES, LabelFunctions.KEEP, LabelFunctions.DROP);
+      Set.of(
+          LabelFunctions.MATCHES,
+          LabelFunctions.KEEP,
+          LabelFunctions.DROP,
+          TimeBuckets.TO_ZONE,
+          TimeBuckets.FROM_ZONE,
+          TimeBuckets.EPOCH_SECONDS);
 
   private Expressions() {}
 
@@ -135,9 +142,19 @@ public final class Expressions {
     return call.isA(SqlKind.COMPARISON)
         || call.isA(TOTAL)
         || RexUtil.isLosslessCast(call)
+        || isRounding(call)
         || (call.isA(SqlKind.ITEM) && SqlTypeUtil.isMap(call.getOperands().get(0).getType()))
         || (onDoubles && call.isA(TOTAL_ON_DOUBLES))
         || TOTAL_FUNCTIONS.contains(call.getOperator());
+  }
+
+  private static boolean isRounding(RexCall call) {
+    return (call.getOperator().equals(TimeBuckets.WINDOW_START)
+            || call.getOperator().equals(TimeBuckets.MONTH_START))
+        ? call.getOperands().get(1) instanceof RexLiteral
+        : call.isA(SqlKind.CAST)
+            && SqlTypeUtil.isDate(call.getType())
+            && SqlTypeUtil.isTimestamp(call.getOperands().get(0).getType());
   }
 
   private static boolean contains(RexNode node, Predicate<RexNode> test) {

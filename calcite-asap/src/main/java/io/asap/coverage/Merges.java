@@ -7,6 +7,7 @@ import io.asap.family.Family;
 import io.asap.time.Grid;
 import io.asap.time.Slice;
 import io.asap.time.Span;
+import io.asap.workload.EventTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -23,8 +24,9 @@ final class Merges {
    *
    * @throws IllegalArgumentException if no coverage describes it
    */
-  static Coverage union(List<Coverage> parts) {
-    Coverage first = parts.get(0);
+  static Coverage union(List<Coverage> given) {
+    Coverage first = given.get(0);
+    List<Coverage> parts = given.stream().map(part -> onBaseOf(first, part)).toList();
     if (parts.size() == 1) {
       return first;
     }
@@ -48,7 +50,7 @@ final class Merges {
           part);
       slices.add(requireNonNull(part.slice()));
     }
-    Span span = slices.get(0).span();
+    Span span = Util.last(slices).span();
     Grid grid = slices.get(0).grid();
     if (grid == null) {
       return first.during(Slice.all(join(slices, first.family())));
@@ -110,5 +112,19 @@ final class Merges {
               joined.startMillis(), Math.max(joined.endMillis(), next.endMillis()), joined.at());
     }
     return joined;
+  }
+
+  /** In a plan, windows and their edges read one table through scans of different timings. */
+  private static Coverage onBaseOf(Coverage first, Coverage part) {
+    return first.table().isPresent()
+            && first.table().map(EventTable::name).equals(part.table().map(EventTable::name))
+        ? new Coverage(
+            first.base(),
+            part.family(),
+            part.keys(),
+            part.arguments(),
+            part.conditions(),
+            part.slice())
+        : part;
   }
 }

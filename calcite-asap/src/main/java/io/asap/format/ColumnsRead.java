@@ -5,6 +5,7 @@ import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.SummaryAgg;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -25,12 +26,13 @@ import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Pair;
 
 /**
  * Finds the columns of each table that a plan reads. An operator that is not known here is taken to
  * read all of its inputs.
  */
-final class ColumnsRead {
+public final class ColumnsRead {
   private final ImmutableBitSet[] needed;
 
   private ColumnsRead(int nodes) {
@@ -54,19 +56,47 @@ final class ColumnsRead {
     return tables;
   }
 
+  /** Returns the same for a query that has not been planned. */
+  public static Map<List<String>, ImmutableBitSet> of(RelNode query) {
+    Map<List<String>, ImmutableBitSet> tables = new HashMap<>();
+    visit(query, all(query), tables);
+    return tables;
+  }
+
+  private static void visit(
+      RelNode rel, ImmutableBitSet given, Map<List<String>, ImmutableBitSet> tables) {
+    if (rel instanceof TableScan scan) {
+      tables.merge(scan.getTable().getQualifiedName(), given, ImmutableBitSet::union);
+    }
+    Pair.forEach(
+        rel.getInputs(),
+        ofInputs(rel, rel.getInputs(), given),
+        (input, read) -> visit(input, read, tables));
+  }
+
   private void need(int node, ImmutableBitSet columns) {
     needed[node] = needed[node].union(columns);
   }
 
   private void passDown(PlanNode node, Plan plan) {
-    Optional<ImmutableBitSet> read = read(node.rel(), needed[node.id()]);
+    List<RelNode> inputs =
+        node.inputs().stream().map(input -> plan.nodes().get(input).rel()).toList();
+    Pair.forEach(node.inputs(), ofInputs(node.rel(), inputs, needed[node.id()]), this::need);
+  }
+
+  /** Returns what an operator reads of each input to give some columns. */
+  private static List<ImmutableBitSet> ofInputs(
+      RelNode rel, List<RelNode> inputs, ImmutableBitSet given) {
+    Optional<ImmutableBitSet> read = read(rel, given);
+    List<ImmutableBitSet> columns = new ArrayList<>();
     int first = 0;
-    for (int input : node.inputs()) {
-      ImmutableBitSet all = all(plan.nodes().get(input).rel());
+    for (RelNode input : inputs) {
+      ImmutableBitSet all = all(input);
       int from = first;
-      need(input, read.map(bits -> bits.intersect(all.shift(from)).shift(-from)).orElse(all));
-      first += node.rel() instanceof SetOp ? 0 : all.cardinality();
+      columns.add(read.map(bits -> bits.intersect(all.shift(from)).shift(-from)).orElse(all));
+      first += rel instanceof SetOp ? 0 : all.cardinality();
     }
+    return columns;
   }
 
   /**

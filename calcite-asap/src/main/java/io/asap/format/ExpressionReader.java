@@ -1,6 +1,7 @@
 package io.asap.format;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.asap.function.AsapRexBuilder;
@@ -24,6 +25,9 @@ import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.NlsString;
+import org.apache.calcite.util.RangeSets;
 import org.apache.calcite.util.Sarg;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +41,20 @@ final class ExpressionReader {
 
     RexLiteral literal(@Nullable Comparable<?> value, RelDataType type, SqlTypeName kind) {
       return value instanceof Sarg<?> sarg
-          ? makeSearchArgumentLiteral(sarg, type)
+          ? makeSearchArgumentLiteral(
+              SqlTypeUtil.isCharacter(type) ? withCharset(sarg, type) : sarg, type)
           : makeLiteral(value, type, kind);
+    }
+
+    @SuppressWarnings("unchecked") // The type tells that the points are texts.
+    private Sarg<NlsString> withCharset(Sarg<?> sarg, RelDataType type) {
+      return Sarg.of(
+          sarg.nullAs,
+          RangeSets.<NlsString, NlsString>copy(
+              ((Sarg<NlsString>) sarg).rangeSet,
+              text ->
+                  requireNonNull(
+                      makeLiteral(text, type, SqlTypeName.CHAR).getValueAs(NlsString.class))));
     }
   }
 

@@ -63,14 +63,26 @@ final class FunctionFormat {
 
   private static final ImmutableMap<String, Class<? extends Statistic>> STATISTICS =
       ImmutableMap.of(
-          "plain", Statistic.Plain.class,
-          "sequential", Statistic.Sequential.class,
-          "quantile", Statistic.Quantile.class,
-          "distinct_estimate", Statistic.DistinctEstimate.class,
-          "change", Statistic.Change.class,
-          "intercept", Statistic.Intercept.class,
-          "top_k", Statistic.TopK.class,
-          "collect", Statistic.Collect.class);
+          "plain",
+          Statistic.Plain.class,
+          "sequential",
+          Statistic.Sequential.class,
+          "paired",
+          Statistic.Paired.class,
+          "outermost",
+          Statistic.Outermost.class,
+          "quantile",
+          Statistic.Quantile.class,
+          "distinct_estimate",
+          Statistic.DistinctEstimate.class,
+          "change",
+          Statistic.Change.class,
+          "intercept",
+          Statistic.Intercept.class,
+          "top_k",
+          Statistic.TopK.class,
+          "collect",
+          Statistic.Collect.class);
 
   private FunctionFormat() {}
 

@@ -7,19 +7,27 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
+import io.asap.time.CalendarShift;
 import io.asap.time.Schedule;
+import io.asap.time.Span;
+import java.io.IOException;
 import java.util.function.Function;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +39,8 @@ final class Json {
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
+          .addMixIn(Span.class, SpanFields.class)
+          .addModule(new SimpleModule().addDeserializer(Span.class, new SpanReader()))
           .enable(SerializationFeature.WRITE_ENUMS_USING_TO_STRING)
           .enable(
               DeserializationFeature.READ_ENUMS_USING_TO_STRING,
@@ -131,5 +141,27 @@ final class Json {
 
   static ImmutableBitSet bits(JsonNode json, String key) {
     return ImmutableBitSet.of(integers(json, key));
+  }
+
+  /** Only a span that follows the calendar has shifts in its file. */
+  interface SpanFields {
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    CalendarShift startShift();
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    CalendarShift endShift();
+  }
+
+  private static final class SpanReader extends JsonDeserializer<Span> {
+    @Override
+    public Span deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+      JsonNode json = context.readTree(parser);
+      return new Span(
+          get(json, "start_millis", Long.class),
+          get(json, "end_millis", Long.class),
+          json.hasNonNull("at") ? get(json, "at", Long.class) : null,
+          find(json, "start_shift", CalendarShift.class),
+          find(json, "end_shift", CalendarShift.class));
+    }
   }
 }

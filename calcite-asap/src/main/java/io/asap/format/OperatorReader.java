@@ -11,6 +11,7 @@ import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
+import io.asap.rel.Bucketing;
 import io.asap.rel.FinalizeExactAccumulator;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.RawDataMerge;
@@ -194,8 +195,17 @@ final class OperatorReader {
     return new Summary(family(node), Json.bits(json, "keys"), columns);
   }
 
-  private static RelNode merge(JsonNode json, List<RelNode> inputs) {
-    if (json.has("slice")) {
+  private RelNode merge(JsonNode json, List<RelNode> inputs) {
+    if (json.has("buckets")) {
+      JsonNode buckets = json.get("buckets");
+      return SummaryMerge.ofBuckets(
+          inputs.get(0),
+          Json.get(json, "slice", Slice.class),
+          new Bucketing(
+              Json.list(buckets, "keys", expressions::read),
+              Json.list(buckets, "names", JsonNode::asText),
+              Json.integer(buckets, "boundary_key")));
+    } else if (json.has("slice")) {
       return SummaryMerge.ofWindows(inputs.get(0), Json.get(json, "slice", Slice.class));
     }
     ImmutableBitSet dropped = Json.bits(json, "drop");

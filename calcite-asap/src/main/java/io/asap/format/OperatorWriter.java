@@ -2,6 +2,7 @@ package io.asap.format;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.asap.family.Family;
+import io.asap.rel.Bucketing;
 import io.asap.rel.Operators;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.RawDataMerge;
@@ -86,6 +87,18 @@ final class OperatorWriter {
       json = write(build.summary());
     } else if (rel instanceof SummaryMerge merge) {
       json = Json.object("slice", merge.slice(), "drop", merge.droppedKeys().asList());
+      Bucketing buckets = merge.buckets();
+      if (buckets != null) {
+        json.set(
+            "buckets",
+            Json.object(
+                "keys",
+                expressions.write(buckets.keys()),
+                "names",
+                buckets.names(),
+                "boundary_key",
+                buckets.boundaryKey()));
+      }
     } else if (rel instanceof Readout readout) {
       json =
           Json.object(

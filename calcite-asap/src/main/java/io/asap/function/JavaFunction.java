@@ -1,14 +1,17 @@
 package io.asap.function;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlReturnTypeInference;
+import org.apache.calcite.sql.type.SqlTypeTransforms;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,14 +70,29 @@ public final class JavaFunction extends SqlFunction {
 
   /** Creates a function. Its name is its identity. */
   public JavaFunction(String name, SqlReturnTypeInference returnType, Binder binder) {
+    this(name, SqlKind.OTHER_FUNCTION, returnType, binder);
+  }
+
+  /** Creates a function that means what an operator of some kind does, wherever it has a result. */
+  public JavaFunction(String name, SqlKind kind, SqlReturnTypeInference returnType, Binder binder) {
     super(
         name,
-        SqlKind.OTHER_FUNCTION,
+        kind,
         returnType,
         null,
         OperandTypes.VARIADIC,
         SqlFunctionCategory.USER_DEFINED_FUNCTION);
     this.binder = binder;
+  }
+
+  /** Creates a function that is NULL if any argument is, and whose body sees no NULL. */
+  public static JavaFunction strict(
+      String name, SqlReturnTypeInference returnType, Function<Object[], @Nullable Object> body) {
+    return new JavaFunction(
+        name,
+        returnType.andThen(SqlTypeTransforms.TO_NULLABLE),
+        literals ->
+            arguments -> Arrays.asList(arguments).contains(null) ? null : body.apply(arguments));
   }
 
   public Body bind(List<@Nullable Object> literals) {

@@ -2,6 +2,7 @@ package io.asap.function;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Enums;
 import io.asap.time.Span;
 import java.math.BigDecimal;
 import java.util.Optional;
@@ -34,7 +35,12 @@ public sealed interface Statistic {
     }
     SqlKind kind = call.getAggregation().getKind();
     if (call.getArgList().size() > 1) {
-      return Optional.empty();
+      return call.isDistinct()
+          ? Optional.empty()
+          : Enums.getIfPresent(Paired.class, kind.name())
+              .toJavaUtil()
+              .map(Statistic.class::cast)
+              .or(() -> Enums.getIfPresent(Outermost.class, kind.name()).toJavaUtil());
     }
     if (call.isDistinct()) {
       return kind == SqlKind.COUNT ? Optional.of(Plain.COUNT_DISTINCT) : Optional.empty();
@@ -66,6 +72,31 @@ public sealed interface Statistic {
     VAR_SAMP,
     STDDEV_POP,
     STDDEV_SAMP
+  }
+
+  /** Statistics of the pairs {@code (y, x)} in which neither is NULL, as SQL defines them. */
+  enum Paired implements Statistic {
+    COVAR_POP,
+    COVAR_SAMP,
+    CORR,
+    REGR_COUNT,
+    REGR_AVGX,
+    REGR_AVGY,
+    REGR_SXX,
+    REGR_SYY,
+    REGR_SXY,
+    REGR_SLOPE,
+    REGR_INTERCEPT,
+    REGR_R2
+  }
+
+  /** Statistics of the row that is first or last in {@link SqlOrder}. */
+  enum Outermost implements Statistic {
+    /** PostgreSQL's {@code max} of floating-point numbers, which is NaN if any of them is. */
+    GREATEST,
+    /** The first argument of the row with the least second one, among those that have both. */
+    ARG_MIN,
+    ARG_MAX
   }
 
   /** Statistics of one series that take no parameter, as PromQL defines them. */

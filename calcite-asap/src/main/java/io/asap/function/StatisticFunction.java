@@ -2,7 +2,9 @@ package io.asap.function;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.OperandTypes;
@@ -10,6 +12,8 @@ import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlReturnTypeInference;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeTransforms;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.util.Optionality;
 
 /** The aggregate function of a statistic that SQL has no standard, executable operator for. */
@@ -37,8 +41,20 @@ public final class StatisticFunction extends SqlAggFunction {
     return statistic;
   }
 
+  /** Unlike the inherited method, does not look the name up in an operator table. */
+  @Override
+  public RelDataType deriveType(SqlValidator validator, SqlValidatorScope scope, SqlCall call) {
+    call.getOperandList().forEach(operand -> validator.deriveType(scope, operand));
+    return validateOperands(validator, scope, call);
+  }
+
   private static SqlReturnTypeInference returnType(Statistic statistic) {
-    if (statistic instanceof Statistic.Quantile quantile && !quantile.interpolated()) {
+    if (statistic == Statistic.Paired.REGR_COUNT) {
+      return ReturnTypes.BIGINT;
+    } else if (statistic == Statistic.Outermost.GREATEST) {
+      return ReturnTypes.ARG0_NULLABLE_IF_EMPTY;
+    } else if (statistic instanceof Statistic.Outermost
+        || (statistic instanceof Statistic.Quantile quantile && !quantile.interpolated())) {
       return ReturnTypes.ARG0_FORCE_NULLABLE;
     }
     return ReturnTypes.explicit(

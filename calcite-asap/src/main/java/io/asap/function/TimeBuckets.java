@@ -1,15 +1,13 @@
 package io.asap.function;
 
-import java.time.Duration;
-import java.util.Optional;
-import org.apache.calcite.avatica.util.TimeUnitRange;
-import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexLiteral;
+import io.asap.time.CalendarShift;
+import java.math.BigDecimal;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlTypeName;
 
-/** Expressions that round a time down to the start of its bucket. */
+/** The functions from which buckets of time are made, besides Calcite's own. */
 public final class TimeBuckets {
   /** Takes a time, a width and an offset in milliseconds, and gives the start of its window. */
   public static final JavaFunction WINDOW_START =
@@ -21,39 +19,61 @@ public final class TimeBuckets {
                   arguments[0] instanceof Long time
                           && arguments[1] instanceof Long width
                           && arguments[2] instanceof Long offset
-                      ? time - Math.floorMod(time - offset, width)
+                      ? time - Math.floorMod(time - offset, positive(width))
                       : null);
+
+  /** Takes a time and a number of months, and gives the start of its bucket of so many. */
+  public static final JavaFunction MONTH_START =
+      JavaFunction.strict(
+          "MONTH_START",
+          ReturnTypes.ARG0,
+          arguments ->
+              new CalendarShift.Step(
+                      CalendarShift.Kind.FLOOR_MONTHS, positive((Long) arguments[1]), 0, null)
+                  .apply((Long) arguments[0]));
+
+  /** Takes a time in UTC and the id of a zone, and gives what that zone's clocks show. */
+  public static final JavaFunction TO_ZONE = zoned(CalendarShift.Kind.TO_ZONE);
+
+  /** The inverse. */
+  public static final JavaFunction FROM_ZONE = zoned(CalendarShift.Kind.FROM_ZONE);
+
+  /** Gives the seconds of a time since 1970, or those of an interval, with their fraction. */
+  public static final JavaFunction EPOCH_SECONDS =
+      JavaFunction.strict(
+          "EXACT_EPOCH_SECONDS",
+          binding -> binding.getTypeFactory().createSqlType(SqlTypeName.DECIMAL, 19, 3),
+          arguments -> BigDecimal.valueOf((Long) arguments[0], 3));
 
   private TimeBuckets() {}
 
-  /** Returns how wide the buckets are at most, if a call rounds its first operand down. */
-  public static Optional<Long> widthMillis(RexCall call) {
-    if (call.getOperator().equals(WINDOW_START)) {
-      return Optional.ofNullable(((RexLiteral) call.getOperands().get(1)).getValueAs(Long.class));
-    }
-    return call.isA(SqlKind.FLOOR) && call.getOperands().size() == 2
-        ? widthMillis(call.getOperands().get(1))
-        : Optional.empty();
+  private static JavaFunction zoned(CalendarShift.Kind kind) {
+    return JavaFunction.strict(
+        kind.name(),
+        ReturnTypes.ARG0,
+        arguments ->
+            new CalendarShift.Step(kind, 0, 0, (String) arguments[1]).apply((Long) arguments[0]));
   }
 
-  /** Returns how long the unit that an operand of FLOOR or EXTRACT names is at most. */
-  public static Optional<Long> widthMillis(RexNode unit) {
-    if (!(unit instanceof RexLiteral literal
-        && literal.getValue() instanceof TimeUnitRange range)) {
-      return Optional.empty();
+  private static long positive(long width) {
+    if (width <= 0) {
+      throw new EvaluationException("a bucket must be longer than 0; correct its interval");
     }
-    return Optional.ofNullable(
-            switch (range) {
-              case SECOND -> Duration.ofSeconds(1);
-              case MINUTE -> Duration.ofMinutes(1);
-              case HOUR -> Duration.ofHours(1);
-              case DAY, DOW, ISODOW, DOY -> Duration.ofDays(1);
-              case WEEK -> Duration.ofDays(7);
-              case MONTH -> Duration.ofDays(31);
-              case QUARTER -> Duration.ofDays(92);
-              case YEAR -> Duration.ofDays(366);
-              default -> null;
-            })
-        .map(Duration::toMillis);
+    return width;
+  }
+
+  /** Returns the start of a time's window, among those of a width that start at an origin. */
+  public static RexNode windowStart(
+      RexBuilder rex, RexNode time, long widthMillis, long originMillis) {
+    return rex.makeCall(
+        WINDOW_START,
+        time,
+        rex.makeBigintLiteral(BigDecimal.valueOf(widthMillis)),
+        rex.makeBigintLiteral(BigDecimal.valueOf(Math.floorMod(originMillis, widthMillis))));
+  }
+
+  /** Returns the start of a time's bucket of some months. */
+  public static RexNode monthStart(RexBuilder rex, RexNode time, long months) {
+    return rex.makeCall(MONTH_START, time, rex.makeBigintLiteral(BigDecimal.valueOf(months)));
   }
 }

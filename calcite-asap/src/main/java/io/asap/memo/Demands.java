@@ -2,8 +2,10 @@ package io.asap.memo;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asap.coverage.SelectProject;
 import io.asap.rel.Sliced;
 import io.asap.rel.Subquery;
+import io.asap.rel.TimeRange;
 import io.asap.rel.WindowChain;
 import io.asap.time.Schedule;
 import io.asap.time.Slice;
@@ -11,6 +13,8 @@ import io.asap.time.Span;
 import io.asap.trait.Lifetime;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
+import io.asap.workload.ArchivedTable;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.calcite.rel.RelNode;
 
@@ -46,13 +50,32 @@ public final class Demands {
     if (slice == null) {
       return OptionalLong.empty();
     }
+    if (slice.isEmptyOn(workSchedule(traits))) {
+      return OptionalLong.of(0);
+    }
     Span span = slice.span();
+    long end = span.endShift() == null ? span.closed().endMillis() : span.endShift().leastMillis();
     long reach =
         slice.part() == Slice.Part.TAIL
-            ? span.offsetMillis() + requireNonNull(slice.grid()).widthMillis()
+            ? requireNonNull(slice.grid()).widthMillis() - end
             : -span.startMillis();
     long history = workSchedule(traits).historyMillis();
     return OptionalLong.of(
         span.at() != null ? Span.FOREVER : Math.min(Span.FOREVER, Math.max(0, reach + history)));
+  }
+
+  /** Returns how much of that reach must be held, which is none if the table itself is read. */
+  public static OptionalLong heldMillis(RelNode rel, Traits traits) {
+    return archiveOf(rel).isPresent() ? OptionalLong.of(0) : reachMillis(rel, traits);
+  }
+
+  /** Returns the table, if an operator is an edge that is read from its file or database. */
+  public static Optional<ArchivedTable> archiveOf(RelNode rel) {
+    return rel instanceof TimeRange range && range.slice().isEdge()
+        ? SelectProject.of(range)
+            .table()
+            .filter(ArchivedTable.class::isInstance)
+            .map(ArchivedTable.class::cast)
+        : Optional.empty();
   }
 }

@@ -1,22 +1,24 @@
 package io.asap.normalize;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import io.asap.coverage.Expressions;
+import io.asap.function.Statistic;
 import io.asap.workload.EventTable;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableScan;
@@ -39,15 +41,16 @@ import org.apache.calcite.util.ImmutableIntList;
  * Aggregates events before they are joined to a dimension, so that window states can serve them.
  *
  * <pre>
- *   Aggregate(city; COUNT)         Aggregate(city; SUM0)
+ *   Aggregate(city; COUNT)         Aggregate(city; SUM)
  *     Join(store)           =&gt;       Join(store)
  *       events                         Aggregate(store; COUNT)
  *       stores                           events
  *                                      stores
  * </pre>
  *
- * <p>It applies to counts, sums, averages, minima and maxima of the events' columns, and not if an
- * expression could fail on a row that the join would have left out.
+ * <p>It applies to counts, sums, averages, minima and maxima of the events' columns, and to
+ * distinct counts of any. It does not if an expression could fail on a row that the join would have
+ * left out.
  */
 final class EarlyAggregation {
   private static final Set<SqlKind> SPLITTABLE =
@@ -65,11 +68,20 @@ final class EarlyAggregation {
 
   private final int side;
 
+  /** The conditions between the aggregate and the join, in terms of the join's columns. */
+  private final List<RexNode> conditions;
+
   /** What the early aggregate groups by, in terms of the join's columns. */
   private final List<RexNode> keys = new ArrayList<>();
 
   private EarlyAggregation(
-      Aggregate aggregate, List<RexNode> columns, Join join, int side, RelBuilder builder) {
+      Aggregate aggregate,
+      List<RexNode> columns,
+      List<RexNode> conditions,
+      Join join,
+      int side,
+      RelBuilder builder) {
+    this.conditions = conditions;
     this.aggregate = aggregate;
     this.columns = columns;
     this.join = join;
@@ -88,35 +100,45 @@ final class EarlyAggregation {
     }
     RelNode input = aggregate.getInput();
     List<RexNode> columns = Expressions.columnsOf(input);
-    while (input instanceof Project project
-        && !project.containsOver()
-        && project.getProjects().stream().allMatch(RexUtil::isDeterministic)) {
-      columns =
-          columns.stream()
-              .map(column -> Expressions.inline(column, project.getProjects()))
-              .toList();
-      input = project.getInput();
+    List<RexNode> conditions = new ArrayList<>();
+    while (true) {
+      if (input instanceof Filter filter && RexUtil.isDeterministic(filter.getCondition())) {
+        conditions.add(0, filter.getCondition());
+      } else if (input instanceof Project project
+          && !project.containsOver()
+          && project.getProjects().stream().allMatch(RexUtil::isDeterministic)) {
+        columns =
+            columns.stream()
+                .map(column -> Expressions.inline(column, project.getProjects()))
+                .toList();
+        conditions.replaceAll(condition -> Expressions.inline(condition, project.getProjects()));
+      } else {
+        break;
+      }
+      input = input.getInput(0);
     }
     if (!(input instanceof LogicalJoin join)
-        || !join.getJoinType().projectsRight()
+        || (!join.getJoinType().projectsRight() && hasEvents(join.getRight()))
         || !RexUtil.isDeterministic(join.getCondition())
         || hasEvents(join.getLeft()) == hasEvents(join.getRight())) {
       return node;
     }
     int side = hasEvents(join.getLeft()) ? 0 : 1;
-    EarlyAggregation early = new EarlyAggregation(aggregate, columns, join, side, builder);
+    EarlyAggregation early =
+        new EarlyAggregation(aggregate, columns, conditions, join, side, builder);
     boolean padded =
         side == 0
             ? join.getJoinType().generatesNullsOnLeft()
             : join.getJoinType().generatesNullsOnRight();
     return !padded
             && !aggregate.getAggCallList().isEmpty()
-            && aggregate.getAggCallList().stream().allMatch(early::isSplittable)
+            && aggregate.getAggCallList().stream()
+                .allMatch(call -> early.isSplittable(call) || isOfDistinctValues(call))
         ? early.build()
         : node;
   }
 
-  private static boolean hasEvents(RelNode rel) {
+  static boolean hasEvents(RelNode rel) {
     return rel instanceof TableScan scan
         ? EventTable.of(scan).isPresent()
         : !(rel instanceof Aggregate)
@@ -124,13 +146,27 @@ final class EarlyAggregation {
   }
 
   private boolean isSplittable(AggregateCall call) {
-    return SPLITTABLE.contains(call.getAggregation().getKind())
+    return (SPLITTABLE.contains(call.getAggregation().getKind())
+            || Statistic.of(call.withFilter(-1)).equals(Optional.of(Statistic.Outermost.GREATEST)))
         && !call.isDistinct()
         && call.distinctKeys == null
         && (call.getAggregation().getKind() != SqlKind.AVG
             || call.getType().getSqlTypeName() == SqlTypeName.DOUBLE)
-        && call.getArgList().stream().map(columns::get).allMatch(this::isEarly)
-        && (!call.hasFilter() || isEarly(columns.get(call.filterArg)));
+        && call.getArgList().stream().map(columns::get).allMatch(this::isEarly);
+  }
+
+  /**
+   * Such a measure is taken after the join, of arguments that are among the keys. An estimate is
+   * not.
+   */
+  private static boolean isOfDistinctValues(AggregateCall call) {
+    return call.isDistinct()
+        && !call.isApproximate()
+        && call.getAggregation().getKind() == SqlKind.COUNT;
+  }
+
+  private boolean hasLateFilter(AggregateCall call) {
+    return call.hasFilter() && (call.isDistinct() || !isEarly(columns.get(call.filterArg)));
   }
 
   private boolean isEarly(RexNode expression) {
@@ -141,7 +177,15 @@ final class EarlyAggregation {
 
   private RelNode build() {
     List<RexNode> groups = aggregate.getGroupSet().asList().stream().map(columns::get).toList();
-    Stream.concat(Stream.of(join.getCondition()), groups.stream()).forEach(this::addKeys);
+    Iterables.concat(List.of(join.getCondition()), groups, conditions).forEach(this::addKeys);
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      if (call.isDistinct()) {
+        call.getArgList().forEach(argument -> addKeys(columns.get(argument)));
+      }
+      if (hasLateFilter(call)) {
+        addKeys(columns.get(call.filterArg));
+      }
+    }
     if (keys.isEmpty()) {
       // An aggregate without keys has a row even if there are no events.
       return aggregate;
@@ -179,7 +223,11 @@ final class EarlyAggregation {
     List<RexNode> partials =
         Expressions.columnsOf(joined)
             .subList(first + keys.size(), first + early.getRowType().getFieldCount());
-    return late(joined, moved.visitList(groups), partials);
+    return late(
+        builder.push(joined).filter(moved.visitList(conditions)).build(),
+        moved.visitList(groups),
+        partials.iterator(),
+        column -> columns.get(column).accept(moved));
   }
 
   /** Adds the largest parts of an expression that the events alone give. */
@@ -201,10 +249,13 @@ final class EarlyAggregation {
   private RelNode early() {
     List<RexNode> inputs = new ArrayList<>(keys);
     List<Measure> measures = new ArrayList<>();
-    for (AggregateCall call : aggregate.getAggCallList()) {
+    for (AggregateCall call :
+        Iterables.filter(aggregate.getAggCallList(), call -> !call.isDistinct())) {
       List<RexNode> arguments = call.getArgList().stream().map(columns::get).toList();
       int filter =
-          call.hasFilter() ? append(inputs, List.of(columns.get(call.filterArg))).get(0) : -1;
+          call.hasFilter() && !hasLateFilter(call)
+              ? append(inputs, List.of(columns.get(call.filterArg))).get(0)
+              : -1;
       if (call.getAggregation().getKind() == SqlKind.AVG) {
         RexNode value = builder.getRexBuilder().ensureType(call.getType(), arguments.get(0), true);
         List<Integer> values = append(inputs, List.of(value));
@@ -214,25 +265,44 @@ final class EarlyAggregation {
         measures.add(new Measure(call.getAggregation(), append(inputs, arguments), filter));
       }
     }
+    if (measures.isEmpty()) {
+      // Only a measure has a state.
+      measures.add(new Measure(SqlStdOperatorTable.COUNT, List.of(), -1));
+    }
     RelNode rows = Expressions.project(join.getInput(side), RexUtil.shift(inputs, -events.nth(0)));
     return rewrite(aggregate(rows, keys.size(), measures), builder);
   }
 
-  private RelNode late(RelNode joined, List<RexNode> groups, List<RexNode> partials) {
+  private RelNode late(
+      RelNode joined,
+      List<RexNode> groups,
+      Iterator<RexNode> partials,
+      Function<Integer, RexNode> moved) {
+    List<RexNode> inputs = new ArrayList<>(groups);
     List<Measure> measures = new ArrayList<>();
     for (AggregateCall call : aggregate.getAggCallList()) {
+      int filter =
+          hasLateFilter(call) ? append(inputs, List.of(moved.apply(call.filterArg))).get(0) : -1;
+      if (call.isDistinct()) {
+        measures.add(
+            new Measure(
+                call.getAggregation(),
+                append(inputs, call.getArgList().stream().map(moved).toList()),
+                filter,
+                true));
+        continue;
+      }
       List<SqlAggFunction> functions =
           switch (call.getAggregation().getKind()) {
-            case AVG -> List.of(SqlStdOperatorTable.SUM, SqlStdOperatorTable.SUM0);
-            case COUNT -> List.of(SqlStdOperatorTable.SUM0);
+            case AVG -> List.of(SqlStdOperatorTable.SUM, SqlStdOperatorTable.SUM);
+            case COUNT -> List.of(SqlStdOperatorTable.SUM);
             default -> List.of(call.getAggregation());
           };
       for (SqlAggFunction function : functions) {
-        measures.add(new Measure(function, List.of(groups.size() + measures.size()), -1));
+        measures.add(new Measure(function, append(inputs, List.of(partials.next())), filter));
       }
     }
-    RelNode rows =
-        Expressions.project(joined, ImmutableList.copyOf(Iterables.concat(groups, partials)));
+    RelNode rows = Expressions.project(joined, inputs);
     Iterator<RexNode> totals =
         builder.push(aggregate(rows, groups.size(), measures)).fields().iterator();
     List<RexNode> results = Lists.newArrayList(Iterators.limit(totals, groups.size()));
@@ -244,12 +314,19 @@ final class EarlyAggregation {
                   SqlStdOperatorTable.DIVIDE,
                   totals.next(),
                   builder.cast(totals.next(), SqlTypeName.DOUBLE))
-              : totals.next());
+              : call.getAggregation().getKind() == SqlKind.COUNT && !call.isDistinct()
+                  ? builder.call(SqlStdOperatorTable.COALESCE, totals.next(), builder.literal(0L))
+                  : totals.next());
     }
     return builder.project(results).convert(aggregate.getRowType(), true).build();
   }
 
-  private record Measure(SqlAggFunction function, List<Integer> arguments, int filter) {}
+  private record Measure(
+      SqlAggFunction function, List<Integer> arguments, int filter, boolean isDistinct) {
+    Measure(SqlAggFunction function, List<Integer> arguments, int filter) {
+      this(function, arguments, filter, false);
+    }
+  }
 
   private static RelNode aggregate(RelNode rows, int keys, List<Measure> measures) {
     List<AggregateCall> calls =
@@ -258,7 +335,7 @@ final class EarlyAggregation {
                 measure ->
                     AggregateCall.create(
                         measure.function,
-                        false,
+                        measure.isDistinct,
                         false,
                         false,
                         List.of(),

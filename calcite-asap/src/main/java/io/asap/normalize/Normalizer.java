@@ -163,7 +163,11 @@ public final class Normalizer {
       return filter(narrow(filter.getInput(), timeColumn, span), List.of(filter.getCondition()));
     } else if (input instanceof TimeRange range && range.timeColumn() == timeColumn) {
       Span outer = range.slice().span();
-      if (outer.equals(Span.ALL) || Objects.equals(outer.at(), span.at())) {
+      if (outer.equals(Span.ALL)) {
+        return TimeRange.create(range.getInput(), timeColumn, span);
+      } else if (Objects.equals(outer.at(), span.at())
+          && !outer.followsCalendar()
+          && !span.followsCalendar()) {
         long start = Math.max(outer.startMillis(), span.startMillis());
         long end = Math.min(outer.endMillis(), span.endMillis());
         return TimeRange.create(range.getInput(), timeColumn, new Span(start, end, span.at()));
@@ -184,13 +188,16 @@ public final class Normalizer {
               .toList();
       return project(filter(below.getInput(), pushed), below.getProjects());
     } else if (input instanceof TimeRange) {
-      RelNode range =
-          SelectProject.of(input)
-              .where(conjuncts.stream().filter(Expressions::isStreamable).toList())
-              .toRel();
-      return Expressions.filter(
-          range,
-          conjuncts.stream().filter(conjunct -> !Expressions.isStreamable(conjunct)).toList());
+      List<RexNode> early = new ArrayList<>();
+      List<RexNode> late = new ArrayList<>();
+      for (RexNode conjunct : conjuncts) {
+        // One that can fail stays behind any that may guard it.
+        boolean isEarly =
+            Expressions.isStreamable(conjunct)
+                && (late.isEmpty() || !Expressions.canFail(conjunct));
+        (isEarly ? early : late).add(conjunct);
+      }
+      return Expressions.filter(SelectProject.of(input).where(early).toRel(), late);
     }
     return Expressions.filter(input, conjuncts);
   }

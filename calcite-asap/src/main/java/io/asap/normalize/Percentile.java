@@ -33,10 +33,17 @@ import org.apache.calcite.util.Optionality;
 public final class Percentile extends SqlUserDefinedAggFunction {
   private final StatisticFunction statistic;
   private final boolean mirrored;
+  private final boolean isApproximate;
 
-  private Percentile(Statistic.Quantile quantile, StatisticFunction statistic, boolean mirrored) {
+  private Percentile(
+      Statistic.Quantile quantile,
+      StatisticFunction statistic,
+      boolean mirrored,
+      boolean isApproximate) {
     super(
-        new SqlIdentifier(quantile + (mirrored ? "_DESC" : ""), SqlParserPos.ZERO),
+        new SqlIdentifier(
+            (isApproximate ? "APPROX_" : "") + quantile + (mirrored ? "_DESC" : ""),
+            SqlParserPos.ZERO),
         SqlKind.OTHER_FUNCTION,
         requireNonNull(statistic.getReturnTypeInference()),
         InferTypes.ANY_NULLABLE,
@@ -51,10 +58,21 @@ public final class Percentile extends SqlUserDefinedAggFunction {
         Optionality.FORBIDDEN);
     this.statistic = statistic;
     this.mirrored = mirrored;
+    this.isApproximate = isApproximate;
   }
 
   private Percentile(Statistic.Quantile quantile, boolean mirrored) {
-    this(quantile, new StatisticFunction(quantile), mirrored);
+    this(quantile, new StatisticFunction(quantile), mirrored, false);
+  }
+
+  /** Creates a percentile that interpolates, and that its query would take an estimate of. */
+  public static Percentile approximate(BigDecimal fraction) {
+    Statistic.Quantile quantile = new Statistic.Quantile(fraction.doubleValue(), true, true);
+    return new Percentile(quantile, new StatisticFunction(quantile), false, true);
+  }
+
+  public boolean isApproximate() {
+    return isApproximate;
   }
 
   /**
@@ -74,7 +92,7 @@ public final class Percentile extends SqlUserDefinedAggFunction {
     return new Percentile((Statistic.Quantile) statistic.statistic(), false);
   }
 
-  StatisticFunction statistic() {
+  public StatisticFunction statistic() {
     return statistic;
   }
 

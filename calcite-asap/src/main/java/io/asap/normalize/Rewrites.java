@@ -46,8 +46,7 @@ public final class Rewrites {
     RexShuttle clock = new Clock(rex);
     RexShuttle windowed = Measures.windowed(rex);
     RelBuilder builder = BUILDERS.create(query.getCluster(), null);
-    RelNode rel =
-        bottomUp(withoutSubqueries(query), node -> WindowFunctions.rewrite(node, builder));
+    RelNode rel = bottomUp(withoutSubqueries(query), node -> TableWindows.rewrite(node, builder));
     // Each set can then read states, and Calcite would lose the grand total of no rows.
     rel = run(rel, CoreRules.AGGREGATE_GROUPING_SETS_TO_UNION);
     return pushFilters(bottomUp(rel, node -> node.accept(clock).accept(windowed)));
@@ -56,20 +55,27 @@ public final class Rewrites {
   /** Rewrites a {@link #relational} query into the operators and measures that rules know. */
   public static RelNode planned(RelNode query, Horizon horizon) {
     RelBuilder builder = BUILDERS.create(query.getCluster(), null);
-    return bottomUp(
-        bottomUp(query, node -> EarlyAggregation.rewrite(node, builder)),
-        node -> {
-          if (node instanceof Aggregate aggregate) {
-            return Measures.rewrite(aggregate, true, builder);
-          }
-          if (node instanceof Filter filter) {
-            return TimeWindows.rewrite(filter, horizon);
-          }
-          if (node instanceof Project project) {
-            return RowNumberLimits.rewrite(project, builder);
-          }
-          return node;
-        });
+    RelNode narrowed = bottomUp(query, node -> TimeFilters.rewrite(node, builder));
+    RelNode early =
+        bottomUp(
+            narrowed.equals(query) ? query : pushFilters(narrowed),
+            node -> EarlyAggregation.rewrite(node, builder));
+    RelNode measured =
+        bottomUp(
+            bottomUp(early, node -> MixedMeasures.rewrite(node, builder)),
+            node -> {
+              if (node instanceof Aggregate aggregate) {
+                return Measures.rewrite(aggregate, true, builder);
+              }
+              if (node instanceof Filter filter) {
+                return TimeWindows.rewrite(filter, horizon);
+              }
+              if (node instanceof Project project) {
+                return RowNumberLimits.rewrite(project, builder);
+              }
+              return node;
+            });
+    return bottomUp(measured, node -> RowNumberLimits.limitFirst(node, builder));
   }
 
   /** Returns a workload whose queries are all {@link #lowered(RelNode) lowered}. */

@@ -1,5 +1,7 @@
 package io.asap.normalize;
 
+import com.google.common.collect.Lists;
+import io.asap.coverage.Expressions;
 import io.asap.rel.PartitionedSort;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -58,7 +60,12 @@ final class RowNumberLimits {
         Mappings.TargetMapping kept =
             Mappings.target(read.asList(), bottom.getRowType().getFieldCount());
         return builder
-            .push(sort(bottom, read, limit, builder))
+            .push(
+                sort(
+                    bottom.getInput(),
+                    new ArrayList<>(Lists.transform(read.asList(), bottom.getProjects()::get)),
+                    limit,
+                    builder))
             .filter(RexUtil.apply(kept, rest))
             .project(RexUtil.apply(kept, top.getProjects()), top.getRowType().getFieldNames())
             .build();
@@ -67,11 +74,29 @@ final class RowNumberLimits {
     return top;
   }
 
+  /** Where the number is read too, limits the rows before they are numbered. */
+  static RelNode limitFirst(RelNode node, RelBuilder builder) {
+    if (!(node instanceof Filter filter && filter.getInput() instanceof Project bottom)
+        || !bottom.getProjects().stream().allMatch(RexUtil::isDeterministic)) {
+      return node;
+    }
+    for (RexNode conjunct : RelOptUtil.conjunctions(filter.getCondition())) {
+      Limit limit = limit(RelOptUtil.pushPastProject(conjunct, bottom));
+      if (limit != null
+          && bottom.getProjects().stream().filter(RexOver::containsOver).count() == 1) {
+        RelNode input = bottom.getInput();
+        RelNode limited =
+            sort(input, new ArrayList<>(Expressions.columnsOf(input)), limit, builder);
+        return filter.copy(
+            filter.getTraitSet(), List.of(bottom.copy(bottom.getTraitSet(), List.of(limited))));
+      }
+    }
+    return node;
+  }
+
   /** Returns the limited rows: the columns that are read, then any other keys. */
   private static RelNode sort(
-      Project bottom, ImmutableBitSet read, Limit limit, RelBuilder builder) {
-    List<RexNode> columns = new ArrayList<>();
-    read.forEach(column -> columns.add(bottom.getProjects().get(column)));
+      RelNode input, List<RexNode> columns, Limit limit, RelBuilder builder) {
     ImmutableBitSet.Builder partition = ImmutableBitSet.builder();
     limit.window().partitionKeys.forEach(key -> partition.set(position(key, columns)));
     Map<Integer, RelFieldCollation> order = new LinkedHashMap<>();
@@ -81,7 +106,7 @@ final class RowNumberLimits {
           column, new RelFieldCollation(column, key.getDirection(), key.getNullDirection()));
     }
     return PartitionedSort.create(
-            builder.push(bottom.getInput()).project(columns).build(),
+            builder.push(input).project(columns).build(),
             partition.build(),
             RelCollations.of(List.copyOf(order.values())),
             builder.getRexBuilder().makeExactLiteral(limit.rows()))

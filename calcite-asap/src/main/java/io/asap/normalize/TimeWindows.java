@@ -1,16 +1,15 @@
 package io.asap.normalize;
 
+import com.google.common.collect.Maps;
 import io.asap.rel.TimeRange;
 import io.asap.time.Span;
 import io.asap.workload.EventTable;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
@@ -56,48 +55,51 @@ public final class TimeWindows {
     }
     int time = EventTable.of(scan).orElseThrow().timeColumn();
     RexBuilder rex = filter.getCluster().getRexBuilder();
-    Map<RexNode, List<TimeBound>> conjuncts = new LinkedHashMap<>();
-    Set<RexNode> inexact = new HashSet<>();
-    for (RexNode conjunct : RelOptUtil.conjunctions(filter.getCondition())) {
-      List<TimeBound> exact = TimeBound.of(conjunct, time, rex);
-      if (exact.isEmpty()) {
-        inexact.add(conjunct);
-      }
-      conjuncts.put(conjunct, exact.isEmpty() ? TimeBound.impliedBy(conjunct, time, rex) : exact);
-    }
+    Map<RexNode, List<TimeBound>> conjuncts =
+        Maps.toMap(
+            RelOptUtil.conjunctions(filter.getCondition()),
+            conjunct -> TimeBound.of(conjunct, time, rex));
     boolean moving =
         conjuncts.values().stream().flatMap(List::stream).anyMatch(bound -> bound.at() == null);
-    List<TimeBound> bounds = new ArrayList<>();
-    List<RexNode> rest = new ArrayList<>();
-    conjuncts.forEach(
-        (conjunct, found) -> {
-          boolean usable = !found.isEmpty() && !(moving && found.get(0).at() != null);
-          if (usable) {
-            bounds.addAll(found);
-          }
-          if (!usable || inexact.contains(conjunct)) {
-            rest.add(conjunct);
-          }
-        });
+    List<TimeBound> bounds =
+        conjuncts.values().stream()
+            .flatMap(List::stream)
+            .filter(bound -> moving == (bound.at() == null))
+            .toList();
     if (bounds.isEmpty()) {
       return filter;
     }
-    RelNode range = TimeRange.create(scan, time, span(bounds, horizon));
+    Optional<TimeBound> start =
+        bounds.stream().filter(TimeBound::lower).max(Comparator.comparingLong(TimeBound::least));
+    Optional<TimeBound> end =
+        bounds.stream()
+            .filter(bound -> !bound.lower())
+            .min(Comparator.comparingLong(TimeBound::most));
+    Predicate<TimeBound> isMet =
+        bound ->
+            bound.isExact()
+                && bounds.contains(bound)
+                && bound.followsFrom((bound.lower() ? start : end).orElseThrow());
+    Set<RexNode> rest =
+        Maps.filterValues(conjuncts, own -> own.isEmpty() || !own.stream().allMatch(isMet))
+            .keySet();
+    Span span = span(start, end);
+    RelNode range =
+        TimeRange.create(
+            scan, time, horizon == Rewrites.Horizon.EVALUATION_TIME ? span.closed() : span);
     return rest.isEmpty()
         ? range
         : filter.copy(filter.getTraitSet(), range, RexUtil.composeConjunction(rex, rest));
   }
 
-  private static Span span(List<TimeBound> bounds, Rewrites.Horizon horizon) {
-    Comparator<TimeBound> order = Comparator.comparingLong(TimeBound::position);
-    Optional<TimeBound> start = bounds.stream().filter(TimeBound::lower).max(order);
-    Optional<TimeBound> end = bounds.stream().filter(bound -> !bound.lower()).min(order);
+  private static Span span(Optional<TimeBound> start, Optional<TimeBound> end) {
     Long at = end.or(() -> start).orElseThrow().at();
-    long anchor = at == null ? 0 : at;
-    boolean endsNow = at == null && horizon == Rewrites.Horizon.EVALUATION_TIME;
-    return new Span(
-        start.map(bound -> bound.position() - anchor).orElse(-Span.FOREVER),
-        end.map(bound -> bound.position() - anchor).orElse(endsNow ? 0 : Span.FOREVER),
-        at);
+    return at == null
+        ? Span.between(
+            start.map(TimeBound::shift).orElse(null), end.map(TimeBound::shift).orElse(null))
+        : new Span(
+            start.map(bound -> bound.least() - at).orElse(-Span.FOREVER),
+            end.map(bound -> bound.least() - at).orElse(Span.FOREVER),
+            at);
   }
 }

@@ -61,7 +61,7 @@ final class PlanBuilder {
   int add(RelNode rel, List<Integer> inputs) {
     List<RelNode> producers = inputs.stream().map(input -> nodes.get(input).linked).toList();
     nodes.add(new Node(rel, withoutRequester(Traits.of(rel)).applyTo(rel, producers), inputs));
-    Demands.reachMillis(rel, Traits.of(rel))
+    Demands.heldMillis(rel, Traits.of(rel))
         .ifPresent(millis -> hold(nodes.get(inputs.get(0)), millis));
     return nodes.size() - 1;
   }

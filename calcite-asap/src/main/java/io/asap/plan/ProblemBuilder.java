@@ -81,7 +81,7 @@ final class ProblemBuilder {
   }
 
   private List<Problem.Feed> feeds(Candidate consumer, int input) {
-    OptionalLong reach = Demands.reachMillis(consumer.rel(), consumer.traits());
+    OptionalLong reach = Demands.heldMillis(consumer.rel(), consumer.traits());
     return memo.edges().admissibleProducers(consumer, input, mode).stream()
         .map(
             producer ->

@@ -23,12 +23,15 @@ import org.apache.calcite.rel.RelVisitor;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Pair;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Merges states into one per key: either the windows of one chain that make up a slice, or several
- * plain inputs, oldest first. Keys stay apart unless it is a roll-up, which names those it drops.
+ * plain inputs, oldest first. Keys stay apart unless it is a roll-up, which names those it drops. A
+ * merge of windows may also group them by {@linkplain Bucketing buckets of time}.
  *
  * <p>The constructor checks only structure. Whether a merge holds the right rows is a matter of
  * coverage.
@@ -38,17 +41,20 @@ public final class SummaryMerge extends AbstractRelNode implements Windowed, Sli
   private final @Nullable WindowChain chain;
   private final @Nullable Slice slice;
   private final ImmutableBitSet droppedKeys;
+  private final @Nullable Bucketing buckets;
 
   private SummaryMerge(
       RelTraitSet traits,
       List<RelNode> inputs,
       @Nullable Slice slice,
-      ImmutableBitSet droppedKeys) {
+      ImmutableBitSet droppedKeys,
+      @Nullable Bucketing buckets) {
     super(first(inputs).getCluster(), traits);
     this.inputs = new ArrayList<>(inputs);
     this.chain = WindowChain.of(first(inputs)).orElse(null);
     this.slice = slice;
     this.droppedKeys = droppedKeys;
+    this.buckets = buckets;
     inputs.forEach(input -> checkMergeable(first(inputs), input));
     Family family = StateType.familyOf(first(inputs)).orElseThrow();
     checkArgument(family.merging() != Family.Merging.NEVER, "%s states do not merge", family);
@@ -56,23 +62,32 @@ public final class SummaryMerge extends AbstractRelNode implements Windowed, Sli
     if (chain != null && slice != null) {
       checkArgument(inputs.size() == 1 && droppedKeys.isEmpty(), "a chain is merged on its own");
       chain.checkReadable(slice);
+      if (buckets != null) {
+        buckets.check(chain);
+      }
     }
     checkArgument(droppedKeys.length() <= keyCount(first(inputs)), "only keys can be dropped");
   }
 
   /** Merges the windows of a chain. */
   public static SummaryMerge ofWindows(RelNode chain, Slice slice) {
-    return new SummaryMerge(traitsOver(chain), List.of(chain), slice, ImmutableBitSet.of());
+    return new SummaryMerge(traitsOver(chain), List.of(chain), slice, ImmutableBitSet.of(), null);
+  }
+
+  /** Merges the windows of a chain that lie in one bucket, for each bucket. */
+  public static SummaryMerge ofBuckets(RelNode chain, Slice slice, Bucketing buckets) {
+    return new SummaryMerge(
+        traitsOver(chain), List.of(chain), slice, ImmutableBitSet.of(), buckets);
   }
 
   /** Merges states key by key. */
   public static SummaryMerge ofStates(List<RelNode> inputs) {
-    return new SummaryMerge(traitsOver(first(inputs)), inputs, null, ImmutableBitSet.of());
+    return new SummaryMerge(traitsOver(first(inputs)), inputs, null, ImmutableBitSet.of(), null);
   }
 
   /** Merges the states that differ only in the keys dropped, given by position. */
   public static SummaryMerge rollUp(RelNode input, ImmutableBitSet droppedKeys) {
-    return new SummaryMerge(traitsOver(input), List.of(input), null, droppedKeys);
+    return new SummaryMerge(traitsOver(input), List.of(input), null, droppedKeys, null);
   }
 
   private static RelTraitSet traitsOver(RelNode input) {
@@ -113,6 +128,10 @@ public final class SummaryMerge extends AbstractRelNode implements Windowed, Sli
     return StateType.familyOf(first(inputs)).orElseThrow();
   }
 
+  public @Nullable Bucketing buckets() {
+    return buckets;
+  }
+
   public ImmutableBitSet droppedKeys() {
     return droppedKeys;
   }
@@ -132,7 +151,7 @@ public final class SummaryMerge extends AbstractRelNode implements Windowed, Sli
     if (chain == null) {
       return Set.of();
     }
-    if (!chain.layouts().contains(Layout.LEVELS)) {
+    if (buckets != null || !chain.layouts().contains(Layout.LEVELS)) {
       return Set.of(Layout.TUMBLING);
     }
     return family().subtracts()
@@ -162,6 +181,10 @@ public final class SummaryMerge extends AbstractRelNode implements Windowed, Sli
   protected RelDataType deriveRowType() {
     RelNode input = first(inputs);
     RelDataTypeFactory.Builder columns = getCluster().getTypeFactory().builder();
+    if (buckets != null) {
+      Pair.forEach(buckets.names(), RexUtil.types(buckets.keys()), columns::add);
+      return columns.add(input.getRowType().getFieldList().get(keyCount(input))).build();
+    }
     ImmutableBitSet.range(keyCount(input) + 1)
         .except(droppedKeys)
         .forEach(column -> columns.add(input.getRowType().getFieldList().get(column)));
@@ -170,7 +193,7 @@ public final class SummaryMerge extends AbstractRelNode implements Windowed, Sli
 
   @Override
   public RelNode copy(RelTraitSet traits, List<RelNode> inputs) {
-    return new SummaryMerge(traits, inputs, slice, droppedKeys);
+    return new SummaryMerge(traits, inputs, slice, droppedKeys, buckets);
   }
 
   @Override
@@ -179,7 +202,9 @@ public final class SummaryMerge extends AbstractRelNode implements Windowed, Sli
       writer.input("input#" + i, inputs.get(i));
     }
     return chain != null && slice != null
-        ? chain.explainWindows(writer, slice)
+        ? chain
+            .explainWindows(writer, slice)
+            .itemIf("buckets", buckets == null ? null : buckets.keys(), buckets != null)
         : writer.itemIf("drop", droppedKeys, !droppedKeys.isEmpty());
   }
 }

@@ -46,7 +46,9 @@ public abstract sealed class WindowChain extends SingleRel implements Windowed
 
   /** Checks that a slice can be made of this chain's windows, on a schedule that is aligned. */
   void checkReadable(Slice slice) {
-    checkArgument(slice.span().slides(), "only a sliding span reads a chain");
+    checkArgument(
+        slice.span().slides() || slice.part() == Slice.Part.WHOLE_WINDOWS,
+        "only a sliding span is made of windows alone");
     Grid cut = slice.grid();
     boolean fits =
         slice.part() == Slice.Part.WHOLE_WINDOWS

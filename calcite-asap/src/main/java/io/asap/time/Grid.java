@@ -2,6 +2,8 @@ package io.asap.time;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.math.LongMath;
+
 /**
  * Windows aligned to absolute time. Window {@code i} ends at {@code phase + i * width}, and holds
  * its end but not its start. Windows that hold their start instead are the grid one millisecond
@@ -40,6 +42,12 @@ public record Grid(long widthMillis, long phaseMillis) {
   /** Returns whether every boundary of another grid is one of this. */
   public boolean refines(Grid other) {
     return other.widthMillis % widthMillis == 0 && isBoundary(other.phaseMillis);
+  }
+
+  /** Returns the widest grid that has every boundary of this and of another. */
+  public Grid common(Grid other) {
+    long width = LongMath.gcd(widthMillis, other.widthMillis);
+    return new Grid(LongMath.gcd(width, Math.abs(phaseMillis - other.phaseMillis)), phaseMillis);
   }
 
   @Override

@@ -10,12 +10,20 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Times are whole milliseconds, so this one form says which ends are closed: {@code [t - 1m, t)}
  * is {@code (t - 60001, t - 1]}.
+ *
+ * <p>An end may follow the calendar, as "since midnight" does. Its milliseconds are then only an
+ * outer bound.
+ *
+ * @param startShift gives the start from the evaluation time, if that is not a fixed length away
+ * @param endShift does the same for the end
  */
 @API(status = API.Status.STABLE)
 public record Span(
     @API(status = API.Status.INTERNAL) long startMillis,
     @API(status = API.Status.INTERNAL) long endMillis,
-    @API(status = API.Status.INTERNAL) @Nullable Long at) {
+    @API(status = API.Status.INTERNAL) @Nullable Long at,
+    @API(status = API.Status.INTERNAL) @Nullable CalendarShift startShift,
+    @API(status = API.Status.INTERNAL) @Nullable CalendarShift endShift) {
   /** Stands for a missing bound. Adding any real time to it cannot overflow. */
   @API(status = API.Status.INTERNAL)
   public static final long FOREVER = 1L << 60;
@@ -28,6 +36,22 @@ public record Span(
   public Span {
     startMillis = Math.max(-FOREVER, Math.min(FOREVER, startMillis));
     endMillis = Math.max(startMillis, Math.min(FOREVER, endMillis));
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public Span(long startMillis, long endMillis, @Nullable Long at) {
+    this(startMillis, endMillis, at, null, null);
+  }
+
+  /** Returns the times between two shifts of the evaluation time. A missing one is no bound. */
+  @API(status = API.Status.INTERNAL)
+  public static Span between(@Nullable CalendarShift start, @Nullable CalendarShift end) {
+    return new Span(
+        start == null ? -FOREVER : start.leastMillis(),
+        end == null ? FOREVER : end.mostMillis(),
+        null,
+        start == null || start.movesEvenly() ? null : start,
+        end == null || end.movesEvenly() ? null : end);
   }
 
   /** Returns PromQL's {@code (t - offset - range, t - offset]}. */
@@ -51,25 +75,55 @@ public record Span(
     return -endMillis;
   }
 
-  /** Returns whether both ends move with the evaluation time. */
+  /** Returns whether both ends keep their distance from the evaluation time. */
   @API(status = API.Status.INTERNAL)
   public boolean slides() {
-    return at == null && startMillis > -FOREVER && endMillis < FOREVER;
+    return at == null && isBounded() && !followsCalendar();
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public boolean followsCalendar() {
+    return startShift != null || endShift != null;
+  }
+
+  @API(status = API.Status.INTERNAL)
+  public boolean isBounded() {
+    return startMillis > -FOREVER && endMillis < FOREVER;
+  }
+
+  /** Returns this span ending at the evaluation time, if it moves and has no end. */
+  @API(status = API.Status.INTERNAL)
+  public Span closed() {
+    return at == null && endMillis == FOREVER
+        ? new Span(startMillis, 0, null, startShift, null)
+        : this;
   }
 
   @API(status = API.Status.INTERNAL)
   public Interval resolve(long evaluationTime) {
     long anchor = at == null ? evaluationTime : at;
-    return new Interval(anchor + startMillis, anchor + endMillis);
+    long start = startShift == null ? anchor + startMillis : startShift.apply(anchor);
+    return new Interval(
+        start, Math.max(start, endShift == null ? anchor + endMillis : endShift.apply(anchor)));
   }
 
   @Override
   public String toString() {
-    return (namesNextMillisecond(startMillis)
-            ? "[" + bound(startMillis + 1)
-            : "(" + bound(startMillis))
+    return text(startMillis, startShift, "(%s", "[%s")
         + ", "
-        + (namesNextMillisecond(endMillis) ? bound(endMillis + 1) + ")" : bound(endMillis) + "]");
+        + text(endMillis, endShift, "%s]", "%s)");
+  }
+
+  private String text(long millis, @Nullable CalendarShift shift, String plain, String ofNext) {
+    if (shift == null) {
+      return namesNextMillisecond(millis)
+          ? ofNext.formatted(bound(millis + 1))
+          : plain.formatted(bound(millis));
+    }
+    CalendarShift.Step last = shift.last().orElseThrow();
+    return last.kind() == CalendarShift.Kind.PLUS_MILLIS && namesNextMillisecond(last.amount())
+        ? ofNext.formatted("t" + shift.plus(1))
+        : plain.formatted("t" + shift);
   }
 
   private static boolean namesNextMillisecond(long bound) {

@@ -1,11 +1,19 @@
 package io.asap.sql;
 
+import io.asap.function.Statistic;
+import io.asap.function.StatisticFunction;
 import io.asap.normalize.Clock;
 import io.asap.normalize.Percentile;
+import io.asap.sql.macro.SourcePositions;
+import io.asap.sql.macro.TimeArithmetic;
+import io.asap.sql.postgresql.PostgresFunctions;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalciteSqlValidator;
@@ -24,19 +32,26 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.SqlUnresolvedFunction;
+import org.apache.calcite.sql.SqlWindow;
+import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.util.SqlOperatorTables;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorTable;
 import org.apache.calcite.util.Pair;
 import org.jspecify.annotations.Nullable;
 
-/** Calcite's validator, with percentiles that can be executed and {@code MEDIAN}. */
+/**
+ * Calcite's validator, with the aggregates that ASAP computes itself, and with columns before
+ * aliases.
+ */
 public final class AsapValidator extends CalciteSqlValidator {
   private static final BigDecimal HALF = new BigDecimal("0.5");
 
@@ -49,7 +64,13 @@ public final class AsapValidator extends CalciteSqlValidator {
       JavaTypeFactory types,
       SqlValidator.Config config,
       Dialect dialect) {
-    super(operators, catalog, types, config);
+    super(
+        dialect == Dialect.POSTGRESQL
+            ? SqlOperatorTables.chain(operators, PostgresFunctions.table())
+            : operators,
+        catalog,
+        types,
+        config);
     this.dialect = dialect;
   }
 
@@ -71,20 +92,24 @@ public final class AsapValidator extends CalciteSqlValidator {
     if (!(node instanceof SqlCall call)) {
       return node;
     }
-    if (dialect == Dialect.WORKLOAD
-        && call.isA(SqlKind.COVAR_AVG_AGG_FUNCTIONS)
-        && call.getKind() != SqlKind.REGR_COUNT) {
-      // Calcite would divide in the arguments' type, whatever the type of the result.
-      SqlParserPos pos = call.getParserPosition();
-      SqlNode type = SqlTypeUtil.convertTypeToSpec(typeFactory.createSqlType(SqlTypeName.DOUBLE));
-      for (int i = 0; i < call.operandCount(); i++) {
-        call.setOperand(i, SqlStdOperatorTable.CAST.createCall(pos, call.operand(i), type));
-      }
+    if (call.getKind() == SqlKind.OVER && call.operand(0).getKind() == SqlKind.FILTER) {
+      call.setOperand(0, withoutFilter(call.operand(0)));
     }
-    if (dialect == Dialect.WORKLOAD && call.isA(EnumSet.of(SqlKind.CAST, SqlKind.SAFE_CAST))) {
+    Optional<Statistic> ofPairs = statisticOfPairs(call);
+    if (ofPairs.isPresent()) {
+      return ofPairs(call, ofPairs.get());
+    }
+    if (dialect != Dialect.CALCITE && call.isA(EnumSet.of(SqlKind.CAST, SqlKind.SAFE_CAST))) {
       call.setOperand(1, unpadded(call.operand(1)));
     }
-    if (isMedian(call)) {
+    if (isUndeclared(call, "APPROX_QUANTILE")) {
+      if (call.operandCount() != 2) {
+        throw SourcePositions.at(call.getParserPosition(), "write APPROX_QUANTILE(x, 0.99)");
+      }
+      return Percentile.approximate(fraction(call.operand(1)))
+          .createCall(call.getParserPosition(), call.<SqlNode>operand(0));
+    }
+    if (isUndeclared(call, "MEDIAN")) {
       requireOneOperand(call);
       return Percentile.of(HALF, true, false)
           .createCall(
@@ -96,7 +121,128 @@ public final class AsapValidator extends CalciteSqlValidator {
         && function.isPercentile()) {
       return percentile(inner, call.operand(1));
     }
-    return node;
+    return dialect == Dialect.WORKLOAD ? TimeArithmetic.rewrite(call) : call;
+  }
+
+  /** Calcite has no FILTER in a window. Its aggregates pass over a first argument that is NULL. */
+  private static SqlNode withoutFilter(SqlCall filter) {
+    SqlCall aggregate = filter.operand(0);
+    SqlParserPos pos = filter.getParserPosition();
+    if (aggregate.operandCount() == 0
+        || !(aggregate.getOperator() instanceof SqlAggFunction function)
+        || !function.allowsFilter()
+        || function.requiresOver()
+        || aggregate.isA(
+            EnumSet.of(
+                SqlKind.ARRAY_AGG,
+                SqlKind.FIRST_VALUE,
+                SqlKind.LAST_VALUE,
+                SqlKind.NTH_VALUE,
+                SqlKind.LAG,
+                SqlKind.LEAD))) {
+      throw SourcePositions.at(
+          pos,
+          "FILTER is not supported for %s in a window"
+              .formatted(aggregate.getOperator().getName()));
+    }
+    List<SqlNode> operands = new ArrayList<>(aggregate.getOperandList());
+    SqlNode value =
+        operands.get(0) instanceof SqlIdentifier id && id.isStar()
+            ? SqlLiteral.createBoolean(true, pos)
+            : operands.get(0);
+    operands.set(
+        0,
+        new SqlCase(
+            pos,
+            null,
+            SqlNodeList.of(filter.operand(1)),
+            SqlNodeList.of(value),
+            SqlLiteral.createNull(pos)));
+    return function.createCall(
+        aggregate.getFunctionQuantifier(), aggregate.getParserPosition(), operands);
+  }
+
+  /** Finds the statistics of two arguments, which Calcite lacks or computes unstably. */
+  private Optional<Statistic> statisticOfPairs(SqlCall call) {
+    String name =
+        call.getOperator()
+            .getName()
+            .toUpperCase(Locale.ROOT)
+            .replaceFirst("^(MIN|MAX)_BY$", "ARG_$1");
+    return Stream.<Statistic>concat(
+            Stream.of(Statistic.Paired.values()),
+            Stream.of(Statistic.Outermost.ARG_MIN, Statistic.Outermost.ARG_MAX))
+        .filter(
+            statistic ->
+                statistic.toString().equals(name)
+                    && !(call.getOperator() instanceof StatisticFunction))
+        .filter(
+            any ->
+                call.getOperator() instanceof SqlAggFunction
+                    ? dialect != Dialect.CALCITE
+                    : isUndeclared(call, name))
+        .findFirst();
+  }
+
+  private SqlNode ofPairs(SqlCall call, Statistic statistic) {
+    SqlParserPos pos = call.getParserPosition();
+    if (call.operandCount() != 2) {
+      throw SourcePositions.at(pos, statistic + " takes two arguments");
+    }
+    SqlNode type = SqlTypeUtil.convertTypeToSpec(typeFactory.createSqlType(SqlTypeName.DOUBLE));
+    return new StatisticFunction(statistic)
+        .createCall(
+            call.getFunctionQuantifier(),
+            pos,
+            call.getOperandList().stream()
+                .map(
+                    operand ->
+                        statistic instanceof Statistic.Paired
+                            ? SqlStdOperatorTable.CAST.createCall(pos, operand, type)
+                            : operand)
+                .toList());
+  }
+
+  /** Calcite drops the frame of a window that refines a named one. */
+  @Override
+  public SqlWindow resolveWindow(SqlNode windowOrName, SqlValidatorScope scope) {
+    SqlWindow resolved = super.resolveWindow(windowOrName, scope);
+    if (!(windowOrName instanceof SqlWindow written) || written.getRefName() == null) {
+      return resolved;
+    }
+    return SqlWindow.create(
+        null,
+        null,
+        resolved.getPartitionList(),
+        resolved.getOrderList(),
+        SqlLiteral.createBoolean(written.isRows(), written.getParserPosition()),
+        written.getLowerBound(),
+        written.getUpperBound(),
+        null,
+        written.getExclude(),
+        written.getParserPosition());
+  }
+
+  @Override
+  protected void validateGroupClause(SqlSelect select) {
+    if (dialect == Dialect.POSTGRESQL) {
+      ColumnsFirst columns = new ColumnsFirst(getWhereScope(select), true);
+      select.setGroupBy((SqlNodeList) columns.in(select.getGroup()));
+      select.setHaving(columns.in(select.getHaving()));
+    }
+    super.validateGroupClause(select);
+  }
+
+  @Override
+  protected void validateOrderList(SqlSelect select) {
+    SqlNodeList order = select.getOrderList();
+    if (order != null && dialect != Dialect.CALCITE) {
+      ColumnsFirst columns = new ColumnsFirst(getWhereScope(select), dialect == Dialect.POSTGRESQL);
+      for (int i = 0; i < order.size(); i++) {
+        order.set(i, columns.inOrderKey(order.get(i)));
+      }
+    }
+    super.validateOrderList(select);
   }
 
   @Override
@@ -105,7 +251,7 @@ public final class AsapValidator extends CalciteSqlValidator {
         && call.operandCount() == 1
         && call.getOperator() instanceof SqlAggFunction function
         && function.isPercentile()) {
-      throw SqlErrors.at(
+      throw SourcePositions.at(
           call.getParserPosition(), "the percentile has no values; add WITHIN GROUP (ORDER BY x)");
     }
     return super.deriveType(scope, node);
@@ -119,7 +265,7 @@ public final class AsapValidator extends CalciteSqlValidator {
       RelDataType source,
       RelDataType target,
       SqlNode query) {
-    if (dialect == Dialect.WORKLOAD
+    if (dialect != Dialect.CALCITE
         && query instanceof SqlInsert insert
         && insert.getSource().getKind() == SqlKind.VALUES) {
       for (SqlNode row : ((SqlCall) insert.getSource()).getOperandList()) {
@@ -134,7 +280,7 @@ public final class AsapValidator extends CalciteSqlValidator {
     if (SqlTypeUtil.isIntType(column.getType())
         && value instanceof SqlNumericLiteral number
         && number.getValueAs(BigDecimal.class).stripTrailingZeros().scale() > 0) {
-      throw SqlErrors.at(
+      throw SourcePositions.at(
           value.getParserPosition(),
           "%s is a %s, which cannot hold %s; round the value, or declare the column as double"
               .formatted(column.getName(), column.getType(), number));
@@ -156,10 +302,10 @@ public final class AsapValidator extends CalciteSqlValidator {
   }
 
   /** A function of that name in the schema or a library takes precedence. */
-  private boolean isMedian(SqlCall call) {
+  private boolean isUndeclared(SqlCall call, String name) {
     if (!(call.getOperator() instanceof SqlUnresolvedFunction function)
         || !function.getNameAsId().isSimple()
-        || !function.getName().equalsIgnoreCase("MEDIAN")) {
+        || !function.getName().equalsIgnoreCase(name)) {
       return false;
     }
     List<SqlOperator> declared = new ArrayList<>();
@@ -176,7 +322,7 @@ public final class AsapValidator extends CalciteSqlValidator {
   private static SqlCall percentile(SqlCall call, SqlNodeList order) {
     requireOneOperand(call);
     if (order.size() != 1) {
-      throw SqlErrors.at(
+      throw SourcePositions.at(
           order.getParserPosition(), "a percentile orders by one expression; remove the others");
     }
     SqlNode value = order.get(0);
@@ -198,14 +344,14 @@ public final class AsapValidator extends CalciteSqlValidator {
         return fraction;
       }
     }
-    throw SqlErrors.at(
+    throw SourcePositions.at(
         node.getParserPosition(),
         "a percentile's fraction must be a literal from 0 to 1; write 0.99 for the 99th");
   }
 
   private static void requireOneOperand(SqlCall call) {
     if (call.operandCount() != 1 || (call.operand(0) instanceof SqlIdentifier id && id.isStar())) {
-      throw SqlErrors.at(
+      throw SourcePositions.at(
           call.getParserPosition(),
           "a percentile takes one argument; write MEDIAN(x) or"
               + " PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY x)");

@@ -1,6 +1,7 @@
 package io.asap.sql;
 
 import com.google.common.collect.Lists;
+import io.asap.sql.macro.SourcePositions;
 import io.asap.workload.InputException;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +61,7 @@ final class ExpressionLimits {
     }
     terms.add(rest);
     if (terms.size() > MAX_TERMS) {
-      throw SqlErrors.at(
+      throw SourcePositions.at(
           chain.getParserPosition(),
           "the condition has more than %d terms; use IN, or join with a table of the values"
               .formatted(MAX_TERMS));

@@ -1,6 +1,7 @@
 package io.asap.sql;
 
 import io.asap.accuracy.Target;
+import io.asap.sql.macro.SourcePositions;
 import io.asap.workload.InputException;
 import java.util.Locale;
 import java.util.Optional;
@@ -41,31 +42,31 @@ public record HintedSql(String sql, Optional<Target> hint) {
         if (name.equals(ACCURACY)) {
           Target next = target(hint.group(2), pos);
           if (target != null && !target.equals(next)) {
-            throw SqlErrors.at(pos, "a statement has one target; remove one ACCURACY hint");
+            throw SourcePositions.at(pos, "a statement has one target; remove one ACCURACY hint");
           }
           target = next;
           String blanks = comment.group().replaceAll("[^\r\n]", " ");
           sql.replace(comment.start(), comment.end(), blanks);
-        } else if (dialect == Dialect.WORKLOAD || Spelling.resembles(name, ACCURACY)) {
-          throw SqlErrors.at(
+        } else if (dialect != Dialect.CALCITE || Spelling.resembles(name, ACCURACY)) {
+          throw SourcePositions.at(
               pos, "unknown hint '%s'; did you mean ACCURACY?".formatted(hint.group(1)));
         }
       }
     }
     String statement = sql.toString();
     return new HintedSql(
-        dialect == Dialect.WORKLOAD ? statement.replaceFirst(";\\s*$", "") : statement,
+        dialect != Dialect.CALCITE ? statement.replaceFirst(";\\s*$", "") : statement,
         Optional.ofNullable(target));
   }
 
   private static Target target(@Nullable String options, SqlParserPos pos) {
     if (options == null) {
-      throw SqlErrors.at(pos, "the hint has no target; write ACCURACY(relative='0.01')");
+      throw SourcePositions.at(pos, "the hint has no target; write ACCURACY(relative='0.01')");
     }
     try {
       return Targets.parse(options);
     } catch (InputException e) {
-      throw e.at(SqlErrors.place(pos));
+      throw e.at(SourcePositions.place(pos));
     }
   }
 }

@@ -4,6 +4,8 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import io.asap.sql.macro.SourcePositions;
+import io.asap.sql.postgresql.PostgresParser;
 import io.asap.workload.InputException;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +29,10 @@ public final class SqlErrors {
   private static final Pattern NOT_FOUND =
       Pattern.compile("(Column|Object|Table) '([^']*)' not found(?!.*did you mean).*");
 
+  private static final Pattern OF_SYNTAX =
+      Pattern.compile(
+          "correct the syntax|ends too early|reserved word|No match found for function");
+
   private SqlErrors() {}
 
   /** Explains why a text does not parse. */
@@ -36,6 +42,9 @@ public final class SqlErrors {
     } else if (sql.isBlank()) {
       return new InputException("line 1, column 1: the query is empty; write a SELECT", e);
     }
+    if (e.getCause() instanceof InputException fault) {
+      return fault;
+    }
     int offset = offset(e, sql);
     List<MatchResult> tokens = TOKEN.matcher(sql).results().toList();
     int at = (int) tokens.stream().filter(token -> token.end() <= offset).count();
@@ -43,7 +52,7 @@ public final class SqlErrors {
     for (int i : new int[] {at, at + 1, at - 1}) {
       if (i > 0 && i < tokens.size() && quotingHelps(sql, tokens.get(i), offset, config)) {
         String word = tokens.get(i).group();
-        return at(
+        return SourcePositions.at(
             position(sql, tokens.get(i).start()),
             "unexpected reserved word %s; if it is a name, quote it: \"%s\"".formatted(word, word));
       }
@@ -54,7 +63,24 @@ public final class SqlErrors {
     } else {
       cause = cause.replaceAll(" at line \\d+, column \\d+|\\.$", "") + "; correct the syntax here";
     }
-    return new InputException(place(position(sql, offset)) + ": " + cause, e);
+    return new InputException(SourcePositions.place(position(sql, offset)) + ": " + cause, e);
+  }
+
+  /** Returns a fault, or one that names the setting if the text has another dialect's syntax. */
+  public static RuntimeException orDialect(RuntimeException fault, String sql, Dialect dialect) {
+    if (dialect != Dialect.WORKLOAD
+        || !(fault instanceof InputException)
+        || !OF_SYNTAX.matcher(String.valueOf(fault.getMessage())).find()) {
+      return fault;
+    }
+    return PostgresParser.ownSyntax(sql)
+        .<RuntimeException>map(
+            own ->
+                SourcePositions.at(
+                    own.getKey(),
+                    "this use of %s is PostgreSQL's; set 'dialect: postgresql' for the query, or dialect=postgresql in the URL"
+                        .formatted(own.getValue())))
+        .orElse(fault);
   }
 
   /** Explains why a query is not valid over a schema. Any other failure is returned as it is. */
@@ -82,19 +108,11 @@ public final class SqlErrors {
     String cause = String.valueOf(requireNonNull(e.getCause()).getMessage());
     String line = String.join(" ", cause.lines().toList());
     return new InputException(
-        place(new SqlParserPos(e.getPosLine(), e.getPosColumn()))
+        SourcePositions.place(new SqlParserPos(e.getPosLine(), e.getPosColumn()))
             + ": "
             + line
             + cure(line, schema, types),
         e);
-  }
-
-  static InputException at(SqlParserPos pos, String message) {
-    return new InputException(place(pos) + ": " + message);
-  }
-
-  static String place(SqlParserPos pos) {
-    return "line " + pos.getLineNum() + ", column " + pos.getColumnNum();
   }
 
   static SqlParserPos position(String sql, int offset) {

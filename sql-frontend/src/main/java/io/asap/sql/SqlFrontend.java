@@ -2,6 +2,7 @@ package io.asap.sql;
 
 import io.asap.function.AsapRexBuilder;
 import io.asap.normalize.Rewrites;
+import io.asap.sql.macro.SourcePositions;
 import io.asap.workload.InputException;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -28,22 +29,23 @@ import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.util.SqlOperatorTables;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
-import org.apache.calcite.sql2rel.StandardConvertletTable;
 
 /** Lowers the SQL of a workload's queries. Each gets a cluster of its own. */
 public final class SqlFrontend {
-  private final CalciteConnectionConfig config =
-      new CalciteConnectionConfigImpl(Dialect.WORKLOAD.properties());
+  private final Dialect dialect;
+  private final CalciteConnectionConfig config;
   private final SchemaPlus schema;
   private final UnaryOperator<RelNode> sources;
 
   /** Creates a front end that looks names up in a schema, and then from its root. */
   public SqlFrontend(SchemaPlus schema) {
-    this(schema, UnaryOperator.identity());
+    this(schema, Dialect.WORKLOAD, UnaryOperator.identity());
   }
 
   /** Creates one whose caller may replace scans, once the filters stand right above them. */
-  public SqlFrontend(SchemaPlus schema, UnaryOperator<RelNode> sources) {
+  public SqlFrontend(SchemaPlus schema, Dialect dialect, UnaryOperator<RelNode> sources) {
+    this.dialect = dialect;
+    this.config = new CalciteConnectionConfigImpl(dialect.properties());
     this.schema = schema;
     this.sources = sources;
   }
@@ -54,14 +56,14 @@ public final class SqlFrontend {
    * @throws InputException if it is not a valid query
    */
   public LoweredSql lower(String sql) {
-    HintedSql hinted = HintedSql.of(sql, Dialect.WORKLOAD);
+    HintedSql hinted = HintedSql.of(sql, dialect);
     JavaTypeFactory types = new JavaTypeFactoryImpl(new WorkloadTypeSystem());
     HepPlanner planner = new HepPlanner(HepProgram.builder().build());
     planner.setExecutor(RexUtil.EXECUTOR);
     RelOptCluster cluster = RelOptCluster.create(planner, new AsapRexBuilder(types));
     try {
       RelRoot root = convert(hinted.sql(), CalciteSchema.from(schema).path(null), cluster);
-      RelNode rel = root.project(!root.isNameTrivial());
+      RelNode rel = dialect.resolve(root.project(!root.isNameTrivial()));
       RelNode planned =
           Rewrites.planned(
               sources.apply(Rewrites.relational(rel)), Rewrites.Horizon.EVALUATION_TIME);
@@ -74,7 +76,7 @@ public final class SqlFrontend {
           hinted.hint(),
           SqlInspection.impliedTarget(rel));
     } catch (RuntimeException e) {
-      throw SqlErrors.explain(e, schema, types);
+      throw SqlErrors.orDialect(SqlErrors.explain(e, schema, types), hinted.sql(), dialect);
     } catch (StackOverflowError e) {
       throw ExpressionLimits.tooDeep();
     }
@@ -83,7 +85,7 @@ public final class SqlFrontend {
   private RelRoot convert(String sql, List<String> path, RelOptCluster cluster) {
     JavaTypeFactory types = (JavaTypeFactory) cluster.getTypeFactory();
     CalciteCatalogReader catalog =
-        new CalciteCatalogReader(CalciteSchema.from(schema).root(), path, types, config);
+        new SearchPath(CalciteSchema.from(schema).root(), path, types, config);
     SqlValidator validator =
         new AsapValidator(
             SqlOperatorTables.chain(SqlStdOperatorTable.instance(), catalog),
@@ -92,20 +94,21 @@ public final class SqlFrontend {
             SqlValidator.Config.DEFAULT
                 .withConformance(config.conformance())
                 .withIdentifierExpansion(true),
-            Dialect.WORKLOAD);
+            dialect);
     return new SqlToRelConverter(
             (rowType, view, viewSchema, viewPath) -> convert(view, viewSchema, cluster),
             validator,
             catalog,
             cluster,
-            StandardConvertletTable.INSTANCE,
+            dialect.convertlets(),
             SqlToRelConverter.config().withInSubQueryThreshold(Integer.MAX_VALUE))
         .convertQuery(parse(sql), true, true);
   }
 
   private SqlNode parse(String sql) {
     SqlParser.Config syntax =
-        SqlParser.config()
+        dialect
+            .syntax(SqlParser.config())
             .withUnquotedCasing(config.unquotedCasing())
             .withCaseSensitive(config.caseSensitive())
             .withConformance(config.conformance());
@@ -116,13 +119,14 @@ public final class SqlFrontend {
       throw SqlErrors.syntax(e, sql, syntax);
     }
     if (!node.isA(SqlKind.QUERY)) {
-      throw SqlErrors.at(node.getParserPosition(), "only a query can be planned; write a SELECT");
+      throw SourcePositions.at(
+          node.getParserPosition(), "only a query can be planned; write a SELECT");
     }
     node.accept(
         new SqlBasicVisitor<Void>() {
           @Override
           public Void visit(SqlDynamicParam parameter) {
-            throw SqlErrors.at(
+            throw SourcePositions.at(
                 parameter.getParserPosition(),
                 "a workload's query cannot have parameters; write the value in its place");
           }

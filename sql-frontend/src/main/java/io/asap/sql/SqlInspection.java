@@ -2,6 +2,7 @@ package io.asap.sql;
 
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Target;
+import io.asap.function.StatisticFunction;
 import io.asap.normalize.Percentile;
 import io.asap.rel.TimeRange;
 import io.asap.workload.EventTable;
@@ -26,6 +27,8 @@ public final class SqlInspection {
   /** The target of {@code APPROX_COUNT_DISTINCT} when no other is given. */
   private static final Target APPROX_COUNT_DISTINCT = Target.of(ErrorMetric.RELATIVE, 0.02);
 
+  private static final Target APPROX_QUANTILE = Target.of(ErrorMetric.RELATIVE, 0.01);
+
   private SqlInspection() {}
 
   /** Returns whether an operator has a percentile, an event table, or a measure with a target. */
@@ -33,7 +36,10 @@ public final class SqlInspection {
     if (node instanceof Aggregate aggregate) {
       return aggregate.getAggCallList().stream()
           .anyMatch(
-              call -> !target.equals(Target.EXACT) || call.getAggregation() instanceof Percentile);
+              call ->
+                  !target.equals(Target.EXACT)
+                      || call.getAggregation() instanceof Percentile
+                      || call.getAggregation() instanceof StatisticFunction);
     }
     return node instanceof TableScan scan
         ? EventTable.of(scan).isPresent()
@@ -56,8 +62,9 @@ public final class SqlInspection {
   }
 
   /**
-   * Returns the target that a query's {@code APPROX_COUNT_DISTINCT} asks for. A target holds for a
-   * whole query, so there is none if it would also loosen a measure that was asked for exactly.
+   * Returns the target that a query's {@code APPROX_COUNT_DISTINCT} or {@code APPROX_QUANTILE} asks
+   * for. A target holds for a whole query, so there is none if it would also loosen a measure that
+   * was asked for exactly.
    */
   public static Optional<Target> impliedTarget(RelNode query) {
     List<AggregateCall> sketchable =
@@ -66,9 +73,18 @@ public final class SqlInspection {
             .map(Aggregate.class::cast)
             .flatMap(SqlInspection::sketchableCalls)
             .toList();
-    return !sketchable.isEmpty() && sketchable.stream().allMatch(AggregateCall::isApproximate)
-        ? Optional.of(APPROX_COUNT_DISTINCT)
-        : Optional.empty();
+    if (sketchable.isEmpty()
+        || !sketchable.stream().allMatch(call -> call.isApproximate() || isApproxQuantile(call))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        sketchable.stream().anyMatch(SqlInspection::isApproxQuantile)
+            ? APPROX_QUANTILE
+            : APPROX_COUNT_DISTINCT);
+  }
+
+  private static boolean isApproxQuantile(AggregateCall call) {
+    return call.getAggregation() instanceof Percentile percentile && percentile.isApproximate();
   }
 
   private static boolean hasWindowedPercentile(RelNode rel) {
@@ -81,7 +97,9 @@ public final class SqlInspection {
             return over;
           }
         });
-    return functions.stream().anyMatch(Percentile.class::isInstance);
+    return functions.stream()
+        .anyMatch(
+            function -> function instanceof Percentile || function instanceof StatisticFunction);
   }
 
   /** A count of another aggregate's groups can be planned as a distinct count of its key. */

@@ -28,6 +28,9 @@ public final class WorkloadTypeSystem extends RelDataTypeSystemImpl {
 
   private static final int DEFAULT_DIGITS = 38;
 
+  /** A cast to TIMESTAMP keeps all that an event time has. */
+  private static final int MILLISECONDS = 3;
+
   /** Returns the type of a database's decimal. A precision of 0 means that none was declared. */
   public static RelDataType declaredDecimal(RelDataTypeFactory types, int precision, int scale) {
     return precision == 0 || precision > MAX_DIGITS
@@ -56,7 +59,11 @@ public final class WorkloadTypeSystem extends RelDataTypeSystemImpl {
 
   @Override
   public int getDefaultPrecision(SqlTypeName type) {
-    return type == SqlTypeName.DECIMAL ? DEFAULT_DIGITS : super.getDefaultPrecision(type);
+    return switch (type) {
+      case DECIMAL -> DEFAULT_DIGITS;
+      case TIMESTAMP -> MILLISECONDS;
+      default -> super.getDefaultPrecision(type);
+    };
   }
 
   /** Calcite computes a quotient to 16 digits, but types it with as few as 6 after the point. */

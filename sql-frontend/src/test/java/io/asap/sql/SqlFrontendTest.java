@@ -111,7 +111,7 @@ class SqlFrontendTest {
         "SELECT ts FROM (SELECT ts, x, # AS n FROM e) WHERE n <= 2 AND n < x"
       })
   void aRowNumberThatIsReadStays(String sql) {
-    assertThat(plan(sql.replace("#", NUMBER))).doesNotContain("PartitionedSort");
+    assertThat(plan(sql.replace("#", NUMBER))).contains("ROW_NUMBER");
   }
 
   @ParameterizedTest

@@ -46,21 +46,33 @@ class TimeWindowsTest {
   }
 
   @Test
-  void aBoundOnABucketStaysAFilterAndNarrowsTheRange() {
+  void aBoundOnABucketBecomesARangeOfWholeBuckets() {
     assertThat(where("FLOOR(ts TO HOUR) >= NOW - 1H AND FLOOR(ts TO HOUR) + 1H <= NOW"))
-        .contains("Filter(", "range=[[t-1h, t)]");
+        .contains("range=[[t-1h1ms/1h+1h, t-1h/1h+1h)]")
+        .doesNotContain("Filter");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      ts > NOW - INTERVAL '1' MONTH | (t-1mo, t]
+      ts > CURRENT_DATE | (t/1d, t]
+      CEIL(ts TO HOUR) > NOW - 1H | (t-2h/1h+1h, t]
+      """)
+  void aBoundMayFollowTheCalendar(String condition, String range) {
+    assertThat(where(condition)).contains("range=[" + range + "]").doesNotContain("Filter");
   }
 
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "ts > NOW - INTERVAL '1' MONTH",
         "ts > NOW - 1H OR x = 1",
         "ts <> NOW",
-        "ts > CURRENT_DATE",
         "ts > CURRENT_TIMESTAMP(0) - 1H",
         "ts > NOW - x * 1H",
-        "CEIL(ts TO HOUR) > NOW - 1H",
         "ts NOT BETWEEN TIMESTAMP '2013-01-01 00:00:00' AND TIMESTAMP '2013-01-02 00:00:00'"
       })
   void anythingElseStaysAFilter(String condition) {

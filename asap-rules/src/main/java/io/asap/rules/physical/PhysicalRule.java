@@ -89,7 +89,7 @@ abstract class PhysicalRule extends WorkloadRule {
     } else if (scheduled && !isAligned(rel, Demands.workSchedule(traits))) {
       return Optional.of("the windows do not line up with the reader's schedule");
     }
-    long reach = Demands.reachMillis(rel, traits).orElse(0);
+    long reach = Demands.heldMillis(rel, traits).orElse(0);
     if ((rel instanceof TimeRange || rel instanceof RawDataMerge || rel instanceof WindowChain)
         && reach > deployment.maxRawRetentionMillis()) {
       return Optional.of(

@@ -9,6 +9,7 @@ import io.asap.function.Statistic;
 import io.asap.rel.Members;
 import io.asap.rel.Summary;
 import io.asap.rel.SummaryAgg;
+import io.asap.series.MetricTable;
 import io.asap.workload.Deployment;
 import java.util.List;
 import java.util.Optional;
@@ -82,9 +83,19 @@ public record Measure(Aggregate aggregate, AggregateCall call, Statistic statist
         : aggregate.getInput().getRowType().getFieldList().get(call.getArgList().get(0)).getType();
   }
 
-  /** Returns the exact family whose state stays small, if there is one. */
+  /**
+   * Returns the exact family whose state stays small or, in a table's range, holds each value once.
+   */
   Optional<Family> accumulator() {
-    return Families.exact(statistic, argumentType()).filter(Family::isBounded);
+    return Families.exact(statistic, argumentType())
+        .filter(
+            family ->
+                family.isBounded()
+                    || (family.itemOf(call.getArgList()).isPresent()
+                        && SelectProject.of(aggregate.getInput())
+                            .table()
+                            .filter(table -> !(table instanceof MetricTable))
+                            .isPresent()));
   }
 
   /** Returns the sketch families that can estimate it. */

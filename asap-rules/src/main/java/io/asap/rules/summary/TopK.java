@@ -20,6 +20,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Util;
 
 /**
@@ -70,7 +71,10 @@ record TopK(RelNode sort, Ranking ranking, Measure measure, SelectProject output
 
   private boolean isScore(RexNode column) {
     boolean isWidened =
-        column.isA(SqlKind.CAST) && column.getType().getSqlTypeName() == SqlTypeName.DOUBLE;
+        column.isA(SqlKind.CAST)
+            && (column.getType().getSqlTypeName() == SqlTypeName.DOUBLE
+                || (SqlTypeUtil.isDecimal(column.getType())
+                    && SqlTypeUtil.isIntType(((RexCall) column).getOperands().get(0).getType())));
     return (isWidened ? ((RexCall) column).getOperands().get(0) : column).equals(measure.result());
   }
 

@@ -1,20 +1,28 @@
 package io.asap.rules.window;
 
-import com.google.common.math.LongMath;
+import io.asap.coverage.BucketedState;
 import io.asap.coverage.Coverage;
 import io.asap.memo.MemoCall;
 import io.asap.rules.sharing.SharingCandidates;
 import io.asap.time.Grid;
+import io.asap.time.Schedule;
+import io.asap.time.Slice;
+import io.asap.time.Span;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the grids on which readers of one stream may share windows. */
 final class Grids {
   private static final Grid FIVE_MINUTES = new Grid(300_000, 0);
   private static final Grid HOUR = new Grid(3_600_000, 0);
+  private static final Grid DAY = new Grid(86_400_000, 0);
+
+  /** A narrower window comes only of grids that do not line up. */
+  static final long LEAST_MILLIS = 1000;
 
   /** Raw edges free a reader from its schedule's grid, and wider windows take less memory. */
   private static final List<Grid> ROUND = List.of(FIVE_MINUTES, HOUR);
@@ -27,10 +35,11 @@ final class Grids {
   /**
    * Returns the grids to offer a state for its readings of one shape: those of all states that
    * differ from it in time alone, closed under the greatest common divisor, that fit. A state with
-   * a varying condition gets none: its windows would serve one choice only.
+   * a varying condition gets none: its windows would serve one choice only. Nor does one with
+   * buckets, which has a rule of its own.
    */
   static List<Grid> forState(Coverage state, WindowRead.Shape shape, MemoCall call) {
-    if (!call.varying(state.conditions()).isEmpty()) {
+    if (!call.varying(state.conditions()).isEmpty() || BucketedState.of(state).isPresent()) {
       return List.of();
     }
     Stream<WindowRead> own =
@@ -40,7 +49,9 @@ final class Grids {
 
   /** Returns a grid of hours for each reading of a state that takes many narrow windows. */
   static List<Grid> hours(Coverage state, MemoCall call) {
-    if (!call.varying(state.conditions()).isEmpty() || call.deployment().layouts().isEmpty()) {
+    if (!call.varying(state.conditions()).isEmpty()
+        || call.deployment().layouts().isEmpty()
+        || BucketedState.of(state).isPresent()) {
       return List.of();
     }
     return WindowRead.of(new SharingCandidates.Reader(state, call.memo().schedules(call.group())))
@@ -65,7 +76,7 @@ final class Grids {
         .distinct()
         .forEach(
             grid -> {
-              List.copyOf(closure).forEach(other -> closure.add(common(grid, other)));
+              List.copyOf(closure).forEach(other -> closure.add(grid.common(other)));
               closure.add(grid);
             });
     if (shape == WindowRead.Shape.WINDOWS_AND_EDGES) {
@@ -85,11 +96,52 @@ final class Grids {
         && MIN_ROUND_WINDOWS * grid.widthMillis() <= reading.span().rangeMillis();
   }
 
-  /** Returns the widest grid that has every boundary of two others. */
-  private static Grid common(Grid a, Grid b) {
-    long width = LongMath.gcd(a.widthMillis(), b.widthMillis());
-    return new Grid(
-        LongMath.gcd(width, Math.abs(a.phaseMillis() - b.phaseMillis())), a.phaseMillis());
+  /**
+   * Returns the grids for a table's state that is read with edges. Their windows start on round
+   * times, as SQL's buckets and truncated times do, so that all such readers can share them.
+   *
+   * @param buckets the grid of the state's buckets, if it has any
+   */
+  static List<Grid> onCalendar(Coverage state, @Nullable Grid buckets, MemoCall call) {
+    Span span = state.boundedSpan().orElse(null);
+    List<Schedule> schedules = recurring(state, call);
+    if (span == null || schedules.isEmpty()) {
+      return List.of();
+    }
+    Set<Grid> grids = new LinkedHashSet<>(buckets == null ? List.of() : List.of(buckets));
+    for (Schedule schedule : schedules) {
+      Stream.concat(
+              Stream.of(schedule.intervalMillis()),
+              Stream.of(FIVE_MINUTES, HOUR, DAY).map(Grid::widthMillis))
+          .map(width -> new Grid(width, -1))
+          .filter(grid -> grid.widthMillis() * 2 <= span.rangeMillis())
+          .forEach(grids::add);
+      if (span.slides() && !schedule.anyTime()) {
+        // On this grid the head is empty, so no old row is read.
+        grids.add(new Grid(schedule.intervalMillis(), schedule.phaseMillis() + span.startMillis()));
+      }
+    }
+    List<Grid> fitting =
+        grids.stream()
+            .map(grid -> buckets == null ? grid : grid.common(buckets))
+            .filter(
+                grid ->
+                    Slice.canCut(span, grid)
+                        && (grid.equals(buckets) || grid.widthMillis() >= LEAST_MILLIS))
+            .distinct()
+            .toList();
+    return fitting.isEmpty() && buckets == null
+        ? Stream.of(new Grid(LEAST_MILLIS, -1)).filter(grid -> Slice.canCut(span, grid)).toList()
+        : fitting;
+  }
+
+  /** Returns the schedules for which a state is worth keeping in windows. */
+  static List<Schedule> recurring(Coverage state, MemoCall call) {
+    return !call.varying(state.conditions()).isEmpty() || call.deployment().layouts().isEmpty()
+        ? List.of()
+        : call.memo().schedules(call.group()).stream()
+            .filter(schedule -> !schedule.isOnce())
+            .toList();
   }
 
   private static Stream<Grid> divisors(Grid grid) {

@@ -1,14 +1,21 @@
 package io.asap.rules.window;
 
+import io.asap.coverage.BucketedState;
 import io.asap.coverage.ChainIdentity;
 import io.asap.coverage.Coverage;
+import io.asap.coverage.Expressions;
 import io.asap.memo.RuleConfig;
 import io.asap.plan.PlanNode;
 import io.asap.rel.SummaryAgg;
+import io.asap.series.MetricTable;
+import io.asap.time.Slice;
 import io.asap.time.Span;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rex.RexNode;
 
 /**
  * Makes a state from a chain that a running plan keeps, for a query that the plan was not made for.
@@ -38,17 +45,33 @@ public final class KeptStateRule extends RelRule<RuleConfig> {
   @Override
   public void onMatch(RelOptRuleCall call) {
     Coverage state = Coverage.of(call.rel(0));
-    Span span = state.slidingSpan().orElse(null);
+    Span span =
+        (state.table().orElse(null) instanceof MetricTable
+                ? state.slidingSpan()
+                : state.boundedSpan())
+            .orElse(null);
     if (span == null) {
       return;
     }
+    Optional<BucketedState> bucketed = BucketedState.of(state);
     kept.forEach(
         (chain, node) -> {
-          if (holds(chain, state)
-              && span.rangeMillis() >= chain.grid().widthMillis()
+          List<RexNode> keys =
+              bucketed.isEmpty()
+                  ? chain.keys()
+                  : bucketed.get().keysFrom(chain.keys(), chain.grid()).orElse(null);
+          if (keys != null
+              && keys.containsAll(state.keys())
+              && holds(chain, state)
+              && Slice.canCut(span, chain.grid())
               && -span.startMillis() <= node.retainedMillis()) {
-            Coverage wider = state.withKeys(chain.keys()).withConditions(chain.conditions());
-            if (wider.canFail() && !wider.equals(state)) {
+            Coverage wider =
+                state
+                    .withKeys(Expressions.inCanonicalOrder(keys))
+                    .withConditions(chain.conditions());
+            // A chain that has buckets as its keys cannot be regrouped.
+            if ((wider.canFail() && !wider.equals(state))
+                || BucketedState.of(state.withKeys(chain.keys())).isPresent()) {
               return;
             }
             wider
@@ -64,7 +87,6 @@ public final class KeptStateRule extends RelRule<RuleConfig> {
         && chain.table().equals(state.table().orElseThrow().name())
         && chain.family().equals(state.family())
         && chain.arguments().equals(state.arguments())
-        && state.conditions().containsAll(chain.conditions())
-        && chain.keys().containsAll(state.keys());
+        && state.conditions().containsAll(chain.conditions());
   }
 }

@@ -1,12 +1,16 @@
 package io.asap.rules.window;
 
+import io.asap.coverage.BucketedState;
 import io.asap.coverage.Coverage;
 import io.asap.memo.MemoCall;
 import io.asap.memo.RuleConfig;
 import io.asap.memo.WorkloadRule;
 import io.asap.rel.SummaryAgg;
+import io.asap.rules.sharing.SharingCandidates;
 import io.asap.series.MetricTable;
 import io.asap.time.Grid;
+import io.asap.workload.ArchivedTable;
+import io.asap.workload.EventTable;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -19,6 +23,9 @@ import java.util.Set;
  *                            SummaryMerge(whole windows) of a chain
  *                            SummaryAgg of TimeRange(tail)
  * </pre>
+ *
+ * <p>A table's range may also be fixed, or follow the calendar, as one from {@code CURRENT_DATE}
+ * does.
  *
  * <p>A reader that is always on a grid needs no raw rows. It is offered them only for a long range
  * of a metric, whose packed samples take less memory than a state per series and minute.
@@ -37,8 +44,19 @@ public final class RawEdgesRule extends WorkloadRule {
     Coverage state = Coverage.of(build);
     Set<Grid> grids =
         new LinkedHashSet<>(Grids.forState(state, WindowRead.Shape.WINDOWS_AND_EDGES, call));
-    if (state.table().orElse(null) instanceof MetricTable) {
+    EventTable table = state.table().orElse(null);
+    if (table instanceof MetricTable) {
       grids.addAll(Grids.hours(state, call));
+    } else if (BucketedState.of(state).isEmpty()
+        && (state.slidingSpan().isEmpty()
+            || (table instanceof ArchivedTable && !grids.isEmpty()))) {
+      // Only a reader without edges has a use for windows that end on its schedule.
+      if (SharingCandidates.overTime(state, call)
+          .flatMap(WindowRead::of)
+          .allMatch(read -> read.shape() == WindowRead.Shape.WINDOWS_AND_EDGES)) {
+        grids.clear();
+      }
+      grids.addAll(Grids.onCalendar(state, null, call));
     }
     for (Grid grid : grids) {
       call.transformTo(Windows.mergeWithEdges(state, grid));

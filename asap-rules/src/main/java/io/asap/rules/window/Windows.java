@@ -1,5 +1,6 @@
 package io.asap.rules.window;
 
+import io.asap.coverage.BucketedState;
 import io.asap.coverage.Coverage;
 import io.asap.rel.SummaryMerge;
 import io.asap.time.Grid;
@@ -21,7 +22,7 @@ final class Windows {
   /** Returns a state as the merge of whole windows and the raw rows at both of their edges. */
   static RelNode mergeWithEdges(Coverage state, Grid grid) {
     return SummaryMerge.ofStates(
-        Slice.cut(state.slidingSpan().orElseThrow(), grid).stream()
+        Slice.cut(state.boundedSpan().orElseThrow(), grid).stream()
             .map(
                 part ->
                     part.part() == Slice.Part.WHOLE_WINDOWS
@@ -32,6 +33,9 @@ final class Windows {
 
   /** Returns the merge of the windows of a state's chain that make up a slice. */
   static RelNode mergeWindows(Coverage state, Grid grid, Slice slice) {
-    return tumbling(SummaryMerge.ofWindows(tumbling(state.chain(grid, false)), slice));
+    return tumbling(
+        BucketedState.of(state)
+            .map(bucketed -> bucketed.merge(grid, slice, Windows::tumbling))
+            .orElseGet(() -> SummaryMerge.ofWindows(tumbling(state.chain(grid, false)), slice)));
   }
 }

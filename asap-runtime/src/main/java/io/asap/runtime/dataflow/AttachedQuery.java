@@ -8,6 +8,7 @@ import io.asap.coverage.ChainIdentity;
 import io.asap.plan.PlanNode;
 import io.asap.plan.PlannedQuery;
 import io.asap.rel.ResultKind;
+import io.asap.rel.SummaryMerge;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.Steps;
@@ -18,8 +19,10 @@ import io.asap.runtime.execution.RangeAnswer;
 import io.asap.runtime.execution.ReadSet;
 import io.asap.runtime.operator.RowOperator;
 import io.asap.series.LabelMatcher;
+import io.asap.time.Slice;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
@@ -131,6 +134,8 @@ public final class AttachedQuery {
                       host.plan().chains().get(ChainIdentity.of(chain)),
                       "the running plan keeps no such chain")
                   .id());
+    } else if (rel instanceof SummaryMerge merge && planned(merge).isPresent()) {
+      flow = host.node(planned(merge).orElseThrow().id());
     } else {
       ownNodes++;
       flow =
@@ -149,6 +154,24 @@ public final class AttachedQuery {
     }
     done.put(rel, flow);
     return flow;
+  }
+
+  /** Finds the plan's own merge of the same whole windows, whose layout saves most of the work. */
+  private Optional<PlanNode> planned(SummaryMerge merge) {
+    Slice slice = merge.slice();
+    if (slice == null || slice.part() != Slice.Part.WHOLE_WINDOWS) {
+      return Optional.empty();
+    }
+    ChainIdentity chain = ChainIdentity.of((SummaryTumblingWindowChain) merge.getInput(0));
+    return host.plan().nodes().stream()
+        .filter(
+            node ->
+                node.rel() instanceof SummaryMerge own
+                    && !node.isKept()
+                    && slice.equals(own.slice())
+                    && Objects.equals(own.buckets(), merge.buckets())
+                    && chain.equals(ChainIdentity.of((SummaryTumblingWindowChain) own.getInput(0))))
+        .findFirst();
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.asap.family.ReadContext;
 import io.asap.function.Statistic;
+import io.asap.rel.Bucketing;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.RawDataMerge;
 import io.asap.rel.Readout;
@@ -14,6 +15,7 @@ import io.asap.rel.SummaryMerge;
 import io.asap.rel.TimeRange;
 import io.asap.rel.UniqueCheck;
 import io.asap.runtime.UnavailableException;
+import io.asap.runtime.analytic.WindowOperator;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.expression.ExpressionCompiler;
 import io.asap.runtime.operator.AggregateOperator;
@@ -145,6 +147,12 @@ final class OperatorFactory {
           node, AggregateOperator.of(build, input.rows(), merges, heldBytes)::states);
     } else if (rel instanceof SummaryMerge merge) {
       Slice slice = merge.slice();
+      Bucketing buckets = merge.buckets();
+      if (slice != null && buckets != null) {
+        return countedStates(
+            node,
+            input.as(StateChain.class).merge(slice, buckets, compiler(rel), heldBytes)::apply);
+      }
       return countedStates(
           node,
           slice == null
@@ -218,6 +226,8 @@ final class OperatorFactory {
     List<FlowNode> inputs = node.inputs();
     if (rel instanceof Filter || (rel instanceof Project project && !project.containsOver())) {
       return Optional.of(transform(rel, inputs.get(0).rows()));
+    } else if (rel instanceof Project project) {
+      return WindowOperator.of(project, inputs.get(0).rows(), compiler(rel));
     } else if (rel instanceof Aggregate aggregate) {
       return AggregateOperator.of(aggregate, inputs.get(0).rows(), merges, heldBytes)
           .map(RowOperator.class::cast);

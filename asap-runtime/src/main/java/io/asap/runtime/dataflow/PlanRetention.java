@@ -11,6 +11,7 @@ import io.asap.rel.TimeRange;
 import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.storage.MetricSource;
 import io.asap.runtime.storage.Source;
+import io.asap.runtime.storage.TableSource;
 import io.asap.series.LabelMatcher;
 import io.asap.time.Schedule;
 import io.asap.trait.Lifetime;
@@ -128,6 +129,15 @@ final class PlanRetention {
         metric.retain(Set.of(), retainedMillis(scan, spareMillis));
       } else {
         source.retain(retainedMillis(scan, spareMillis));
+      }
+      if (source instanceof TableSource table) {
+        // The plan counts on reading a table's edges from its file or database.
+        own.stream()
+            .filter(reader -> reader.rel() instanceof TimeRange && hasReach(reader))
+            .forEach(
+                reader ->
+                    table.retainForEdges(
+                        TimeLimits.plus(reachMillis(reader), slackMillis[scan.id()])));
       }
     }
   }

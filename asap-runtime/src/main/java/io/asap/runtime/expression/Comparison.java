@@ -1,5 +1,6 @@
 package io.asap.runtime.expression;
 
+import io.asap.function.SqlOrder;
 import java.util.Optional;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -7,16 +8,17 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlCollation;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
-/** One of the commonest comparisons. It means what Calcite's code does, but allocates nothing. */
+/** A comparison of numbers, times, truth values or texts, in {@link SqlOrder}. */
 final class Comparison implements Expression {
-  // The ways in which two values can stand. NaN is unordered with every value.
+  // The ways in which two values can stand.
   private static final int LESS = 1;
   private static final int EQUAL = 2;
   private static final int GREATER = 4;
-  private static final int UNORDERED = 8;
 
   /** How a NULL stands with every value. */
   private static final int UNKNOWN = 0;
@@ -24,7 +26,10 @@ final class Comparison implements Expression {
   private enum Operands {
     WHOLE,
     DOUBLE,
-    TEXT
+    DECIMAL,
+    /** Values of one class, of which only equality is asked. */
+    EQUATED,
+    ORDERED
   }
 
   private final Operands operands;
@@ -49,15 +54,20 @@ final class Comparison implements Expression {
     RexNode second = call.operands.get(1);
     if (areWhole(first.getType(), second.getType())) {
       return Optional.of(Operands.WHOLE);
-    } else if (is(first, SqlTypeName.DOUBLE)
-        && (is(second, SqlTypeName.DOUBLE) || Numbers.fitsLong(second.getType()))) {
-      return Optional.of(Operands.DOUBLE);
+    } else if (isSigned(first.getType()) && isSigned(second.getType())) {
+      return Optional.of(
+          SqlTypeUtil.isApproximateNumeric(first.getType())
+                  || SqlTypeUtil.isApproximateNumeric(second.getType())
+              ? Operands.DOUBLE
+              : Operands.DECIMAL);
+    } else if ((isPlainText(first) && isPlainText(second))
+        || (is(first, SqlTypeName.BOOLEAN) && is(second, SqlTypeName.BOOLEAN))) {
+      return Optional.of(
+          call.isA(SqlKind.EQUALS) || call.isA(SqlKind.NOT_EQUALS)
+              ? Operands.EQUATED
+              : Operands.ORDERED);
     }
-    return (call.isA(SqlKind.EQUALS) || call.isA(SqlKind.NOT_EQUALS))
-            && isPlainText(first)
-            && isPlainText(second)
-        ? Optional.of(Operands.TEXT)
-        : Optional.empty();
+    return Optional.empty();
   }
 
   @Override
@@ -81,7 +91,7 @@ final class Comparison implements Expression {
   private static int truthsOf(SqlKind kind) {
     return switch (kind) {
       case EQUALS -> EQUAL;
-      case NOT_EQUALS -> LESS | GREATER | UNORDERED;
+      case NOT_EQUALS -> LESS | GREATER;
       case LESS_THAN -> LESS;
       case LESS_THAN_OR_EQUAL -> LESS | EQUAL;
       case GREATER_THAN -> GREATER;
@@ -93,29 +103,30 @@ final class Comparison implements Expression {
   private int order(Object[] row, Context context) {
     Object first = Leaves.valueOf(left, row, context);
     Object second = first == null ? null : Leaves.valueOf(right, row, context);
-    if (first instanceof Number a && second instanceof Number b) {
-      return operands == Operands.WHOLE
-          ? order(a.longValue(), b.longValue())
-          : order(a.doubleValue(), b.doubleValue());
+    if (first == null || second == null) {
+      return UNKNOWN;
     }
-    return first instanceof String a && second instanceof String b
-        ? (a.equals(b) ? EQUAL : UNORDERED)
-        : UNKNOWN;
-  }
-
-  private static int order(long a, long b) {
-    return (a < b ? LESS : 0) | (a == b ? EQUAL : 0) | (a > b ? GREATER : 0);
-  }
-
-  private static int order(double a, double b) {
-    int order = (a < b ? LESS : 0) | (a == b ? EQUAL : 0) | (a > b ? GREATER : 0);
-    return order == 0 ? UNORDERED : order;
+    int sign =
+        switch (operands) {
+          case WHOLE -> Long.compare(((Number) first).longValue(), ((Number) second).longValue());
+          case DOUBLE ->
+              SqlOrder.compare(((Number) first).doubleValue(), ((Number) second).doubleValue());
+          case DECIMAL ->
+              Numbers.decimal((Number) first).compareTo(Numbers.decimal((Number) second));
+          case EQUATED -> first.equals(second) ? 0 : 1;
+          case ORDERED -> SqlOrder.compare(first, second);
+        };
+    return LESS << (sign + 1);
   }
 
   private static boolean areWhole(RelDataType first, RelDataType second) {
     return (Numbers.fitsLong(first) && Numbers.fitsLong(second))
-        || (first.getSqlTypeName() == SqlTypeName.TIMESTAMP
-            && second.getSqlTypeName() == SqlTypeName.TIMESTAMP);
+        || (first.getFamily() == second.getFamily()
+            && first.getFamily() instanceof SqlTypeFamily family
+            && (SqlTypeUtil.isInterval(first)
+                || family == SqlTypeFamily.DATE
+                || (first.getSqlTypeName() == SqlTypeName.TIMESTAMP
+                    && second.getSqlTypeName() == SqlTypeName.TIMESTAMP)));
   }
 
   private static boolean is(RexNode operand, SqlTypeName type) {
@@ -130,5 +141,10 @@ final class Comparison implements Expression {
                 && operand instanceof RexLiteral literal
                 && !String.valueOf(literal.getValueAs(String.class)).endsWith(" ")))
         && (collation == null || collation.getCollator() == null);
+  }
+
+  private static boolean isSigned(RelDataType type) {
+    return SqlTypeUtil.isNumeric(type)
+        && !SqlTypeName.UNSIGNED_TYPES.contains(type.getSqlTypeName());
   }
 }

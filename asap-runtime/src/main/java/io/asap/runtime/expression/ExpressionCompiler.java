@@ -1,6 +1,8 @@
 package io.asap.runtime.expression;
 
 import io.asap.function.JavaFunction;
+import io.asap.function.TimeExpression;
+import io.asap.time.CalendarShift;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,13 +10,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.UnaryOperator;
+import org.apache.calcite.avatica.util.DateTimeUtils;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexDynamicParam;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -37,6 +42,8 @@ public final class ExpressionCompiler {
       return new Leaves.Column(reference.getIndex());
     } else if (expression instanceof RexLiteral literal) {
       return literal(literal);
+    } else if (expression instanceof RexDynamicParam parameter) {
+      return (row, context) -> Casts.ofParameter(context.get(parameter.getName()), parameter);
     }
     return expression instanceof RexCall call ? call(call) : generated(expression);
   }
@@ -74,7 +81,7 @@ public final class ExpressionCompiler {
   /**
    * Returns a literal in internal form; null if it is NULL or of a type that is left to Calcite.
    */
-  private static @Nullable Object valueOf(RexLiteral literal) {
+  static @Nullable Object valueOf(RexLiteral literal) {
     if (SqlTypeUtil.isNumeric(literal.getType())) {
       return Numbers.convert(literal.getValue(), literal.getType(), RoundingMode.DOWN);
     }
@@ -83,12 +90,16 @@ public final class ExpressionCompiler {
       case CHAR -> literal.getValueAs(String.class);
       case DATE, TIME -> literal.getValueAs(Integer.class);
       case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> literal.getValueAs(Long.class);
-      default -> null;
+      case INTERVAL_YEAR, INTERVAL_YEAR_MONTH, INTERVAL_MONTH -> literal.getValueAs(Integer.class);
+      default -> SqlTypeUtil.isInterval(literal.getType()) ? literal.getValueAs(Long.class) : null;
     };
   }
 
   private Expression call(RexCall call) {
-    if (call.getOperator() instanceof JavaFunction function) {
+    TimeExpression time = TimeExpression.of(call, builder);
+    if (!time.shift().steps().isEmpty()) {
+      return shifted(time, SqlTypeUtil.isDate(call.getType()));
+    } else if (call.getOperator() instanceof JavaFunction function) {
       return javaCall(function, call.operands);
     } else if (isEvaluationTime(call)) {
       return (row, context) -> context.evaluationTime();
@@ -118,10 +129,53 @@ public final class ExpressionCompiler {
               : generated(call);
       case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
           Comparison.of(call, this).orElseGet(() -> generated(call));
+      case MOD -> ExactArithmetic.of(call, this).orElseGet(() -> generated(call));
+      case FLOOR, CEIL -> rounded(call);
+      case SEARCH ->
+          ValueSet.of(call, this)
+              .orElseGet(() -> compile(RexUtil.expandSearch(builder, null, call)));
+      case LIKE -> Wildcards.of(call, this).orElseGet(() -> generated(call));
+      case OTHER ->
+          call.op.equals(SqlStdOperatorTable.CONCAT) && SqlTypeUtil.isCharacter(call.getType())
+              ? concatenation(call)
+              : generated(call);
       case ITEM -> item(call);
       case CAST -> cast(call);
       default -> generated(call);
     };
+  }
+
+  /** The planner's ranges and buckets are these same shifts. */
+  private Expression shifted(TimeExpression time, boolean isDate) {
+    Expression base =
+        time.followsClock() ? (row, context) -> context.evaluationTime() : compile(time.base());
+    CalendarShift shift = time.shift();
+    return (row, context) -> {
+      Object value = Leaves.valueOf(base, row, context);
+      if (value == null) {
+        return null;
+      }
+      long millis =
+          shift.apply(
+              value instanceof Integer days ? days * DateTimeUtils.MILLIS_PER_DAY : (Long) value);
+      return isDate
+          ? (Object) (int) Math.floorDiv(millis, DateTimeUtils.MILLIS_PER_DAY)
+          : (Object) millis;
+    };
+  }
+
+  private Expression rounded(RexCall call) {
+    boolean down = call.isA(SqlKind.FLOOR);
+    if (call.operands.size() == 1 && SqlTypeUtil.isDecimal(call.getType())) {
+      return strict(
+          call,
+          value ->
+              Numbers.decimal((Number) value)
+                  .setScale(0, down ? RoundingMode.FLOOR : RoundingMode.CEILING));
+    }
+    return isOnDoubles(call)
+        ? new DoubleOperations.Unary(down ? Math::floor : Math::ceil, compile(call.operands.get(0)))
+        : generated(call);
   }
 
   private Expression javaCall(JavaFunction function, List<RexNode> operands) {
@@ -190,11 +244,23 @@ public final class ExpressionCompiler {
   }
 
   private Expression arithmetic(RexCall call, DoubleBinaryOperator operator) {
-    if (!isOnDoubles(call) || call.getOperator().equals(SqlStdOperatorTable.DIVIDE_INTEGER)) {
+    if (call.getOperator().equals(SqlStdOperatorTable.DIVIDE_INTEGER)) {
       return generated(call);
+    } else if (!isOnDoubles(call)) {
+      return ExactArithmetic.of(call, this).orElseGet(() -> generated(call));
     }
     return new DoubleOperations.Binary(
         operator, compile(call.operands.get(0)), compile(call.operands.get(1)));
+  }
+
+  private Expression concatenation(RexCall call) {
+    Expression left = compile(call.operands.get(0));
+    Expression right = compile(call.operands.get(1));
+    return (row, context) ->
+        left.evaluate(row, context) instanceof String a
+                && right.evaluate(row, context) instanceof String b
+            ? a + b
+            : null;
   }
 
   private Expression item(RexCall call) {
@@ -232,7 +298,9 @@ public final class ExpressionCompiler {
           case BIGINT -> whole;
           default -> false;
         };
-    return widens ? converted(operand, to) : generated(call);
+    return widens
+        ? converted(operand, to)
+        : Casts.of(from, to).map(cast -> strict(call, cast)).orElseGet(() -> generated(call));
   }
 
   private Expression converted(RexNode number, RelDataType type) {

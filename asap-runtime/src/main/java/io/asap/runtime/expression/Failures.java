@@ -10,6 +10,9 @@ public final class Failures {
   private Failures() {}
 
   public static EvaluationException of(Throwable thrown) {
+    if (thrown instanceof EvaluationException own) {
+      return own;
+    }
     Throwable cause = thrown instanceof CalciteException ? thrown : Throwables.getRootCause(thrown);
     String message = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
     return new EvaluationException(

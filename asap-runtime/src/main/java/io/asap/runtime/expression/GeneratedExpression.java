@@ -2,6 +2,7 @@ package io.asap.runtime.expression;
 
 import io.asap.function.CheckedArithmetic;
 import io.asap.function.JavaFunction;
+import io.asap.function.TimeExpression;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.DataContext;
@@ -9,6 +10,7 @@ import org.apache.calcite.linq4j.function.Function1;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexDynamicParam;
 import org.apache.calcite.rex.RexExecutorImpl;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -19,8 +21,8 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An expression that runs in Calcite's generated code, compiled on first use. The parts that
- * Calcite has no code for are computed beforehand and handed in as columns.
+ * An expression that runs in Calcite's generated code, compiled on first use. Its operands are
+ * computed beforehand and handed in as columns, so that each means what it does anywhere else.
  */
 final class GeneratedExpression implements Expression {
   /** The variable from which {@link RexExecutorImpl}'s code reads its row. */
@@ -33,7 +35,7 @@ final class GeneratedExpression implements Expression {
   private volatile @Nullable Function1<DataContext, Object[]> code;
 
   GeneratedExpression(RexNode expression, RexBuilder builder, ExpressionCompiler compiler) {
-    Lifter lifter = new Lifter();
+    Lifter lifter = new Lifter(expression);
     this.builder = builder;
     this.rest = expression.accept(lifter).accept(new CheckedArithmetic(builder));
     this.inputs = compiler.compile(lifter.lifted);
@@ -83,6 +85,29 @@ final class GeneratedExpression implements Expression {
 
   private static final class Lifter extends RexShuttle {
     private final List<RexNode> lifted = new ArrayList<>();
+    private final List<RexNode> operands;
+
+    Lifter(RexNode expression) {
+      operands = expression instanceof RexCall call ? call.operands : List.of();
+    }
+
+    @Override
+    public RexNode visitDynamicParam(RexDynamicParam parameter) {
+      return lift(parameter);
+    }
+
+    /**
+     * Any other value, such as a row or a parsed JSON text, has a form of its own in generated
+     * code.
+     */
+    private boolean isPlainOperand(RexCall call) {
+      RelDataType type = call.getType();
+      return operands.contains(call)
+          && (SqlTypeUtil.isNumeric(type)
+              || SqlTypeUtil.isCharacter(type)
+              || SqlTypeUtil.isBoolean(type)
+              || TimeExpression.isTime(call));
+    }
 
     @Override
     public RexNode visitInputRef(RexInputRef column) {
@@ -97,7 +122,9 @@ final class GeneratedExpression implements Expression {
         // Calcite would cut a database's NUMERIC without a declared scale to a whole number.
         return call.operands.get(0).accept(this);
       }
-      return call.getOperator() instanceof JavaFunction || ExpressionCompiler.isEvaluationTime(call)
+      return call.getOperator() instanceof JavaFunction
+              || isPlainOperand(call)
+              || ExpressionCompiler.isEvaluationTime(call)
           ? lift(call)
           : super.visitCall(call);
     }

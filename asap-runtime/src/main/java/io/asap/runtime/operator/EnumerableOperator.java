@@ -139,7 +139,7 @@ public final class EnumerableOperator {
             new AsapRexBuilder(
                 new JavaTypeFactoryImpl(rel.getCluster().getTypeFactory().getTypeSystem())));
     List<Input> inputs = new ArrayList<>();
-    JavaCalls calls = new JavaCalls(cluster.getRexBuilder());
+    JavaCalls calls = new JavaCalls(cluster.getRexBuilder(), true);
     RelNode physical;
     if (rel instanceof OpaqueOperator opaque) {
       RelOptCluster users = opaque.operator().getCluster();

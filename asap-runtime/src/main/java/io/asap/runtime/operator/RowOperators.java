@@ -1,11 +1,9 @@
 package io.asap.runtime.operator;
 
 import io.asap.runtime.batch.Batch;
-import io.asap.runtime.batch.RowBatcher;
 import io.asap.runtime.expression.Expression;
 import io.asap.runtime.expression.ExpressionCompiler;
 import io.asap.runtime.storage.TableSource;
-import io.asap.time.Interval;
 import io.asap.time.Slice;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,13 +29,7 @@ public final class RowOperators {
   }
 
   public static RowOperator timeRange(Slice slice, TableSource table) {
-    RowOperator oneStep =
-        (context, sink) -> {
-          Interval interval = slice.resolve(context.steps().first());
-          List<Object[]> rows = table.rows(interval);
-          context.reads().read(interval.start(), interval.end());
-          RowBatcher.send(rows, sink);
-        };
+    RowOperator oneStep = (context, sink) -> table.read(slice, context, sink);
     return oneStep.stepwise();
   }
 

@@ -1,5 +1,6 @@
 package io.asap.runtime.operator;
 
+import io.asap.function.SqlOrder;
 import io.asap.rel.PartitionedSort;
 import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.Groups;
@@ -194,26 +195,12 @@ public final class SortOperator implements RowOperator {
     return 0;
   }
 
-  @SuppressWarnings("unchecked") // The values of one column are of one comparable class.
   private int compare(@Nullable Object first, @Nullable Object second, RelFieldCollation field) {
-    if (first == null || second == null) {
-      int nullsLast = Boolean.compare(first == null, second == null);
-      RelFieldCollation.NullDirection nulls =
-          field.nullDirection == RelFieldCollation.NullDirection.UNSPECIFIED
-              ? field.direction.defaultNullDirection()
-              : field.nullDirection;
-      return nulls == RelFieldCollation.NullDirection.FIRST ? -nullsLast : nullsLast;
-    }
-    int ascending;
-    if (first instanceof Double a && second instanceof Double b) {
-      // Adding zero makes -0.0 equal to 0.0.
-      ascending = Double.compare(a + 0.0, b + 0.0);
-      if (nanLast && (a.isNaN() || b.isNaN())) {
-        return ascending;
-      }
-    } else {
-      ascending = Integer.signum(((Comparable<Object>) first).compareTo(second));
-    }
-    return field.direction.isDescending() ? -ascending : ascending;
+    return nanLast
+            && first instanceof Double a
+            && second instanceof Double b
+            && (a.isNaN() || b.isNaN())
+        ? SqlOrder.compare(first, second)
+        : SqlOrder.compare(first, second, field);
   }
 }

@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param checked adds to a read the checks of the evidence that its bound rests on
  */
-record StatisticReader(
+public record StatisticReader(
     Statistic statistic,
     RelDataType type,
     RoundingMode rounding,
     UnaryOperator<ReadContext> checked) {
   /** An exact value loses the digits that its type cannot hold, as with Calcite's integer AVG. */
-  static StatisticReader exact(Statistic statistic, RelDataType type) {
+  public static StatisticReader exact(Statistic statistic, RelDataType type) {
     return new StatisticReader(statistic, type, RoundingMode.DOWN, UnaryOperator.identity());
   }
 
@@ -37,7 +37,7 @@ record StatisticReader(
         checked);
   }
 
-  @Nullable Object of(States states, int slot, ExecutionContext context) {
+  public @Nullable Object of(States states, int slot, ExecutionContext context) {
     Object value = states.read(slot, statistic, checked.apply(context));
     return hasScaleOfColumn()
         ? Numbers.convertKeepingFraction(value, type, rounding)

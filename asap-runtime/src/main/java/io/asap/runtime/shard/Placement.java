@@ -150,7 +150,10 @@ final class Placement {
       ImmutableBitSet kept =
           ImmutableBitSet.range(rel.getInput(0).getRowType().getFieldCount())
               .except(merge.droppedKeys());
-      return states(merge.family(), together(rel, inputs).groupedBy(kept));
+      // Buckets move the keys, so the shards' states are taken to overlap.
+      return states(
+          merge.family(),
+          together(rel, inputs).groupedBy(merge.buckets() == null ? kept : ImmutableBitSet.of()));
     } else if (rel instanceof Union union && union.all) {
       return together(rel, inputs);
     }

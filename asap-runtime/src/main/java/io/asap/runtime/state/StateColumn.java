@@ -57,6 +57,7 @@ public final class StateColumn {
   private final States states;
   private final BitSet present;
   private int capacity;
+  private long touches;
 
   /** Whether a state lies at the rank of its slot among those present, and not at the slot. */
   private final boolean packed;
@@ -102,7 +103,13 @@ public final class StateColumn {
   public States touch(int slot) {
     reserve(slot + 1);
     present.set(slot);
+    touches++;
     return states;
+  }
+
+  /** Returns a number that grows whenever a row is added. */
+  public long version() {
+    return touches;
   }
 
   public void remove(int slot) {

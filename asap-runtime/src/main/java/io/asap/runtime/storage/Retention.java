@@ -12,6 +12,7 @@ public final class Retention {
   private static final long LONGEST_SWEEP_MILLIS = 6 * 3_600_000;
 
   private long heldMillis;
+  private long alsoMillis;
   private long horizon = TimeLimits.NEVER;
   private long lostThrough = TimeLimits.NEVER;
   private long givenUpThrough = TimeLimits.NEVER;
@@ -23,6 +24,15 @@ public final class Retention {
 
   public long heldMillis() {
     return heldMillis;
+  }
+
+  /** Sets a second length, which unlike the first can be taken back before the first row. */
+  void holdAlso(long millis) {
+    alsoMillis = millis;
+  }
+
+  long alsoMillis() {
+    return alsoMillis;
   }
 
   /** Keeps the horizon at or after a time, up to which an earlier plan held nothing. */
@@ -48,13 +58,14 @@ public final class Retention {
 
   /** Returns what the horizon becomes at an event time. */
   public long horizonAt(long eventTime) {
-    return Math.max(lostThrough, eventTime - heldMillis);
+    return Math.max(lostThrough, eventTime - Math.max(heldMillis, alsoMillis));
   }
 
   /** Moves the horizon, and returns whether enough lies behind it to be worth freeing. */
   public boolean advanceTo(long eventTime) {
     horizon = horizonAt(eventTime);
-    if (eventTime - sweptAt <= Math.min(LONGEST_SWEEP_MILLIS, heldMillis / SWEEPS_PER_SPAN)) {
+    if (eventTime - sweptAt
+        <= Math.min(LONGEST_SWEEP_MILLIS, Math.max(heldMillis, alsoMillis) / SWEEPS_PER_SPAN)) {
       return false;
     }
     sweptAt = eventTime;
@@ -70,7 +81,7 @@ public final class Retention {
 
   /** Returns the latest time that should be held at an event time and is not, if there is one. */
   public long lackingThrough(long eventTime) {
-    return lostThrough > Math.max(givenUpThrough, eventTime - heldMillis)
+    return lostThrough > Math.max(givenUpThrough, eventTime - Math.max(heldMillis, alsoMillis))
         ? lostThrough
         : TimeLimits.NEVER;
   }

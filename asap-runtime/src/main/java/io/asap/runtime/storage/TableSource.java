@@ -1,30 +1,38 @@
 package io.asap.runtime.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.runtime.Ingested;
+import io.asap.runtime.batch.Batch;
+import io.asap.runtime.batch.RowBatcher;
 import io.asap.runtime.batch.TimeLimits;
+import io.asap.runtime.execution.ExecutionContext;
 import io.asap.time.Interval;
-import io.asap.time.SortedTimes;
+import io.asap.time.Slice;
 import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.jspecify.annotations.Nullable;
 
 /** An event table whose rows belong to no series, and may come in any order. */
 public final class TableSource extends Source {
+  private static final int MOST_SHARED_BATCHES = 256;
+
   private final List<RelDataTypeField> columns;
   private final Class<?>[] classes;
   private final int timeColumn;
   private final String identity;
   private final RowLog rows = new RowLog();
 
-  /** The caller's rows, in time order. They stand in for the log until that is needed. */
-  private List<Object[]> lent = List.of();
+  private @Nullable RowArchive archive;
 
   public TableSource(EventTable table, RelDataType rowType, long latenessMillis, EventClock clock) {
     super(table.name(), latenessMillis, clock);
@@ -67,7 +75,7 @@ public final class TableSource extends Source {
     Object[] row = given.clone();
     taken(time, time);
     if (isPulled() && time > rawHorizon()) {
-      log().add(time, row);
+      rows.add(time, row);
     } else {
       dropped(time);
     }
@@ -75,32 +83,20 @@ public final class TableSource extends Source {
     return Ingested.TAKEN;
   }
 
-  /**
-   * Takes rows in time order without copying them, unless it does more with rows than hold them.
-   */
-  public synchronized boolean lend(List<Object[]> given) {
-    boolean isFresh = lastTime() == TimeLimits.NEVER && clock.eventTime() == TimeLimits.NEVER;
-    // A check of the evidence must see each row arrive.
-    if (!isFresh || !isPulled() || hasChains() || !scans().isEmpty()) {
-      return false;
-    }
-    if (!given.isEmpty()) {
-      lent = given;
-      taken(timeOf(given.get(0)), timeOf(given.get(given.size() - 1)));
-    }
-    return true;
+  /** Holds raw rows for the edges of ranges, unless it is given an archive to read those from. */
+  public void retainForEdges(long millis) {
+    raw.holdAlso(Math.max(raw.alsoMillis(), TimeLimits.plus(millis, latenessMillis)));
   }
 
-  private long timeOf(Object[] row) {
-    return (Long) row[timeColumn];
+  /** Reads the rows that it does not hold from an archive. It must come before the first row. */
+  public void readFrom(RowArchive archive) {
+    this.archive = archive;
+    raw.holdAlso(0);
   }
 
-  private RowLog log() {
-    if (!lent.isEmpty()) {
-      lent.forEach(row -> rows.add(timeOf(row), row));
-      lent = List.of();
-    }
-    return rows;
+  /** Returns whether it does more with arriving rows than hold them, such as to check evidence. */
+  public boolean needsArrivals() {
+    return hasChains() || !scans().isEmpty();
   }
 
   /** Checks a whole row first, so that no state takes a row which another would fail on. */
@@ -129,20 +125,57 @@ public final class TableSource extends Source {
 
   @Override
   public void read(Interval interval, StreamSink sink) {
-    log().read(interval, sink);
+    rows.read(interval, sink);
   }
 
-  /** Returns the rows of an interval, in a list that does not change. */
-  public synchronized List<Object[]> rows(Interval interval) {
-    checkHeld(interval, rawHorizon());
-    int from = lentAfter(interval.start());
-    return lent.isEmpty()
-        ? rows.rows(interval)
-        : lent.subList(from, Math.max(from, lentAfter(interval.end())));
+  /**
+   * Hands on the rows of a slice. Those of an edge that are no longer held come from the archive.
+   */
+  public void read(Slice slice, ExecutionContext context, Consumer<Batch> sink) {
+    Interval wanted = slice.resolve(context.evaluationTime());
+    RowArchive stored = archive;
+    Interval given = stored == null ? wanted : stored.given();
+    long through = Math.max(wanted.start(), Math.min(wanted.end(), given.end()));
+    long after = wanted.start();
+    List<Object[]> held;
+    synchronized (this) {
+      if (stored != null && slice.isEdge()) {
+        after = Math.min(through, Math.max(after, Math.max(given.start(), rawHorizon())));
+      }
+      checkHeld(new Interval(after, through), rawHorizon());
+      held = rows.rows(new Interval(after, through));
+    }
+    context.reads().read(wanted.start(), wanted.end());
+    readArchive(new Interval(wanted.start(), after), context, sink);
+    RowBatcher.send(held, sink);
+    readArchive(new Interval(through, wanted.end()), context, sink);
   }
 
-  private int lentAfter(long time) {
-    return SortedTimes.after(time, lent.size(), position -> timeOf(lent.get(position)));
+  /** The states of one execution mostly have the same edges, so a short stretch is read once. */
+  @SuppressWarnings("unchecked") // Only this method puts a value under such a key.
+  private void readArchive(Interval interval, ExecutionContext context, Consumer<Batch> sink) {
+    if (interval.isEmpty()) {
+      return;
+    }
+    List<Object> key = List.of(this, interval);
+    if (context.shared().get(key) instanceof List<?> known) {
+      ((List<Batch>) known).forEach(sink);
+      return;
+    }
+    List<Batch> batches = new ArrayList<>();
+    RowBatcher batcher =
+        new RowBatcher(
+            batch -> {
+              if (batches.size() < MOST_SHARED_BATCHES) {
+                batches.add(batch);
+              }
+              sink.accept(batch);
+            });
+    requireNonNull(archive).read(interval, context, batcher);
+    batcher.flush();
+    if (batches.size() < MOST_SHARED_BATCHES) {
+      context.shared().put(key, batches);
+    }
   }
 
   @Override
@@ -150,7 +183,7 @@ public final class TableSource extends Source {
     if (firstTime() <= rawHorizon()) {
       dropped(Math.min(lastTime(), rawHorizon()));
     }
-    log().dropThrough(rawHorizon());
+    rows.dropThrough(rawHorizon());
   }
 
   @Override
@@ -160,13 +193,13 @@ public final class TableSource extends Source {
 
   @Override
   public synchronized Consumer<Encoder> capture() {
-    return super.capture().andThen(log().capture(TimeLimits.NEVER));
+    return super.capture().andThen(rows.capture(TimeLimits.NEVER));
   }
 
   @Override
   public void restore(Decoder in) {
     super.restore(in);
-    log().restore(in);
+    rows.restore(in);
   }
 
   public synchronized long bytes() {

@@ -10,6 +10,7 @@ import io.asap.binary.Encoder;
 import io.asap.family.Family;
 import io.asap.family.States;
 import io.asap.function.EvaluationException;
+import io.asap.rel.Bucketing;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.batch.HeapSizes;
@@ -19,6 +20,7 @@ import io.asap.runtime.disk.ChunkFormat;
 import io.asap.runtime.disk.ChunkStore;
 import io.asap.runtime.disk.SealedChunk;
 import io.asap.runtime.execution.ExecutionContext;
+import io.asap.runtime.expression.ExpressionCompiler;
 import io.asap.runtime.state.Feed;
 import io.asap.runtime.state.StateColumn;
 import io.asap.runtime.state.StateTable;
@@ -45,6 +47,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -231,6 +234,23 @@ public final class StateChain extends Chain {
         StateColumn result =
             seals() && !interval.isEmpty() ? recent.get(first, last, merged) : merged.get();
         return new StateTable(keys.snapshot(), keyCount, result);
+      }
+    };
+  }
+
+  /** Returns the way to merge the windows of a slice by bucket, at a single step. */
+  public Function<ExecutionContext, StateTable> merge(
+      Slice slice, Bucketing buckets, ExpressionCompiler compiler, LongAdder heldBytes) {
+    BucketMerge merge = new BucketMerge(this, buckets, keyCount, compiler, heldBytes);
+    return context -> {
+      synchronized (input.source()) {
+        Interval interval = open(slice, context);
+        compaction.advanceTo(interval.end());
+        return merge.of(
+            grid.windowOf(interval.start() + 1),
+            grid.windowOf(interval.end()),
+            keys.snapshot(),
+            context);
       }
     };
   }

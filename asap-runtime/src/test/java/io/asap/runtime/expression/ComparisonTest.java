@@ -42,7 +42,7 @@ class ComparisonTest {
   private static final Map<SqlTypeName, List<?>> VALUES =
       Map.of(
           SqlTypeName.DOUBLE,
-          List.of(Double.NaN, 0.0, -0.0, 1.0, 0.5, 0x1p63, 0x1p53, Double.NEGATIVE_INFINITY),
+          List.of(0.0, -0.0, 1.0, 0.5, 0x1p63, 0x1p53, Double.NEGATIVE_INFINITY),
           SqlTypeName.BIGINT,
           List.of(0L, 1L, -1L, (1L << 53) + 1, Long.MAX_VALUE, Long.MAX_VALUE - 1, Long.MIN_VALUE),
           SqlTypeName.INTEGER,
@@ -96,6 +96,19 @@ class ComparisonTest {
         }
       }
     }
+  }
+
+  @Test
+  void nanEqualsItselfAndIsGreaterThanInfinity() {
+    RexNode left = rex.makeInputRef(type(SqlTypeName.DOUBLE, false), 0);
+    RexNode right = rex.makeInputRef(type(SqlTypeName.DOUBLE, false), 1);
+    Expression[] all =
+        compiler().compile(OPERATORS.stream().map(op -> rex.makeCall(op, left, right)).toList());
+    assertThat(Expression.evaluateAll(all, new Object[] {Double.NaN, Double.NaN}, null))
+        .containsExactly(true, false, false, true, false, true);
+    assertThat(
+            Expression.evaluateAll(all, new Object[] {Double.NaN, Double.POSITIVE_INFINITY}, null))
+        .containsExactly(false, true, false, false, true, true);
   }
 
   @Test
