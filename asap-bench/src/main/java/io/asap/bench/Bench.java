@@ -1,5 +1,6 @@
 package io.asap.bench;
 
+import io.asap.bench.cluster.FollowingSuite;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.asap.bench.cluster.ClusterSuite;
@@ -30,6 +31,7 @@ public final class Bench implements Callable<Integer> {
   /** The suites, in the order in which they run. */
   enum Name {
     CLUSTER(ClusterSuite::new),
+    FOLLOWING(FollowingSuite::new),
     MONTH(MonthSuite::new),
     PROMQL(PromqlSuite::new),
     PLANNING(PlanningSuite::new),
@@ -66,10 +68,10 @@ public final class Bench implements Callable<Integer> {
       description = "1, the default, is 100,000 series for cluster and 10,000 for month.")
   private Optional<Double> scale = Optional.empty();
 
-  @Option(names = "--hours", description = "For cluster: the history; 2 by default.")
+  @Option(names = "--hours", description = "For cluster and following: the history; 2 by default.")
   private Optional<Double> hours = Optional.empty();
 
-  @Option(names = "--ticks", description = "For cluster: those after the first; 10 by default.")
+  @Option(names = "--ticks", description = "For cluster and following: those after the first; 10 by default.")
   private Optional<Integer> ticks = Optional.empty();
 
   public static void main(String[] args) {

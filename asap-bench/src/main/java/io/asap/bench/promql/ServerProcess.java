@@ -1,5 +1,6 @@
 package io.asap.bench.promql;
 
+import java.nio.charset.StandardCharsets;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Stopwatch;
@@ -137,6 +138,19 @@ public final class ServerProcess implements AutoCloseable {
     Stopwatch watch = Stopwatch.createStarted();
     start(watch);
     return watch.elapsed();
+  }
+
+  public String url() {
+    return "http://127.0.0.1:" + port;
+  }
+
+  /** Returns the value of one of the server's own series, written as its metrics page has it. */
+  public double metric(String series) throws IOException {
+    return new String(connection.get("/metrics"), StandardCharsets.UTF_8)
+        .lines()
+        .filter(line -> line.startsWith(series + " "))
+        .mapToDouble(line -> Double.parseDouble(line.substring(series.length())))
+        .sum();
   }
 
   public Connection connection() {

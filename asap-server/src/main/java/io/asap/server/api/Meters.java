@@ -53,6 +53,13 @@ public final class Meters {
           "purpose",
           List.of("pass", "read", "audit", "probe"));
 
+  public final Counter upstreamSeconds =
+      counter(
+          "asap_upstream_seconds_total",
+          "The time that those requests took, by what they were for.",
+          "purpose",
+          List.of("pass", "read", "audit", "probe"));
+
   public final Counter upstreamErrors =
       counter(
           "asap_upstream_errors_total",

@@ -72,7 +72,7 @@ final class FollowedSeries {
    * @param seen how far the upstream's samples had come
    * @param asked the time for which a request had it made
    */
-  record Poll(long seen, long asked, long startedNanos, long tookNanos) {}
+  record Poll(long seen, long asked, long startedAt, long startedNanos, long tookNanos) {}
 
   /** How far no series lacks a sample that was due, as of a version of what is held. */
   record Rhythm(long wholeThrough, List<Object> version) {}

@@ -45,6 +45,9 @@ public final class Follower {
   /** A sender's shards are up to this far apart, which is Prometheus's batch_send_deadline. */
   private static final long SHARD_SKEW_MILLIS = 5000;
 
+  /** An upstream has come up to this much further than its newest sample shows. */
+  private static final long BETWEEN_SAMPLES_MILLIS = 1000;
+
   /** After this long without a write there is no sender. So often, too, a read checks on one. */
   private static final long SENDER_MILLIS = 300_000;
 
@@ -240,7 +243,7 @@ public final class Follower {
       }
       series.skipTo(start);
       series.poll =
-          new FollowedSeries.Poll(seen, asked, startedNanos, System.nanoTime() - startedNanos);
+          new FollowedSeries.Poll(seen, asked, now, startedNanos, System.nanoTime() - startedNanos);
       series.visitedNanos = startedNanos;
       if (seen - SETTLE_MILLIS > start) {
         long onBeat = ingestion.live().wholeThrough(series.selector, start, seen).orElse(seen);
@@ -305,11 +308,8 @@ public final class Follower {
     // No rhythm tells of a series that is new, so the upstream must have been heard from as well.
     long heard =
         Math.max(
-            poll.seen(),
-            ingestion
-                .delivery()
-                .map(last -> last.newest() - SHARD_SKEW_MILLIS)
-                .orElse(poll.seen()));
+            Math.min(poll.startedAt(), poll.seen() + BETWEEN_SAMPLES_MILLIS),
+            ingestion.delivery().map(last -> last.newest() - SHARD_SKEW_MILLIS).orElse(poll.seen()));
     return time <= heard && onBeatThrough(series, time) >= time;
   }
 
@@ -324,8 +324,9 @@ public final class Follower {
     if (known == null
         || !known.version().get(0).equals(rewrites)
         || (known.wholeThrough() < enough && !known.version().equals(version))) {
-      // With no series to tell by, only a read shows that there still is none.
-      long whole = ingestion.live().wholeThrough(series.selector, edge, verified).orElse(edge);
+      // With no series to tell by, a sender's silence means nothing: it may withhold them.
+      long whole =
+          ingestion.live().wholeThrough(series.selector, edge, verified).orElse(verified + BETWEEN_SAMPLES_MILLIS);
       if (whole > verified && ingestion.delivery().isPresent()) {
         long second = Math.floorDiv(edge, 1000) * 1000;
         whole =

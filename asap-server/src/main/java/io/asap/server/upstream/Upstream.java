@@ -171,6 +171,7 @@ public final class Upstream {
       throw ApiException.unavailable("too many requests wait for the upstream " + server);
     }
     meters.upstreamRequests.labelValues(purpose.toString()).inc();
+    long started = System.nanoTime();
     try {
       request.headers(headers -> server.headers().forEach(headers::put));
       request.timeout(millis, TimeUnit.MILLISECONDS);
@@ -199,6 +200,7 @@ public final class Upstream {
       throw ApiException.unavailable("the server is stopping");
     } finally {
       calls.release();
+      meters.upstreamSeconds.labelValues(purpose.toString()).inc((System.nanoTime() - started) / 1e9);
     }
   }
 
