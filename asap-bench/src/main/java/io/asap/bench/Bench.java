@@ -1,9 +1,9 @@
 package io.asap.bench;
 
-import io.asap.bench.cluster.FollowingSuite;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.asap.bench.cluster.ClusterSuite;
+import io.asap.bench.cluster.FollowingSuite;
 import io.asap.bench.flink.FlinkSuite;
 import io.asap.bench.kernels.KernelsSuite;
 import io.asap.bench.month.MonthSuite;
@@ -71,7 +71,9 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--hours", description = "For cluster and following: the history; 2 by default.")
   private Optional<Double> hours = Optional.empty();
 
-  @Option(names = "--ticks", description = "For cluster and following: those after the first; 10 by default.")
+  @Option(
+      names = "--ticks",
+      description = "For cluster and following: those after the first; 10 by default.")
   private Optional<Integer> ticks = Optional.empty();
 
   public static void main(String[] args) {

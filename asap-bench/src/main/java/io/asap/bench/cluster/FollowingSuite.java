@@ -1,29 +1,29 @@
 package io.asap.bench.cluster;
 
-import java.util.ArrayList;
-import java.time.temporal.ChronoUnit;
-import java.time.Duration;
-import java.io.IOException;
-import com.google.common.collect.ImmutableSortedSet;
-import java.time.Instant;
-import java.util.List;
-import com.google.common.collect.ListMultimap;
-import org.rocksdb.Options;
-import com.google.common.math.Quantiles;
-import io.asap.bench.promql.Replies;
-import io.asap.bench.promql.ServerProcess;
-import com.google.common.base.Stopwatch;
-import io.asap.bench.Suite;
-import io.asap.bench.Table;
 import static com.google.common.base.Preconditions.checkState;
 import static io.asap.bench.Table.figure;
 import static io.asap.bench.Table.times;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.math.Quantiles;
+import io.asap.bench.Suite;
+import io.asap.bench.Table;
 import io.asap.bench.promql.Connection.Reply;
+import io.asap.bench.promql.Replies;
+import io.asap.bench.promql.ServerProcess;
 import io.asap.bench.promql.ServerProcess.Program;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import org.rocksdb.Options;
 
 /**
  * ASAP follows a Prometheus that is given the cluster, with no sender and no settings. Ticks take
@@ -37,7 +37,12 @@ public final class FollowingSuite implements Suite {
   private static final String READS = "asap_upstream_requests_total{purpose=\"read\"}";
 
   /** The requests of a dashboards' refresh or of the rules, as ASAP answered them. */
-  private record Round(String title, List<ClusterQuery> requests, List<Reply> replies, double millis, double reads) {}
+  private record Round(
+      String title,
+      List<ClusterQuery> requests,
+      List<Reply> replies,
+      double millis,
+      double reads) {}
 
   @Override
   public void run(Options options) throws IOException, InterruptedException {
@@ -49,7 +54,12 @@ public final class FollowingSuite implements Suite {
     Fleet fleet = new Kubernetes(options.corpus().get().toAbsolutePath(), size.scale());
     long history = Race.historyMillis(size);
     Sender sender =
-        new Sender(fleet, Instant.now().minusMillis(history + 3_600_000).truncatedTo(ChronoUnit.HOURS).toEpochMilli());
+        new Sender(
+            fleet,
+            Instant.now()
+                .minusMillis(history + 3_600_000)
+                .truncatedTo(ChronoUnit.HOURS)
+                .toEpochMilli());
     try (ServerProcess prometheus = new ServerProcess(Program.PROMETHEUS, List.of(), "", options)) {
       for (long end = sender.time() + history; sender.time() < end; ) {
         scrape(sender, prometheus);
@@ -57,7 +67,12 @@ public final class FollowingSuite implements Suite {
       List<String> arguments = new ArrayList<>(List.of("--upstream=" + prometheus.url()));
       fleet.rules().forEach(file -> arguments.add(file.toString()));
       fleet.dashboards().forEach(dashboard -> arguments.add(dashboard.file().toString()));
-      Table costs = new Table("following: %,d series, %s hours".formatted(sender.activeSeries(), figure(size.hours())), "Figure", "Value");
+      Table costs =
+          new Table(
+              "following: %,d series, %s hours"
+                  .formatted(sender.activeSeries(), figure(size.hours())),
+              "Figure",
+              "Value");
       List<Round> rounds = new ArrayList<>();
       double followed;
       try (ServerProcess asap = new ServerProcess(Program.ASAP, arguments, "", options)) {
@@ -69,14 +84,23 @@ public final class FollowingSuite implements Suite {
         Duration own = asap.cpu();
         double delay = 0;
         for (int tick = 1; tick <= size.ticks(); tick++) {
-          delay = Math.max(delay, tick(fleet, sender, prometheus, asap, history, tick % 2 * POLLED_MILLIS, rounds));
+          delay =
+              Math.max(
+                  delay,
+                  tick(fleet, sender, prometheus, asap, history, tick % 2 * POLLED_MILLIS, rounds));
         }
         followed = (double) prometheus.cpu().minus(cpu).toMillis() / size.ticks();
-        costs.row("ASAP's CPU for a tick, ms", figure((double) asap.cpu().minus(own).toMillis() / size.ticks()));
+        costs.row(
+            "ASAP's CPU for a tick, ms",
+            figure((double) asap.cpu().minus(own).toMillis() / size.ticks()));
         costs.row("Longest until ASAP had a scrape that nobody asked for, s", figure(delay));
-        costs.row("Time that audits took in Prometheus, ms a tick", figure(1000 * (asap.metric(audit) - audited) / size.ticks()));
+        costs.row(
+            "Time that audits took in Prometheus, ms a tick",
+            figure(1000 * (asap.metric(audit) - audited) / size.ticks()));
         costs.row("Audits", figure(asap.metric("asap_audits_total{outcome=\"equal\"}")));
-        costs.row("Audits that found a difference", figure(asap.metric("asap_audits_total{outcome=\"different\"}")));
+        costs.row(
+            "Audits that found a difference",
+            figure(asap.metric("asap_audits_total{outcome=\"different\"}")));
         costs.row("ASAP's memory", Table.mebibytes((double) asap.anonymousBytes()));
       }
       compare(rounds, sender, prometheus, followed, size.ticks());
@@ -103,7 +127,13 @@ public final class FollowingSuite implements Suite {
 
   /** Asks a while after a scrape, and returns in how many seconds ASAP had that by itself. */
   private static double tick(
-      Fleet fleet, Sender sender, ServerProcess prometheus, ServerProcess asap, long history, long waitMillis, List<Round> rounds)
+      Fleet fleet,
+      Sender sender,
+      ServerProcess prometheus,
+      ServerProcess asap,
+      long history,
+      long waitMillis,
+      List<Round> rounds)
       throws IOException, InterruptedException {
     Stopwatch tick = Stopwatch.createStarted();
     scrape(sender, prometheus);
@@ -127,7 +157,8 @@ public final class FollowingSuite implements Suite {
     return delay;
   }
 
-  private static Round ask(String title, List<ClusterQuery> requests, ServerProcess server) throws IOException {
+  private static Round ask(String title, List<ClusterQuery> requests, ServerProcess server)
+      throws IOException {
     List<Reply> replies = new ArrayList<>();
     double reads = server.metric(READS);
     Stopwatch watch = Stopwatch.createStarted();
@@ -138,7 +169,8 @@ public final class FollowingSuite implements Suite {
     return new Round(title, requests, replies, millis, server.metric(READS) - reads);
   }
 
-  private static void compare(List<Round> rounds, Sender sender, ServerProcess prometheus, double followed, int ticks)
+  private static void compare(
+      List<Round> rounds, Sender sender, ServerProcess prometheus, double followed, int ticks)
       throws IOException, InterruptedException {
     Duration cpu = prometheus.settle();
     ListMultimap<String, Double> through = LinkedListMultimap.create();
@@ -159,16 +191,44 @@ public final class FollowingSuite implements Suite {
     }
     double alone = (double) prometheus.settle().minus(cpu).toMillis() / ticks;
 
-    Table table = new Table("following: through ASAP, and directly", "Figure, ms", "Through ASAP", "Directly", "Ratio", "Reads meanwhile");
+    Table table =
+        new Table(
+            "following: through ASAP, and directly",
+            "Figure, ms",
+            "Through ASAP",
+            "Directly",
+            "Ratio",
+            "Reads meanwhile");
     for (String title : ImmutableSortedSet.copyOf(through.keySet())) {
       double ours = Quantiles.median().compute(through.get(title));
       double theirs = Quantiles.median().compute(direct.get(title));
-      table.row(title, figure(ours), figure(theirs), times(theirs / ours), figure(rounds.stream().filter(round -> round.title.equals(title)).mapToDouble(Round::reads).average().orElseThrow()));
+      table.row(
+          title,
+          figure(ours),
+          figure(theirs),
+          times(theirs / ours),
+          figure(
+              rounds.stream()
+                  .filter(round -> round.title.equals(title))
+                  .mapToDouble(Round::reads)
+                  .average()
+                  .orElseThrow()));
     }
-    table.row("Prometheus's CPU for a tick", figure(followed), figure(alone), times(alone / followed), "");
+    table.row(
+        "Prometheus's CPU for a tick",
+        figure(followed),
+        figure(alone),
+        times(alone / followed),
+        "");
     System.out.println(
         "\nPaths: "
-            + rounds.stream().flatMap(round -> round.replies.stream()).collect(groupingBy(Reply::path, counting())));
-    checkState(wrong.isEmpty(), "%s answers differ from Prometheus's, such as %s", wrong.size(), wrong.stream().findFirst());
+            + rounds.stream()
+                .flatMap(round -> round.replies.stream())
+                .collect(groupingBy(Reply::path, counting())));
+    checkState(
+        wrong.isEmpty(),
+        "%s answers differ from Prometheus's, such as %s",
+        wrong.size(),
+        wrong.stream().findFirst());
   }
 }

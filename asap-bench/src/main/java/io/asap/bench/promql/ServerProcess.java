@@ -1,6 +1,5 @@
 package io.asap.bench.promql;
 
-import java.nio.charset.StandardCharsets;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Stopwatch;
@@ -10,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

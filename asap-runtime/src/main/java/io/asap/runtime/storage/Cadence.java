@@ -5,6 +5,7 @@ import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import io.asap.series.SeriesSelector;
 import io.asap.time.Span;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
@@ -34,42 +35,59 @@ public final class Cadence {
       SeriesStore store, SeriesSelector selector, long settled, long verified) {
     Predicate<Labels> selected = LabelMatcher.compile(selector.matchers());
     SampleRun run = new SampleRun();
-    OptionalLong whole = OptionalLong.empty();
+    List<Series> young = new ArrayList<>();
+    long shortest = Long.MAX_VALUE;
+    long whole = Long.MAX_VALUE;
     for (Series series : store.candidates(selector.metric(), List.copyOf(selector.matchers()))) {
       if (series.newest() > settled - CONTEXT_MILLIS && selected.test(series.labels())) {
         series.read(settled - CONTEXT_MILLIS, Span.FOREVER, run);
-        long own = wholeThrough(run, settled, verified);
-        if (own < whole.orElse(Long.MAX_VALUE)) {
-          whole = OptionalLong.of(own);
+        if (run.size() < FEWEST_SAMPLES) {
+          young.add(series);
+        } else {
+          long interval = intervalOf(run);
+          shortest = Math.min(shortest, interval);
+          whole = Math.min(whole, wholeThrough(run, interval, settled, verified));
         }
       }
     }
-    return whole;
+    // A new series is taken to be scraped as often as any beside it. Alone, it is always due.
+    for (Series series : young) {
+      series.read(settled - CONTEXT_MILLIS, Span.FOREVER, run);
+      if (shortest < Long.MAX_VALUE) {
+        whole =
+            Math.min(
+                whole, wholeThrough(run, Math.min(shortest, intervalOf(run)), settled, verified));
+      } else if (run.size() > 0 && !SampleRun.isStale(run.values[run.to - 1])) {
+        whole = Math.min(whole, Math.max(settled, run.times[run.from]));
+      }
+    }
+    return whole == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(whole);
   }
 
-  private static long wholeThrough(SampleRun run, long settled, long verified) {
+  /** Returns the shortest step between samples, or the largest long if there is none. */
+  private static long intervalOf(SampleRun run) {
     long shortest = Long.MAX_VALUE;
-    long longest = 0;
     for (int i = run.from + 1; i < run.to; i++) {
       shortest = Math.min(shortest, run.times[i] - run.times[i - 1]);
     }
+    return shortest;
+  }
+
+  private static long wholeThrough(SampleRun run, long interval, long settled, long verified) {
+    long longest = interval;
     for (int i = run.from + 1; i < run.to; i++) {
       long step = run.times[i] - run.times[i - 1];
-      longest = isHole(step, shortest) ? longest : Math.max(longest, step);
+      longest = isHole(step, interval) ? longest : Math.max(longest, step);
     }
     // The last scrape may have been late by as much as the steps differ, and the next be on time.
-    long dueAfter = run.size() < FEWEST_SAMPLES ? 1 : shortest - (longest - shortest);
+    long dueAfter = interval - (longest - interval);
     for (int i = run.from; i < run.to; i++) {
       boolean lacksNext =
           i + 1 == run.to
-              || (run.times[i + 1] > verified && isHole(run.times[i + 1] - run.times[i], shortest));
+              || (run.times[i + 1] > verified && isHole(run.times[i + 1] - run.times[i], interval));
       long whole = run.times[i] + dueAfter - 1;
-      if (lacksNext && !SampleRun.isStale(run.values[i])) {
-        if (whole >= settled) {
-          return whole;
-        } else if (run.size() < FEWEST_SAMPLES && verified < run.times[i] + CONTEXT_MILLIS) {
-          return settled;
-        }
+      if (lacksNext && !SampleRun.isStale(run.values[i]) && whole >= settled) {
+        return whole;
       }
     }
     return Long.MAX_VALUE;

@@ -46,7 +46,7 @@ public final class Follower {
   private static final long SHARD_SKEW_MILLIS = 5000;
 
   /** An upstream has come up to this much further than its newest sample shows. */
-  private static final long BETWEEN_SAMPLES_MILLIS = 1000;
+  private static final long BETWEEN_SAMPLES_MILLIS = 5000;
 
   /** After this long without a write there is no sender. So often, too, a read checks on one. */
   private static final long SENDER_MILLIS = 300_000;
@@ -308,8 +308,11 @@ public final class Follower {
     // No rhythm tells of a series that is new, so the upstream must have been heard from as well.
     long heard =
         Math.max(
-            Math.min(poll.startedAt(), poll.seen() + BETWEEN_SAMPLES_MILLIS),
-            ingestion.delivery().map(last -> last.newest() - SHARD_SKEW_MILLIS).orElse(poll.seen()));
+            poll.startedAt(),
+            ingestion
+                .delivery()
+                .map(last -> last.newest() - SHARD_SKEW_MILLIS)
+                .orElse(poll.seen()));
     return time <= heard && onBeatThrough(series, time) >= time;
   }
 
@@ -326,7 +329,10 @@ public final class Follower {
         || (known.wholeThrough() < enough && !known.version().equals(version))) {
       // With no series to tell by, a sender's silence means nothing: it may withhold them.
       long whole =
-          ingestion.live().wholeThrough(series.selector, edge, verified).orElse(verified + BETWEEN_SAMPLES_MILLIS);
+          ingestion
+              .live()
+              .wholeThrough(series.selector, edge, verified)
+              .orElse(verified + BETWEEN_SAMPLES_MILLIS);
       if (whole > verified && ingestion.delivery().isPresent()) {
         long second = Math.floorDiv(edge, 1000) * 1000;
         whole =

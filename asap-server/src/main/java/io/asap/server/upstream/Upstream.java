@@ -200,7 +200,10 @@ public final class Upstream {
       throw ApiException.unavailable("the server is stopping");
     } finally {
       calls.release();
-      meters.upstreamSeconds.labelValues(purpose.toString()).inc((System.nanoTime() - started) / 1e9);
+      meters
+          .upstreamSeconds
+          .labelValues(purpose.toString())
+          .inc((System.nanoTime() - started) / 1e9);
     }
   }
 

@@ -1,21 +1,23 @@
 package io.asap.tests.durability;
 
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.asap.tests.serve.Api;
+import io.asap.tests.serve.Samples;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.nio.file.Files;
 import java.util.HashMap;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Random;
-import io.asap.tests.serve.Samples;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+
 /**
  * Six simulated weeks of a server whose series come and go, whose files change, and which is killed
  * now and then. {@code -Dasap.days} and {@code -Dasap.series} make it longer and larger.
@@ -49,13 +51,15 @@ class SoakTest {
     for (int place = 0; place < SERIES; place++) {
       for (int step = after + 1; step <= through; step++) {
         String pod = place + "-" + (step / STEPS_PER_DAY + place) / 10;
-        samples.add(START + step * STEP, value(place, step), "x", "job", "" + place % 2, "pod", pod);
+        samples.add(
+            START + step * STEP, value(place, step), "x", "job", "" + place % 2, "pod", pod);
       }
     }
     return samples;
   }
 
-  private static void check(Api api, String query, int step, int lateMillis, int length, int jobs) throws Exception {
+  private static void check(Api api, String query, int step, int lateMillis, int length, int jobs)
+      throws Exception {
     Map<String, Double> expected = new HashMap<>();
     for (int place = 0; place < SERIES; place++) {
       for (int at = Math.max(1, step - length + 1); at <= step && place % 2 < jobs; at++) {
@@ -63,7 +67,9 @@ class SoakTest {
       }
     }
     Map<String, Double> actual = new HashMap<>();
-    api.query(query, START + step * STEP + lateMillis).vector().forEach((labels, sum) -> actual.put(labels.get("job").asText(), sum));
+    api.query(query, START + step * STEP + lateMillis)
+        .vector()
+        .forEach((labels, sum) -> actual.put(labels.get("job").asText(), sum));
     assertThat(actual).as("%s on day %s", query, step / STEPS_PER_DAY).isEqualTo(expected);
   }
 
