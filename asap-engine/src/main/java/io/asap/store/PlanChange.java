@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.PlannedQuery;
+import io.asap.rel.TimeRange;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,7 +34,8 @@ public record PlanChange(
     }
     Set<String> lacking = new HashSet<>();
     for (PlanNode node : plan.nodes()) {
-      if (node.isKept()
+      // A range that is new may read series of a table that no range read before.
+      if ((node.isKept() || node.rel() instanceof TimeRange)
           && held.getOrDefault(signatures.signature(plan, node.id()), -1L)
               < node.retainedMillis()) {
         lacking.addAll(node.queries());

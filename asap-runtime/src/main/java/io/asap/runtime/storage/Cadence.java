@@ -29,7 +29,7 @@ public final class Cadence {
    * if there is no series to tell by.
    *
    * @param settled a series that fell silent before this time is known to have ended
-   * @param verified a hole that closed by this time is known to be true
+   * @param verified the series and the holes up to this time are known to be true
    */
   public static OptionalLong wholeThrough(
       SeriesStore store, SeriesSelector selector, long settled, long verified) {
@@ -41,7 +41,11 @@ public final class Cadence {
     for (Series series : store.candidates(selector.metric(), List.copyOf(selector.matchers()))) {
       if (series.newest() > settled - CONTEXT_MILLIS && selected.test(series.labels())) {
         series.read(settled - CONTEXT_MILLIS, Span.FOREVER, run);
-        if (run.size() < FEWEST_SAMPLES) {
+        boolean isNew = run.size() < FEWEST_SAMPLES || run.times[run.from] > verified;
+        if (isNew && run.size() > 0 && run.times[run.to - 1] > verified) {
+          // Only the system that was asked can say whether it has this series too.
+          whole = Math.min(whole, Math.max(settled, verified));
+        } else if (run.size() < FEWEST_SAMPLES) {
           young.add(series);
         } else {
           long interval = intervalOf(run);

@@ -121,7 +121,7 @@ public final class Auditor {
           Math.max(nextQuietNanos, now + Math.min(100 * (now - started), 20 * QUIET_NANOS));
     }
     for (Question question : mending.asMap().values()) {
-      Optional<Completeness.Lack> lack = completeness.lack(question.reads, false);
+      Optional<Completeness.Lack> lack = completeness.lack(question.reads, false, Long.MAX_VALUE);
       if (lack.isEmpty() || lack.get().cause() != Completeness.Cause.PENDING) {
         mending.invalidate(question.template);
         recheck(question);
@@ -148,11 +148,15 @@ public final class Auditor {
   }
 
   private void recheck(Question question) {
-    Optional<String> difference = Optional.empty();
+    Optional<String> difference;
     try {
       difference = compareAtRest(question);
     } catch (ApiException e) {
-      // Its times have gone by. If the difference is still there, a later audit finds it.
+      distrusted.invalidate(question.template);
+      log.accept(
+          "%s cannot be checked again, and is answered here wherever its series are whole: %s"
+              .formatted(question.text(), e.getMessage()));
+      return;
     }
     if (difference.isPresent()) {
       distrusted.put(
@@ -172,7 +176,7 @@ public final class Auditor {
   private Optional<String> compareAtRest(Question question) {
     Reply before = ask(question);
     if (completeness.holdsMore(question.reads)
-        || completeness.lack(question.reads, true).isPresent()) {
+        || completeness.lack(question.reads, true, Long.MAX_VALUE).isPresent()) {
       throw ApiException.unavailable("the two do not have the same times");
     }
     Optional<String> difference = compare(question, before);

@@ -77,7 +77,7 @@ public final class Ingestion implements AutoCloseable {
    *
    * @param atMillis by the clock, when they last wrote
    */
-  public record Delivery(long newest, long atMillis) {}
+  public record Delivery(long oldest, long newest, long atMillis) {}
 
   public Ingestion(
       LiveWorkload live,
@@ -232,11 +232,12 @@ public final class Ingestion implements AutoCloseable {
       long now = System.currentTimeMillis();
       take(batch, now, result, () -> admission.filterWrite(batch, sender, now, result));
       if (batch.size > 0) {
-        long reached =
-            Math.max(
-                Math.min(now, batch.newest()),
-                delivery().map(Delivery::newest).orElse(Long.MIN_VALUE));
-        delivery = new Delivery(reached, now);
+        Delivery last = delivery;
+        long reached = Math.min(now, batch.newest());
+        delivery =
+            last == null
+                ? new Delivery(batch.oldest(), reached, now)
+                : new Delivery(last.oldest, Math.max(last.newest, reached), now);
         if (losses.resume(batch)) {
           log.accept("writes are taken again");
         }
@@ -351,6 +352,9 @@ public final class Ingestion implements AutoCloseable {
   public Rewrite rewrite(SeriesSelector selector) {
     return exclusively(
         () -> {
+          if (!budget.isWithin(HISTORY_SHARE)) {
+            throw ApiException.unanswerable("memory is short; raise --max-state and the heap");
+          }
           rewrite = new Rewrite(selector);
           return rewrite;
         });
@@ -370,9 +374,6 @@ public final class Ingestion implements AutoCloseable {
       exclusively(
           () -> {
             prepareCopy(batch, sent);
-            if (!budget.isWithin(HISTORY_SHARE)) {
-              throw ApiException.unanswerable("memory is short; raise --max-state and the heap");
-            }
             admission.filterHistory(batch, System.currentTimeMillis(), result);
             losses.add(result);
             batch.edit = new HistoryEdit(selector, interval, null);

@@ -19,4 +19,8 @@ public record SenderLabels(
   public static SenderLabels of(Labels external, @Nullable String replica) {
     return new SenderLabels(external, replica, Set.of(), true);
   }
+
+  public SenderLabels unusable() {
+    return new SenderLabels(external, replica, exclusive, false);
+  }
 }

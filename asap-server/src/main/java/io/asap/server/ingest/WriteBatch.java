@@ -6,6 +6,9 @@ import io.asap.time.Interval;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +86,15 @@ public final class WriteBatch {
 
   public int size() {
     return size;
+  }
+
+  /** Returns one of some series of which it has no sample, if there is one. */
+  public Optional<Labels> anyMissing(List<Labels> series) {
+    Set<Labels> missing = new TreeSet<>(series);
+    for (int run = 0; run < runs && !missing.isEmpty(); run++) {
+      missing.remove(spellings[run].series().labels());
+    }
+    return missing.stream().findFirst();
   }
 
   /** Leaves only the samples that pass a test, which is asked for those of each run in turn. */

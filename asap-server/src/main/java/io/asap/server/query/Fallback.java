@@ -7,6 +7,7 @@ import io.asap.server.api.ApiException;
 import io.asap.server.api.Call;
 import io.asap.server.api.Reply;
 import io.asap.server.upstream.UpstreamWatch;
+import io.asap.time.Span;
 import io.asap.workload.InputException;
 import java.time.Instant;
 import java.util.regex.Matcher;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Fallback {
   private static final Pattern RANGE = Pattern.compile("\\[\\s*(\\d[\\w.]{0,30})");
+  private static final Pattern SUBQUERY = Pattern.compile("\\[\\s*\\w{1,30}\\s*:");
+  private static final Pattern AT = Pattern.compile("@\\s*\\d");
   private static final Pattern OFFSET = Pattern.compile("(?i)\\boffset\\s+(\\d[\\w.]{0,30})");
 
   private final @Nullable UpstreamWatch watch;
@@ -77,7 +80,10 @@ public final class Fallback {
     }
     String query = call.text("query");
     long start = call.time("start", call.time("time", System.currentTimeMillis()));
-    return watch.holdsMoreAfter(start - longest(RANGE, query) - longest(OFFSET, query));
+    // A subquery's range adds to those within it, and '@' may name any time.
+    long reach =
+        (SUBQUERY.matcher(query).find() ? 2 : 1) * (longest(RANGE, query) + longest(OFFSET, query));
+    return watch.holdsMoreAfter(AT.matcher(query).find() ? -Span.FOREVER : start - reach);
   }
 
   private static long longest(Pattern durations, String query) {

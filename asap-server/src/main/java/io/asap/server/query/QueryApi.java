@@ -164,7 +164,11 @@ public final class QueryApi {
       if (!upstream.watch.settings().meaning(options).equals(options)) {
         throw ApiException.unavailable("the plan is being fitted to the upstream's settings");
       }
-      Completeness.Lack lack = upstream.completeness.lack(reads, false).orElse(null);
+      Completeness.Lack lack =
+          upstream
+              .completeness
+              .lack(reads, false, call.millis("timeout", Long.MAX_VALUE))
+              .orElse(null);
       if (!running.equals(statements.get())) {
         // What has just been fetched is in the plan that took over meanwhile.
         return new Request(call, times).checked(upstream, waits);
@@ -207,7 +211,9 @@ public final class QueryApi {
     }
 
     void observe(long nanos) {
-      if (statement.isPlannable) {
+      // A selector that names no metric could have all of the upstream copied.
+      if (statement.isPlannable
+          && (beside == null || reads.stream().allMatch(read -> read.selector().isNamed()))) {
         Traffic.Request seen =
             new Traffic.Request(
                 call.text("query"),

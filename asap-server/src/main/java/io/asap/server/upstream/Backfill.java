@@ -111,7 +111,9 @@ public final class Backfill {
       if (tooMuch && series.pieceMillis > SHORTEST_MILLIS) {
         series.pieceMillis = Math.max(SHORTEST_MILLIS, series.pieceMillis / 4);
         return true;
-      } else if (series.failedToFill() && !mirror.watch.upstream().isFailing()) {
+      } else if (mirror.watch.upstream().isFailing()) {
+        throw e;
+      } else if (series.failedToFill()) {
         log.accept("the backfill of %s waits: %s".formatted(series.selector, e.getMessage()));
       }
       return false;
@@ -159,7 +161,7 @@ public final class Backfill {
       series.reading.lock();
     }
     try {
-      WriteBatch batch = follower.fetcher.fetch(series.selector, piece);
+      WriteBatch batch = follower.fetcher.fetch(series.selector, piece, follower.deadline());
       int size = batch.size();
       rewrite.replace(piece, batch, follower.hasSender());
       samples += samples < 0 ? 0 : size;

@@ -2,7 +2,6 @@ package io.asap.server.upstream;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.RangeSet;
 import io.asap.series.SeriesSelector;
 import io.asap.server.api.ApiException;
@@ -12,6 +11,7 @@ import io.asap.time.Interval;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -43,14 +43,19 @@ public final class Completeness {
    *
    * @param anew whether to fetch those however fresh they are
    */
-  public Optional<Lack> lack(List<SamplesRead.Read> reads, boolean anew) {
+  public Optional<Lack> lack(List<SamplesRead.Read> reads, boolean anew, long timeoutMillis) {
+    long deadline =
+        Math.min(
+            follower.deadline(),
+            System.nanoTime()
+                + TimeUnit.MILLISECONDS.toNanos(Math.min(timeoutMillis, Integer.MAX_VALUE)));
     long now = System.currentTimeMillis();
     // Nothing is fetched for a query that goes upstream in any case.
     for (boolean fetches : new boolean[] {false, true}) {
       for (SamplesRead.Read read : reads) {
         // A graph's last step may lie in the future, where the upstream has nothing either.
         Interval times = new Interval(read.times().start(), Math.min(read.times().end(), now));
-        Lack lack = times.isEmpty() ? null : lack(read.selector(), times, fetches, anew);
+        Lack lack = times.isEmpty() ? null : lack(read.selector(), times, fetches, anew, deadline);
         if (lack != null) {
           return Optional.of(lack);
         }
@@ -60,10 +65,10 @@ public final class Completeness {
   }
 
   private @Nullable Lack lack(
-      SeriesSelector selector, Interval times, boolean fetches, boolean anew) {
+      SeriesSelector selector, Interval times, boolean fetches, boolean anew, long deadline) {
     Lack lack = null;
     for (FollowedSeries series : mirror.including(selector)) {
-      Lack own = lack(series, times, fetches, anew);
+      Lack own = lack(series, times, fetches, anew, deadline);
       if (own == null) {
         return null;
       }
@@ -73,11 +78,11 @@ public final class Completeness {
   }
 
   private @Nullable Lack lack(
-      FollowedSeries series, Interval times, boolean fetches, boolean anew) {
+      FollowedSeries series, Interval times, boolean fetches, boolean anew, long deadline) {
     try {
       if (times.end() > series.edge()
           && (fetches || times.end() - series.edge() > Follower.LONGEST_LAG_MILLIS)) {
-        follower.catchUp(series, times.end(), anew);
+        follower.catchUp(series, times.end(), anew, deadline);
       }
     } catch (ApiException e) {
       boolean passes = e.status == HttpStatus.SERVICE_UNAVAILABLE_503;
@@ -104,22 +109,26 @@ public final class Completeness {
     List<String> warnings = new ArrayList<>(0);
     for (SamplesRead.Read read : reads) {
       if (mirror.holdsOlder(read.selector())) {
-        for (FollowedSeries series : Iterables.limit(mirror.including(read.selector()), 1)) {
-          long origin = series.origin();
-          RangeSet<Long> gaps =
-              series.gapsIn(
-                  new Interval(Math.max(origin, read.times().start()), read.times().end()));
-          if (!gaps.isEmpty()) {
-            warnings.add(
-                "samples of %s are missing %s, here and in the upstream"
-                    .formatted(series.selector, Mirror.format(gaps.span())));
-          } else if (mirror.ingestion.losses().touch(olderThan(origin, read))) {
-            warnings.add(Losses.WARNING);
-          }
-        }
+        Mirror.oldestOf(mirror.including(read.selector()))
+            .flatMap(series -> warning(series, read))
+            .ifPresent(warnings::add);
       }
     }
     return warnings;
+  }
+
+  private Optional<String> warning(FollowedSeries series, SamplesRead.Read read) {
+    // Before its own origin, only the other series of its metric are held.
+    long held = mirror.originOf(series.selector.metric());
+    RangeSet<Long> gaps =
+        series.gapsIn(new Interval(Math.max(held, read.times().start()), read.times().end()));
+    if (!gaps.isEmpty()) {
+      return Optional.of(
+          "samples of %s are missing %s, and the upstream cannot supply them"
+              .formatted(series.selector, Mirror.format(gaps.span())));
+    }
+    return Optional.of(Losses.WARNING)
+        .filter(text -> mirror.ingestion.losses().touch(olderThan(held, read)));
   }
 
   /** Returns the part of a read that was never checked against the upstream. */

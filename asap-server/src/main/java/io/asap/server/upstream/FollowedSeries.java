@@ -39,6 +39,8 @@ final class FollowedSeries {
 
   private static final long LONGEST_PAUSE_SECONDS = 16;
 
+  private static final long LONGEST_FILL_PAUSE_SECONDS = 300;
+
   final SeriesSelector selector;
 
   /** Held while the upstream is read for these series, so that an older reply undoes no newer. */
@@ -54,7 +56,7 @@ final class FollowedSeries {
   volatile @Nullable Rhythm rhythm;
 
   /** When the edge was last looked at. */
-  volatile long visitedNanos;
+  volatile long visitedNanos = System.nanoTime() - TimeUnit.HOURS.toNanos(1);
 
   /** Counts the replacements of history, each of which may have changed the rhythm. */
   final AtomicLong rewrites = new AtomicLong();
@@ -82,6 +84,15 @@ final class FollowedSeries {
 
   FollowedSeries(SeriesSelector selector) {
     this.selector = selector;
+  }
+
+  /** Returns some of these series, which are whole where these are. */
+  synchronized FollowedSeries part(SeriesSelector narrower) {
+    FollowedSeries part = new FollowedSeries(narrower);
+    part.settle(edge);
+    gaps.asRanges()
+        .forEach(gap -> part.reopen(new Interval(gap.lowerEndpoint(), gap.upperEndpoint())));
+    return part;
   }
 
   long edge() {
@@ -169,7 +180,9 @@ final class FollowedSeries {
   synchronized boolean failedToFill() {
     boolean first = fillFailures++ == 0;
     fillRetryNanos =
-        System.nanoTime() + TimeUnit.SECONDS.toNanos(Math.min(LONGEST_PAUSE_SECONDS, fillFailures));
+        System.nanoTime()
+            + TimeUnit.SECONDS.toNanos(
+                Math.min(LONGEST_FILL_PAUSE_SECONDS, (long) fillFailures * fillFailures));
     return first;
   }
 

@@ -6,6 +6,8 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.collect.Range;
 import com.google.common.primitives.Longs;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.asap.series.Labels;
 import io.asap.series.SeriesSelector;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Meters;
@@ -55,6 +57,7 @@ public final class Follower {
   private static final long FIRST_WRITE_MILLIS = 15_000;
 
   private static final long POLL_NANOS = TimeUnit.SECONDS.toNanos(15);
+  private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
   private static final long LOOK_NANOS = TimeUnit.SECONDS.toNanos(30);
 
@@ -73,6 +76,7 @@ public final class Follower {
   private final long startedAt = System.currentTimeMillis();
   private final LoadingCache<List<Long>, Long> targetsWhole;
   private long lookedNanos = System.nanoTime() - LOOK_NANOS;
+  private volatile boolean sendersDiffer;
   private long probed = FollowedSeries.NEVER;
 
   public Follower(Mirror mirror, ServerOptions options, Meters meters, Consumer<String> log) {
@@ -105,13 +109,18 @@ public final class Follower {
         && trouble.cause().status != HttpStatus.SERVICE_UNAVAILABLE_503;
   }
 
+  /** Returns when a read that begins now must end, if no request waits for it. */
+  long deadline() {
+    return System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(options.limits().queryMillis());
+  }
+
   /** Returns whether a sender is writing, or is about to. It then chooses which series are held. */
   boolean hasSender() {
     long now = System.currentTimeMillis();
     return ingestion.delivery().map(last -> now - last.atMillis() < SENDER_MILLIS).orElse(false)
         || (now - startedAt < FIRST_WRITE_MILLIS
             && watch.settings().sends()
-            && watch.settings().senderLabels(options.replicaLabel()).usable());
+            && senderLabels().usable());
   }
 
   /** Does what is due. It rests for as long as it reads, so the upstream is idle half the time. */
@@ -124,8 +133,16 @@ public final class Follower {
     for (FollowedSeries series : mirror.all()) {
       long behind = ingestion.newest().orElse(0) - series.edge();
       long started = System.nanoTime();
-      if (!series.isPaused()
-          && (behind > LONGEST_LAG_MILLIS || started - series.visitedNanos >= POLL_NANOS)) {
+      // One that is far behind is tried often, and less so the longer no series at all is seen.
+      long pause =
+          behind <= LONGEST_LAG_MILLIS
+              ? POLL_NANOS
+              : ingestion.newest().isPresent()
+                  ? RETRY_NANOS
+                  : Math.min(
+                      POLL_NANOS,
+                      TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis() - startedAt) / 4);
+      if (!series.isPaused() && started - series.visitedNanos >= pause) {
         top = changed ? Math.max(top, ingestion.newest().orElse(top)) : top();
         changed = true;
         series.visitedNanos = started;
@@ -144,9 +161,9 @@ public final class Follower {
   private void lookAtUpstream() {
     long lastLook =
         System.currentTimeMillis() - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lookedNanos);
-    SenderLabels before = watch.settings().senderLabels(options.replicaLabel());
+    SenderLabels before = senderLabels();
     watch.refreshSettings();
-    SenderLabels labels = watch.settings().senderLabels(options.replicaLabel());
+    SenderLabels labels = senderLabels();
     ingestion.expect(labels);
     if (!labels.equals(before) && before.usable()) {
       log.accept("the upstream's external labels have changed, so the last minutes are read again");
@@ -201,7 +218,7 @@ public final class Follower {
   private void tryPoll(FollowedSeries series, long top) {
     series.reading.lock();
     try {
-      poll(series, top, FollowedSeries.NEVER);
+      poll(series, top, FollowedSeries.NEVER, deadline());
     } catch (ApiException e) {
       if (watch.upstream().isFailing()) {
         throw e;
@@ -211,7 +228,7 @@ public final class Follower {
     }
   }
 
-  private void poll(FollowedSeries series, long top, long asked) {
+  private void poll(FollowedSeries series, long top, long asked, long deadlineNanos) {
     long startedNanos = System.nanoTime();
     long now = System.currentTimeMillis();
     long known = ingestion.newest().orElse(FollowedSeries.NEVER);
@@ -221,7 +238,13 @@ public final class Follower {
     long end = Math.min(now + SETTLE_MILLIS, top + LONGEST_LAG_MILLIS);
     long seen;
     try {
-      WriteBatch batch = fetcher.fetch(series.selector, new Interval(start, end));
+      Interval times = new Interval(start, end);
+      boolean mayHoldOthers =
+          end >= known && (series.poll == null || ingestion.delivery().isPresent());
+      List<Labels> held =
+          mayHoldOthers ? ingestion.live().series(series.selector.allMatchers(), times) : List.of();
+      WriteBatch batch = fetcher.fetch(series.selector, times, deadlineNanos);
+      batch.anyMissing(held).ifPresent(foreign -> disown(series, foreign, start));
       seen = Math.min(Math.min(now, end), Math.max(known, batch.newest()));
       if (batch.size() > 0 && series.poll == null) {
         Backfill.fitPieces(series, batch.size(), Math.max(SETTLE_MILLIS, seen - start));
@@ -252,6 +275,29 @@ public final class Follower {
     }
   }
 
+  /** A series that the upstream lacks shows that what is sent is not what the upstream has. */
+  private void disown(FollowedSeries series, Labels foreign, long start) {
+    long now = System.currentTimeMillis();
+    series.reopen(new Interval(start, now));
+    Ingestion.Delivery delivery = ingestion.delivery().orElse(null);
+    if (delivery != null) {
+      log.accept(
+          "%.200s was sent, but the upstream does not have it; writes are left out from now on, and their times are read again"
+              .formatted(foreign));
+      sendersDiffer = true;
+      ingestion.expect(senderLabels());
+      mirror
+          .all()
+          .forEach(each -> each.reopen(new Interval(delivery.oldest() - SETTLE_MILLIS, now)));
+    }
+    mirror.save();
+  }
+
+  private SenderLabels senderLabels() {
+    SenderLabels labels = watch.settings().senderLabels(options.replicaLabel());
+    return sendersDiffer ? labels.unusable() : labels;
+  }
+
   private void report(FollowedSeries series, ApiException cause) {
     if (series.failed(cause) == LASTING_FAILURES && !watch.upstream().isFailing()) {
       log.accept(
@@ -266,11 +312,13 @@ public final class Follower {
    * @param anew whether to read them however fresh they are
    * @throws ApiException if they cannot be read now
    */
-  void catchUp(FollowedSeries series, long time, boolean anew) {
+  void catchUp(FollowedSeries series, long time, boolean anew, long deadlineNanos) {
     if (!anew && isFresh(series, time)) {
       return;
+    } else if (!Uninterruptibles.tryLockUninterruptibly(
+        series.reading, deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+      throw ApiException.timeout("the upstream is slow to give " + series.selector);
     }
-    series.reading.lock();
     try {
       FollowedSeries.Trouble trouble = series.trouble();
       if (trouble != null && series.isPaused()) {
@@ -280,7 +328,7 @@ public final class Follower {
         throw ApiException.unavailable(
             "the newest samples of " + series.selector + " are not here yet");
       } else if (anew || !isFresh(series, time)) {
-        poll(series, Math.min(time, series.edge() + LONGEST_LAG_MILLIS), time);
+        poll(series, Math.min(time, series.edge() + LONGEST_LAG_MILLIS), time, deadlineNanos);
       }
     } finally {
       series.reading.unlock();

@@ -26,11 +26,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** The series that are copied from the upstream for the running plan, and what they still lack. */
@@ -68,8 +70,11 @@ public final class Mirror {
                 new Decoder(
                     new ByteArrayInputStream(bytes), Interners.newStrongInterner(), Labels::copyOf))
         .ifPresent(in -> in.readEach(() -> saved.add(FollowedSeries.read(in))));
-    byMetric = Multimaps.index(saved, series -> series.selector.metric());
+    // Nothing is known to be whole of another upstream's series, so they are all read again.
+    byMetric =
+        Multimaps.index(watch.isAnother() ? List.of() : saved, series -> series.selector.metric());
     adopt();
+    save();
     ingestion.losses().listen(this::lose);
   }
 
@@ -89,7 +94,14 @@ public final class Mirror {
     Map<SeriesSelector, FollowedSeries> next = new LinkedHashMap<>();
     all().forEach(series -> next.put(series.selector, series));
     needed = widest(live.history().selectors());
-    needed.forEach(selector -> next.computeIfAbsent(selector, FollowedSeries::new));
+    for (SeriesSelector selector : needed) {
+      next.computeIfAbsent(
+          selector,
+          unused ->
+              oldestOf(including(selector))
+                  .map(wide -> wide.part(selector))
+                  .orElseGet(() -> new FollowedSeries(selector)));
+    }
     // What is whole of a part serves until the series around it have been read as far back.
     next.keySet().removeIf(selector -> needed.stream().noneMatch(wide -> wide.includes(selector)));
 
@@ -153,10 +165,22 @@ public final class Mirror {
                                       wide ->
                                           needed.contains(wide.selector)
                                               && wide.edge() > FollowedSeries.NEVER
-                                              && wanted(wide).isEmpty()))
+                                              && wanted(wide).isEmpty()
+                                              && wide.origin()
+                                                  <= Math.max(part.origin(), neededAfter(part))))
                   .toList(),
               series -> series.selector.metric());
     }
+  }
+
+  /** Returns the one of some that has been whole for longest. */
+  static Optional<FollowedSeries> oldestOf(List<FollowedSeries> some) {
+    return some.stream().min(Comparator.comparingLong(FollowedSeries::origin));
+  }
+
+  /** Returns since when any series of a metric have been whole. */
+  long originOf(String metric) {
+    return oldestOf(byMetric.get(metric)).map(FollowedSeries::origin).orElse(Long.MAX_VALUE);
   }
 
   Collection<FollowedSeries> all() {
@@ -185,11 +209,17 @@ public final class Mirror {
    */
   long fillableAfter(FollowedSeries series) {
     long lacks = watch.lacksThrough();
-    return holdsOlder(series.selector)
+    if (!holdsOlder(series.selector)) {
+      return lacks;
+    }
+    long margin = ingestion.live().history().marginMillis(series.selector, lacks);
+    long after = lacks + margin + (watch.settings().prometheus() ? 1000 : DAY_MILLIS);
+    Interval around = new Interval(lacks - margin - 1, after);
+    // Within a gap there is nothing to lose.
+    return series.origin() <= around.start()
+            && series.gapsIn(around).encloses(FollowedSeries.range(around))
         ? lacks
-            + (watch.settings().prometheus() ? 1000 : DAY_MILLIS)
-            + ingestion.live().history().marginMillis(series.selector, -Span.FOREVER)
-        : lacks;
+        : after;
   }
 
   /** Returns those gaps in some times that the upstream can fill. */

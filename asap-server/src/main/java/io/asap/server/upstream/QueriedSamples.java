@@ -11,6 +11,7 @@ import io.asap.series.SeriesSelector;
 import io.asap.server.api.Call;
 import io.asap.server.api.LabelsJson;
 import io.asap.time.Interval;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -38,13 +39,16 @@ final class QueriedSamples {
   private final Upstream upstream;
   private final UpstreamSettings settings;
   private final Interval interval;
+  private final long deadlineNanos;
   private final Map<Silence, OptionalLong> markers = new HashMap<>();
 
   /** The times from a target's sample through the moment before a series' next. */
   private record Silence(
       @Nullable String job, @Nullable String instance, long from, long through, boolean afterNan) {}
 
-  QueriedSamples(UpstreamWatch watch, SeriesSelector selector, Interval interval) {
+  QueriedSamples(
+      UpstreamWatch watch, SeriesSelector selector, Interval interval, long deadlineNanos) {
+    this.deadlineNanos = deadlineNanos;
     this.upstream = watch.upstream();
     this.settings = watch.settings();
     this.interval = interval;
@@ -52,6 +56,7 @@ final class QueriedSamples {
     String query = selector + "[" + seconds + "s]";
     for (JsonNode series :
         upstream.query(
+            deadlineNanos,
             "/api/v1/query",
             "query",
             query,
@@ -80,15 +85,21 @@ final class QueriedSamples {
   }
 
   private void addMarkers(Labels labels, SampleRun run) {
-    long step = run.to < 3 ? 0 : Long.MAX_VALUE;
-    for (int i = 1; i < run.to; i++) {
-      step = Math.min(step, run.times[i] - run.times[i - 1]);
-    }
+    long[] steps = new long[run.to < 3 ? 0 : run.to - 1];
+    Arrays.setAll(steps, i -> run.times[i + 1] - run.times[i]);
+    Arrays.sort(steps);
+    long step = steps.length == 0 ? 0 : steps[(steps.length - 1) / 2];
+    // A series with timestamps of its own has no beat on which a marker could be looked for.
+    boolean isRegular = steps.length == 0 || steps[0] >= step - step / 20;
     // From the end, so that a marker moves none of the samples still to be looked at.
     for (int i = run.to - 1, last = i; i >= 0; i--) {
       long time = run.times[i];
       long through = i == last ? interval.end() : run.times[i + 1] - 1;
-      boolean missesBeat = through - time >= (i == last ? step - step / 20 : step + step / 2);
+      boolean missesBeat =
+          through - time
+              >= (i == last && isRegular
+                  ? step - step / 20
+                  : isRegular ? step + step / 2 : 2 * step);
       // VictoriaMetrics shows a marker, as NaN.
       boolean mayBeMarker =
           Double.isNaN(run.values[i]) && (i == 0 || !Double.isNaN(run.values[i - 1]));
@@ -136,6 +147,7 @@ final class QueriedSamples {
       long current = first - step;
       for (JsonNode series :
           upstream.query(
+              deadlineNanos,
               "/api/v1/query_range",
               "query",
               query,

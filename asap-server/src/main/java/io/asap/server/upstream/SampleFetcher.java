@@ -36,12 +36,12 @@ final class SampleFetcher {
    *
    * @throws ApiException with the status 413 if that is too much at once
    */
-  WriteBatch fetch(SeriesSelector selector, Interval interval) {
+  WriteBatch fetch(SeriesSelector selector, Interval interval, long deadlineNanos) {
     // A remote read adds the external labels, and a query does not.
     if (watch.settings().ambiguous()
         || watch.settings().hidesHistograms()
         || Boolean.FALSE.equals(hasRemoteRead)) {
-      return byQueries(selector, interval);
+      return byQueries(selector, interval, deadlineNanos);
     }
     List<LabelMatcher> matchers = new ArrayList<>();
     for (LabelMatcher matcher : selector.allMatchers()) {
@@ -54,7 +54,7 @@ final class SampleFetcher {
               ? new LabelMatcher(matcher.name(), "=~", Pattern.quote(matcher.text()))
               : matcher);
     }
-    Reply reply = upstream.read(RemoteProtocol.readRequest(interval, matchers));
+    Reply reply = upstream.read(RemoteProtocol.readRequest(interval, matchers), deadlineNanos);
     if (reply.status() == HttpStatus.OK_200) {
       hasRemoteRead = true;
       return ingestion.decode(reply.body()).clip(selector, interval);
@@ -66,7 +66,7 @@ final class SampleFetcher {
     if (hasRemoteRead != null || !mayLackRoute) {
       throw upstream.failure(reply);
     }
-    WriteBatch batch = byQueries(selector, interval);
+    WriteBatch batch = byQueries(selector, interval, deadlineNanos);
     hasRemoteRead = false;
     log.accept(
         "the upstream answers a remote read with status %d, so it is read by its query API"
@@ -74,8 +74,8 @@ final class SampleFetcher {
     return batch;
   }
 
-  private WriteBatch byQueries(SeriesSelector selector, Interval interval) {
-    QueriedSamples queried = new QueriedSamples(watch, selector, interval);
+  private WriteBatch byQueries(SeriesSelector selector, Interval interval, long deadlineNanos) {
+    QueriedSamples queried = new QueriedSamples(watch, selector, interval, deadlineNanos);
     return ingestion.batchOf(queried.samples, queried.histograms).clip(selector, interval);
   }
 }

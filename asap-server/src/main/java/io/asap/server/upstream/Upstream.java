@@ -37,8 +37,11 @@ import org.eclipse.jetty.http.HttpStatus;
 
 /** The Prometheus that has the history. No header of a client is passed on to it. */
 public final class Upstream {
-  /** Well below the server's threads, so that a slow upstream cannot take them all. */
-  private static final int MAX_CALLS = 64;
+  /** So many requests are passed on at once. It is below the server's 200 threads. */
+  private static final int MAX_CALLS = 160;
+
+  /** A request may be as long as one to this server, with every character escaped anew. */
+  private static final int MAX_HEADER_BYTES = 512 << 10;
 
   /** What is asked about the upstream itself is cheap, and a start waits for it. */
   private static final long PROBE_MILLIS = 5000;
@@ -78,6 +81,8 @@ public final class Upstream {
     this.meters = meters;
     this.log = log;
     client.setFollowRedirects(false);
+    client.setMaxRequestHeadersSize(MAX_HEADER_BYTES);
+    client.setMaxConnectionsPerDestination(2 * MAX_CALLS);
     client.setIdleTimeout(Math.max(limits.queryMillis(), PROBE_MILLIS) + 1000);
     meters.gauge(
         "asap_upstream_up",
@@ -91,43 +96,66 @@ public final class Upstream {
 
   /** Returns the upstream's own reply to a call, whatever its status. */
   public Reply pass(Call call) {
-    return ask(call, Purpose.PASS).with(Reply.PATH, "upstream");
+    if (!calls.tryAcquire()) {
+      throw ApiException.unavailable("too many requests wait for the upstream " + server);
+    }
+    try {
+      return ask(call, Purpose.PASS).with(Reply.PATH, "upstream");
+    } finally {
+      calls.release();
+    }
   }
 
   public Reply ask(Call call, Purpose purpose) {
+    long millis = purpose == Purpose.PROBE ? PROBE_MILLIS : limits.queryMillis();
+    return ask(call, purpose, Math.min(millis, call.millis("timeout", Long.MAX_VALUE)));
+  }
+
+  private static long millisUntil(long deadlineNanos) {
+    return Math.max(1, TimeUnit.NANOSECONDS.toMillis(deadlineNanos - System.nanoTime()));
+  }
+
+  private Reply ask(Call call, Purpose purpose, long millis) {
     Request request = client.newRequest(server + call.route());
     if (call.posted()) {
       request.method(HttpMethod.POST).body(new StringRequestContent(Call.FORM, call.form()));
     } else {
       call.parameters().forEach(request::param);
     }
-    long millis = purpose == Purpose.PROBE ? PROBE_MILLIS : limits.queryMillis();
-    return send(request, purpose, Math.min(millis, call.millis("timeout", Long.MAX_VALUE)));
+    return send(request, purpose, millis);
   }
 
   /** Returns the data of a route that tells of the upstream, or nothing if it has no such route. */
   Optional<JsonNode> probe(String route, String... parameters) {
     Reply reply = ask(Call.to(route, false, parameters), Purpose.PROBE);
-    if (HttpStatus.isServerError(reply.status())
-        && reply.status() != HttpStatus.NOT_IMPLEMENTED_501) {
+    int status = reply.status();
+    if ((HttpStatus.isServerError(status) && status != HttpStatus.NOT_IMPLEMENTED_501)
+        || status == HttpStatus.REQUEST_TIMEOUT_408
+        || status == HttpStatus.TOO_MANY_REQUESTS_429) {
       throw failure(reply);
     }
-    return reply.status() == HttpStatus.OK_200
-        ? parse(reply).map(json -> json.get("data"))
-        : Optional.empty();
+    Optional<JsonNode> json = status == HttpStatus.OK_200 ? parse(reply) : Optional.empty();
+    // That there is nothing must not be learned from a store that is down.
+    json.filter(all -> all.path("data").isEmpty()).ifPresent(Upstream::checkWhole);
+    return json.map(all -> all.get("data"));
   }
 
-  /** Returns the series of the whole answer to a query. */
-  JsonNode query(String route, String... parameters) {
-    Reply reply = ask(Call.to(route, true, parameters), Purpose.READ);
-    JsonNode json = parse(reply).orElse(MissingNode.getInstance());
-    if (reply.status() != HttpStatus.OK_200 || !json.at("/data/result").isArray()) {
-      throw failure(reply);
-    } else if (!json.path("warnings").isEmpty() || json.path("isPartial").asBoolean()) {
-      // Thanos and VictoriaMetrics answer like this when one of their stores is down.
+  /** Thanos and VictoriaMetrics answer with what they have while one of their stores is down. */
+  private static void checkWhole(JsonNode json) {
+    if (!json.path("warnings").isEmpty() || json.path("isPartial").asBoolean()) {
       throw ApiException.unavailable(
           "the upstream's answer may be partial: %.200s".formatted(json.path("warnings")));
     }
+  }
+
+  /** Returns the series of the whole answer to a query. */
+  JsonNode query(long deadlineNanos, String route, String... parameters) {
+    Reply reply = ask(Call.to(route, true, parameters), Purpose.READ, millisUntil(deadlineNanos));
+    JsonNode json = parse(reply).orElse(MissingNode.getInstance());
+    if (reply.status() != HttpStatus.OK_200 || !json.at("/data/result").isArray()) {
+      throw failure(reply);
+    }
+    checkWhole(json);
     return json.at("/data/result");
   }
 
@@ -151,7 +179,7 @@ public final class Upstream {
     };
   }
 
-  Reply read(byte[] readRequest) {
+  Reply read(byte[] readRequest, long deadlineNanos) {
     return send(
         client
             .newRequest(server + "/api/v1/read")
@@ -163,13 +191,10 @@ public final class Upstream {
                         .put("X-Prometheus-Remote-Read-Version", "0.1.0"))
             .body(new BytesRequestContent(RemoteProtocol.CONTENT_TYPE, readRequest)),
         Purpose.READ,
-        limits.queryMillis());
+        millisUntil(deadlineNanos));
   }
 
   private Reply send(Request request, Purpose purpose, long millis) {
-    if (!calls.tryAcquire()) {
-      throw ApiException.unavailable("too many requests wait for the upstream " + server);
-    }
     meters.upstreamRequests.labelValues(purpose.toString()).inc();
     long started = System.nanoTime();
     try {
@@ -182,11 +207,13 @@ public final class Upstream {
       throw fail(purpose, "cannot be asked: " + e.getMessage());
     } catch (ExecutionException e) {
       Throwable cause = requireNonNull(e.getCause());
-      if (cause instanceof TimeoutException) {
+      if (cause instanceof TimeoutException && purpose == Purpose.PROBE) {
+        throw fail(purpose, "gives no answer in " + Durations.format(millis));
+      } else if (cause instanceof TimeoutException) {
         meters.upstreamErrors.labelValues(purpose.toString()).inc();
         throw ApiException.timeout(
             "the upstream " + server + " gave no answer in " + Durations.format(millis));
-      } else if (cause instanceof IllegalArgumentException) {
+      } else if (String.valueOf(cause.getMessage()).startsWith("Buffering capacity")) {
         throw new ApiException(
             purpose == Purpose.READ
                 ? HttpStatus.PAYLOAD_TOO_LARGE_413
@@ -199,7 +226,6 @@ public final class Upstream {
       Thread.currentThread().interrupt();
       throw ApiException.unavailable("the server is stopping");
     } finally {
-      calls.release();
       meters
           .upstreamSeconds
           .labelValues(purpose.toString())
@@ -212,6 +238,10 @@ public final class Upstream {
     if (status == HttpStatus.UNAUTHORIZED_401
         || (status == HttpStatus.FORBIDDEN_403 && purpose == Purpose.PASS)) {
       throw fail(purpose, "refuses: " + ServerAccess.adviceOnDenial(status));
+    } else if (status >= HttpStatus.BAD_GATEWAY_502
+        && status <= HttpStatus.GATEWAY_TIMEOUT_504
+        && !response.getContentAsString().contains("errorType")) {
+      throw fail(purpose, "is down: HTTP " + status);
     } else if (HttpStatus.isServerError(status)) {
       meters.upstreamErrors.labelValues(purpose.toString()).inc();
     } else if (failing.compareAndSet(true, false)) {

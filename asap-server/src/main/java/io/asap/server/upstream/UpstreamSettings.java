@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param externalLabels what it adds to the series that it sends, unless they have that label
  * @param ownLabels those of the external labels that some of its series have themselves
- * @param ambiguous whether some have one with the external value, and so look like the others
+ * @param ambiguous whether a series' own labels cannot be told from the external ones
  * @param hidesHistograms whether it has native histograms, which its remote read leaves out
  * @param prometheus whether it is Prometheus itself, whose index tells just when its data begins
  * @param sends whether it has a remote write configured
@@ -73,7 +73,12 @@ public record UpstreamSettings(
     external.values().removeIf(String::isEmpty);
 
     Set<String> own = new TreeSet<>();
-    boolean ambiguous = false;
+    // A Prometheus behind a proxy that hides its configuration may add any labels.
+    boolean ambiguous =
+        config.isEmpty()
+            && declared.isEmpty()
+            && build.has("goVersion")
+            && !build.has("application");
     for (Map.Entry<String, String> label : external.entrySet()) {
       String route = "/api/v1/label/" + URIUtil.encodePath(label.getKey()) + "/values";
       for (JsonNode value : upstream.probe(route).orElse(none)) {
@@ -130,6 +135,12 @@ public record UpstreamSettings(
     } catch (InputException e) {
       return null;
     }
+  }
+
+  /** Returns whether it lacks something that the same server told before, as if a proxy hid it. */
+  boolean tellsLessThan(UpstreamSettings earlier) {
+    return (lookbackMillis == null && earlier.lookbackMillis != null)
+        || (evaluationMillis == null && earlier.evaluationMillis != null);
   }
 
   /** Returns the meaning that it gives to PromQL. */

@@ -1,15 +1,19 @@
 package io.asap.server.upstream;
 
+import com.google.common.hash.Hashing;
 import io.asap.server.api.ApiException;
 import io.asap.server.api.Call;
 import io.asap.server.api.ServerOptions;
 import io.asap.store.FolderNotes;
 import io.asap.time.Span;
+import io.asap.workload.InputException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,30 +32,49 @@ public final class UpstreamWatch {
 
   private final Upstream upstream;
   private final ServerOptions options;
+  private final boolean isAnother;
   private volatile Note note;
   private @Nullable Note saved;
 
   /**
    * What outlives the process.
    *
+   * @param tenant a digest of the headers that name a tenant
    * @param lacksThrough the upstream has no sample up to this time
    * @param heldFrom the time of the oldest sample that the plan was given
    */
-  record Note(UpstreamSettings settings, long lacksThrough, long heldFrom) {}
+  record Note(
+      String url, String tenant, UpstreamSettings settings, long lacksThrough, long heldFrom) {
+    Note with(UpstreamSettings others, long lacks, long held) {
+      return new Note(url, tenant, others, lacks, held);
+    }
+  }
 
   public UpstreamWatch(Upstream upstream, ServerOptions options) {
     this.upstream = upstream;
     this.options = options;
     Path dir = options.dataFolder();
     boolean mayHoldAny = dir != null && Files.exists(dir.resolve("plan.json"));
-    this.note =
-        Optional.ofNullable(dir)
-            .flatMap(folder -> FolderNotes.read(folder, FILE, Note.class))
-            .orElse(
-                new Note(
-                    UpstreamSettings.unknown(options.externalLabels()),
-                    NEVER,
-                    mayHoldAny ? NEVER : Long.MAX_VALUE));
+    this.saved = dir == null ? null : FolderNotes.read(dir, FILE, Note.class).orElse(null);
+    Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    headers.putAll(upstream.server().headers());
+    headers.keySet().removeIf(name -> !name.matches("(?i).*(tenant|org-?id|account|project).*"));
+    Note fresh =
+        new Note(
+            upstream.server().toString(),
+            Hashing.sha256().hashUnencodedChars(headers.values().toString()).toString(),
+            UpstreamSettings.unknown(options.externalLabels()),
+            NEVER,
+            saved != null ? saved.heldFrom : mayHoldAny ? NEVER : Long.MAX_VALUE);
+    this.isAnother =
+        saved != null && !(saved.url.equals(fresh.url) && saved.tenant.equals(fresh.tenant));
+    this.note = saved == null || isAnother ? fresh : saved;
+  }
+
+  /** Returns whether the data folder was last served beside another upstream. */
+  boolean isAnother() {
+    Note last = saved;
+    return isAnother && last != null && !last.url.equals(note.url);
   }
 
   /** Returns the settings of the upstream beside which a data folder was last served. */
@@ -78,13 +101,28 @@ public final class UpstreamWatch {
     return Math.max(time + 1, now.heldFrom) <= now.lacksThrough;
   }
 
-  /** Learns what it can before a plan is chosen. An upstream that is down is asked again later. */
+  /**
+   * Learns what it can before a plan is chosen. An upstream that is down is asked again later.
+   *
+   * @throws InputException if the data folder has another's samples, which this cannot replace
+   */
   public void refreshIfUp() {
     try {
       refreshSettings();
       refreshOldest(System.currentTimeMillis());
     } catch (ApiException e) {
       // What the data folder noted stands meanwhile.
+    }
+    Note last = saved;
+    if (isAnother
+        && last != null
+        && last.heldFrom < Long.MAX_VALUE
+        && (!last.tenant.equals(note.tenant)
+            || note.lacksThrough == NEVER
+            || last.heldFrom <= note.lacksThrough)) {
+      throw new InputException(
+          "%s holds the samples of %s, or of another tenant there; name another --data-dir, or delete its %s if this upstream has the same series"
+              .formatted(options.dataFolder(), last.url, FILE));
     }
   }
 
@@ -94,11 +132,10 @@ public final class UpstreamWatch {
    * @throws ApiException if it does not answer
    */
   synchronized void refreshSettings() {
-    note =
-        new Note(
-            UpstreamSettings.of(upstream, options.externalLabels()),
-            note.lacksThrough,
-            note.heldFrom);
+    UpstreamSettings settings = UpstreamSettings.of(upstream, options.externalLabels());
+    if (!settings.tellsLessThan(note.settings)) {
+      note = note.with(settings, note.lacksThrough, note.heldFrom);
+    }
   }
 
   /** Asks when its samples begin, searching back from a time, and returns whether it is earlier. */
@@ -109,7 +146,7 @@ public final class UpstreamWatch {
             && !hasSamples(before - LONGEST_PROBE_MILLIS, before)
             && hasSamples(before, before + PRECISION_MILLIS);
     if (!holds) {
-      note = new Note(note.settings, searchOldest(newest), note.heldFrom);
+      note = note.with(note.settings, searchOldest(newest), note.heldFrom);
     }
     return note.lacksThrough < before - PRECISION_MILLIS;
   }
@@ -171,7 +208,7 @@ public final class UpstreamWatch {
 
   /** Notes how far back the plan was given samples, and saves all in the folder, which is open. */
   synchronized void save(long heldFrom) {
-    note = new Note(note.settings, note.lacksThrough, heldFrom);
+    note = note.with(note.settings, note.lacksThrough, heldFrom);
     Path dir = options.dataFolder();
     if (dir != null && !note.equals(saved)) {
       FolderNotes.write(dir, FILE, note);

@@ -2,6 +2,7 @@ package io.asap.tests.serve;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -183,6 +185,51 @@ class UpstreamTest {
   }
 
   @Test
+  void aSenderThatChangesLabelsAddsNoSeries() throws Exception {
+    scrape(0, 150);
+    try (Served asap = serve()) {
+      awaitPlan(asap, 150);
+      scrape(150, 152);
+      asap.write(minutes(150, 152).add(at(151), 7, "g", "relabelled", "yes"));
+      compare(asap, 152);
+      awaitPlan(asap, 152);
+      assertThat(asap.messages()).contains("was sent, but the upstream does not have it");
+    }
+  }
+
+  @Test
+  void aFolderIsNotServedForAnotherUpstream() throws Exception {
+    Path data = folder.resolve("data");
+    scrape(0, 150);
+    try (Served asap = serve("--data-dir", data)) {
+      awaitPlan(asap, 150);
+    }
+    assertThatThrownBy(() -> serve("--data-dir", data, "--upstream-header", "X-Scope-OrgID=other"))
+        .hasMessageContaining("or of another tenant there; name another --data-dir");
+    prometheus.close();
+    prometheus = Peer.prometheus(folder, CONFIG);
+    history.add(at(149), 1, "up", "job", "elsewhere");
+    for (int minute = 0; minute < 150; minute += 10) {
+      prometheus.write(minutes(minute, minute + 10).only(series -> !"b".equals(series.get("job"))));
+    }
+    try (Served asap = serve("--data-dir", data)) {
+      awaitPlan(asap, 150);
+    }
+  }
+
+  @Test
+  void aLongRequestIsPassedOn() throws Exception {
+    scrape(140, 150);
+    String query =
+        IntStream.range(0, 3000)
+            .mapToObj(i -> "job" + i)
+            .collect(joining("|", "up{job=~'a|", "'}"));
+    try (Served asap = new Served(folder, "", "--upstream", prometheus.url())) {
+      assertThat(asap.range(query, at(150), at(150), MINUTE).points()).hasSize(1);
+    }
+  }
+
+  @Test
   void aSeriesWithItsOwnExternalLabelKeepsIt() throws Exception {
     history
         .add(at(100), 5, "g", "site", "eu", "own", "yes")
@@ -234,6 +281,13 @@ class UpstreamTest {
       assertThat(unsupported.path()).isEqualTo("upstream");
       assertThat(unsupported.warnings()).contains("lacks the samples before 2023-11-15T01:0");
       assertThat(asap.metric("asap_audits_total{outcome=\"different\"}")).isZero();
+
+      // Another plan reads fewer series, and knows of the gap at once.
+      String part = "count_over_time(c{job=\"a\"}[1h])";
+      assertThat(asap.reload(workload(List.of(part))).status()).isEqualTo(200);
+      Api.await("an answer", () -> asap.query(part, at(180)).status() == 200);
+      assertThat(asap.query(part, at(180)).warnings())
+          .contains("are missing from 2023-11-15T00:43:00Z");
     }
   }
 
