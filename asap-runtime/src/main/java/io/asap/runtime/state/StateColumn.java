@@ -1,5 +1,7 @@
 package io.asap.runtime.state;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.family.Family;
@@ -7,10 +9,12 @@ import io.asap.family.Parameters;
 import io.asap.family.States;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.batch.HeapSizes;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A state for each of some slots. A key whose rows were all NULL is present, with an empty state.
@@ -59,11 +63,11 @@ public final class StateColumn {
   private int capacity;
   private long touches;
 
-  /** Whether a state lies at the rank of its slot among those present, and not at the slot. */
-  private final boolean packed;
+  /** If it is packed, the slots that are present. Each one's state lies at its position here. */
+  private final int @Nullable [] packed;
 
   private StateColumn(Factory factory, States states, BitSet present, boolean packed) {
-    this.packed = packed;
+    this.packed = packed ? present.stream().toArray() : null;
     this.factory = factory;
     this.states = states;
     this.present = present;
@@ -74,6 +78,7 @@ public final class StateColumn {
   }
 
   public States states() {
+    checkState(packed == null, "a packed column can only be merged or subtracted");
     return states;
   }
 
@@ -125,7 +130,7 @@ public final class StateColumn {
     BitSet slots = newer.present;
     for (int rank = 0, from = slots.nextSetBit(0); from >= 0; ) {
       int to = slots.nextClearBit(from);
-      int shift = newer.packed ? rank - from : 0;
+      int shift = newer.packed == null ? 0 : rank - from;
       for (int slot = from; slot < to; slot++) {
         states.merge(slot, newer.states, slot + shift);
       }
@@ -137,13 +142,16 @@ public final class StateColumn {
   }
 
   public void merge(int slot, StateColumn newer, int newerSlot) {
-    touch(slot).merge(slot, newer.states, newerSlot);
+    touch(slot).merge(slot, newer.states, newer.positionOf(newerSlot));
     factory.merges.add(1);
   }
 
-  /** Takes away the state of a slot, which has so many present ones before it in its column. */
-  public void subtract(int slot, StateColumn merged, int rank) {
-    states.subtract(slot, merged.states, merged.packed ? rank : slot);
+  private int positionOf(int slot) {
+    return packed == null ? slot : Arrays.binarySearch(packed, slot);
+  }
+
+  public void subtract(int slot, StateColumn merged) {
+    states.subtract(slot, merged.states, merged.positionOf(slot));
     factory.merges.add(1);
   }
 
@@ -181,6 +189,9 @@ public final class StateColumn {
   }
 
   public long bytes() {
-    return 4 * HeapSizes.OBJECT + present.size() / Byte.SIZE + states.bytes();
+    return 4 * HeapSizes.OBJECT
+        + present.size() / Byte.SIZE
+        + (packed == null ? 0 : (long) Integer.BYTES * packed.length)
+        + states.bytes();
   }
 }

@@ -199,7 +199,7 @@ final class Head {
   }
 
   /** Returns as chunks the samples in memory after a time, of which so many are its own. */
-  List<long[]> packed(long after, int count) {
+  List<long[]> packed(long after, int count, SampleRun buffer) {
     List<long[]> packed =
         new ArrayList<>(
             Arrays.asList(chunks).subList(Chunks.firstAfter(chunks, after), chunks.length));
@@ -208,10 +208,10 @@ final class Head {
       Chunks.unpack(packed.get(0), samples);
       packed.set(0, Chunks.pack(samples, samples.after(after), samples.to));
     }
-    SampleRun own = new SampleRun();
-    unpack(after(after, count), count, own);
-    if (own.to > 0) {
-      packed.add(Chunks.pack(own, 0, own.to));
+    buffer.to = 0;
+    unpack(after(after, count), count, buffer);
+    if (buffer.to > 0) {
+      packed.add(Chunks.pack(buffer, 0, buffer.to));
     }
     return packed;
   }

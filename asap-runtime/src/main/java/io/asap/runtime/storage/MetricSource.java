@@ -51,6 +51,9 @@ public final class MetricSource extends Source {
     }
   }
 
+  /** Spare samples are freed in batches, of this share of them. */
+  private static final int SWEEPS_PER_SPARE = 32;
+
   private final SeriesStore store;
   private final boolean isAll;
   private final Set<Set<LabelMatcher>> readers = new LinkedHashSet<>(0);
@@ -68,6 +71,7 @@ public final class MetricSource extends Source {
   private long closedThrough = TimeLimits.NEVER;
 
   private boolean reordering;
+  private long sweptAt = TimeLimits.NEVER;
 
   MetricSource(String name, long latenessMillis, SeriesStore store, EventClock clock) {
     super(name, latenessMillis, clock);
@@ -304,6 +308,16 @@ public final class MetricSource extends Source {
     if (buffer.size() > 0) {
       sink.run(shape(series, buffer));
     }
+  }
+
+  @Override
+  boolean isSweepDue(long eventTime) {
+    long spareMillis = eventTime - Math.min(eventTime, store.spareHorizon());
+    if (!super.isSweepDue(eventTime) || eventTime - sweptAt < spareMillis / SWEEPS_PER_SPARE) {
+      return false;
+    }
+    sweptAt = eventTime;
+    return true;
   }
 
   @Override

@@ -309,7 +309,8 @@ public final class Series implements SampleReader {
   public Consumer<Encoder> capture(long after) {
     Head now = head;
     int size = now.size();
-    return out -> out.writeEach(now.packed(after, size), chunk -> Chunks.write(chunk, out));
+    return out ->
+        out.writeEach(now.packed(after, size, new SampleRun()), chunk -> Chunks.write(chunk, out));
   }
 
   ScrapeInterval pace() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
+import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.batch.SlotTable;
 import io.asap.runtime.batch.TimeLimits;
 import io.asap.series.Labels;
@@ -47,11 +48,15 @@ public final class SeriesSnapshot {
   public void write(Encoder out) {
     Object2IntMap<String> symbols = new Object2IntOpenHashMap<>();
     Object2IntMap<PageList> lists = new Object2IntOpenHashMap<>();
+    SampleRun buffer = new SampleRun();
     Consumer<String> writeText = out::writeString;
     out.writeEach(
         Lists.partition(entries, BATCH_SERIES),
         batch -> {
-          Page.of(batch.stream().map(it -> it.head.packed(TimeLimits.NEVER, it.size)).toList())
+          Page.of(
+                  batch.stream()
+                      .map(it -> it.head.packed(TimeLimits.NEVER, it.size, buffer))
+                      .toList())
               .write(out);
           for (Entry entry : batch) {
             out.writeLong(entry.labels.size());

@@ -229,6 +229,11 @@ public abstract sealed class Source permits TableSource, MetricSource {
     }
     chainsHorizon = horizon;
     changes.recentFrom(eventTime - latenessMillis);
+    return isSweepDue(eventTime);
+  }
+
+  /** Moves the horizon of the raw rows, and returns whether enough lies behind it. */
+  boolean isSweepDue(long eventTime) {
     return raw.advanceTo(eventTime);
   }
 

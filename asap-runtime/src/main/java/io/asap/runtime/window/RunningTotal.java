@@ -38,11 +38,11 @@ final class RunningTotal implements Partials {
   }
 
   private void subtract(StateColumn window) {
-    for (int rank = 0, slot = window.next(0); slot >= 0; rank++, slot = window.next(slot + 1)) {
+    for (int slot = window.next(0); slot >= 0; slot = window.next(slot + 1)) {
       if (--windowCounts[slot] == 0) {
         total.remove(slot);
       } else {
-        total.subtract(slot, window, rank);
+        total.subtract(slot, window);
       }
     }
   }
