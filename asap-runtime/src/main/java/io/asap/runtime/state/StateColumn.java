@@ -61,7 +61,6 @@ public final class StateColumn {
   private final States states;
   private final BitSet present;
   private int capacity;
-  private long touches;
 
   /** If it is packed, the slots that are present. Each one's state lies at its position here. */
   private final int @Nullable [] packed;
@@ -108,13 +107,7 @@ public final class StateColumn {
   public States touch(int slot) {
     reserve(slot + 1);
     present.set(slot);
-    touches++;
     return states;
-  }
-
-  /** Returns a number that grows whenever a row is added. */
-  public long version() {
-    return touches;
   }
 
   public void remove(int slot) {

@@ -55,7 +55,7 @@ final class BucketMerge {
 
   /** Versions only grow, so the same windows have the same sum just if none has changed. */
   private record Merged(
-      int windows, StateColumn last, long versions, StateColumn states, long bytes) {}
+      int windows, HeldColumn last, long versions, StateColumn states, long bytes) {}
 
   BucketMerge(
       StateChain chain,
@@ -86,10 +86,9 @@ final class BucketMerge {
     StateColumn result = chain.newColumn();
     Long2ObjectMap<Merged> used = new Long2ObjectOpenHashMap<>();
     Object[] key = new Object[buckets.length];
-    List<StateColumn> run = new ArrayList<>();
+    List<HeldColumn> run = new ArrayList<>();
     int windows = 0;
-    Deque<Map.Entry<Long, StateColumn>> rest =
-        new ArrayDeque<>(chain.windows(first, last).entrySet());
+    Deque<Map.Entry<Long, HeldColumn>> rest = new ArrayDeque<>(chain.held(first, last).entrySet());
     while (!rest.isEmpty()) {
       long start = rest.getFirst().getKey();
       Times bucket = timesOf(start, context);
@@ -98,7 +97,7 @@ final class BucketMerge {
         run.add(rest.removeFirst().getValue());
       } while (!rest.isEmpty() && timesOf(rest.getFirst().getKey(), context).equals(bucket));
       windows += run.size();
-      StateColumn states = run.size() == 1 ? run.get(0) : merge(start, run, used);
+      StateColumn states = run.size() == 1 ? run.get(0).read() : merge(start, run, used);
       for (int slot = states.next(0); slot >= 0; slot = states.next(slot + 1)) {
         List<@Nullable Object> own =
             boundaryKey >= 0 && (Boolean) keys[slot][boundaryKey] ? bucket.atEnd : bucket.within;
@@ -120,10 +119,10 @@ final class BucketMerge {
     return new StateTable(index.snapshot(), buckets.length, result);
   }
 
-  private StateColumn merge(long start, List<StateColumn> run, Long2ObjectMap<Merged> used) {
+  private StateColumn merge(long start, List<HeldColumn> run, Long2ObjectMap<Merged> used) {
     long versions = 0;
-    for (StateColumn window : run) {
-      versions += window.version();
+    for (HeldColumn window : run) {
+      versions += window.version;
     }
     Merged known = merged.get(start);
     if (known == null
@@ -135,13 +134,14 @@ final class BucketMerge {
           known != null
               && known.windows < run.size()
               && known.last.equals(run.get(known.windows - 1))
-              && run.subList(0, known.windows).stream().mapToLong(StateColumn::version).sum()
+              && run.subList(0, known.windows).stream().mapToLong(window -> window.version).sum()
                   == known.versions;
       StateColumn states = chain.newColumn();
       if (grows) {
         states.merge(requireNonNull(known).states);
       }
-      run.subList(grows ? requireNonNull(known).windows : 0, run.size()).forEach(states::merge);
+      run.subList(grows ? requireNonNull(known).windows : 0, run.size())
+          .forEach(window -> states.merge(window.read()));
       known = new Merged(run.size(), Util.last(run), versions, states, states.bytes());
     }
     used.put(start, known);

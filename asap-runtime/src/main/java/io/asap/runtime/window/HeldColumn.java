@@ -25,6 +25,9 @@ final class HeldColumn {
   /** Encodes the column for a checkpoint that has yet to write it. */
   private @Nullable Supplier<byte[]> captured;
 
+  /** When it was last changed, on a count that only grows in its chain. */
+  long version;
+
   HeldColumn(StateColumn column) {
     this.column = column;
   }

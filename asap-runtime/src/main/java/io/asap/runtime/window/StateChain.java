@@ -93,6 +93,7 @@ public final class StateChain extends Chain {
   private final NavigableSet<Long> unsealed = new TreeSet<>();
 
   private long sealedThrough = Long.MIN_VALUE;
+  private long touches;
 
   /** The metric, if rows must be fed in time order. */
   private @Nullable MetricSource orderedSource;
@@ -348,6 +349,7 @@ public final class StateChain extends Chain {
     newestWindows[slot] = Math.max(newestWindows[slot], currentIndex);
     firstChanged = Math.min(firstChanged, currentIndex);
     lastChanged = Math.max(lastChanged, currentIndex);
+    window.version = ++touches;
     return window.edit(factory).touch(slot);
   }
 
