@@ -59,6 +59,7 @@ public final class PlanRuntime {
 
   private final Dataflow dataflow;
   private final FactChecks facts;
+  private final Supplier<HistoryEditor> history;
   private final Supplier<List<String>> identities;
   private final Map<String, RowOperator> queries = new LinkedHashMap<>();
 
@@ -83,6 +84,7 @@ public final class PlanRuntime {
   @API(status = API.Status.INTERNAL)
   public PlanRuntime(Plan plan, DataContext data, Substitutes substitutes) {
     dataflow = new Dataflow(plan, data, substitutes);
+    history = Suppliers.memoize(() -> new HistoryEditor(dataflow));
     identities = Suppliers.memoize(() -> Identities.of(plan));
     facts = new FactChecks(plan, dataflow.sources());
     for (PlannedQuery query : plan.queries()) {
@@ -276,7 +278,7 @@ public final class PlanRuntime {
   /** Returns the means to replace past samples. It needs a runtime that keeps raw rows. */
   @API(status = API.Status.INTERNAL)
   public HistoryEditor history() {
-    return new HistoryEditor(dataflow);
+    return history.get();
   }
 
   /** Hands on the pace of each series held. */

@@ -1,6 +1,5 @@
 package io.asap.rel;
 
-
 import io.asap.trait.StateType;
 import io.asap.workload.EventTable;
 import java.util.Locale;

@@ -143,10 +143,15 @@ public final class Oracle {
             .mapToDouble(gap -> gap / 1e3 < spacing * 1.1 ? gap / 1e3 : spacing / 2)
             .toArray();
     if (counter && rise > 0 && first.number() >= 0 && Double.isFinite(first.number())) {
-      gaps[0] = Math.min(gaps[0], covered * first.number() / rise);
+      double sinceZero = covered * first.number() / rise;
+      double cut = Math.min((first.time() - now - change.span().startMillis()) / 1e3, sinceZero);
+      gaps[0] =
+          change.kind().name().endsWith("ZERO_FIRST")
+              ? (cut < spacing * 1.1 ? cut : spacing / 2)
+              : Math.min(gaps[0], sinceZero);
     }
     double increase = rise * (1 + (gaps[0] + gaps[1]) / covered);
-    return change.kind() == Change.Kind.RATE
+    return change.kind().name().startsWith("RATE")
         ? increase * 1e3 / change.span().rangeMillis()
         : increase;
   }

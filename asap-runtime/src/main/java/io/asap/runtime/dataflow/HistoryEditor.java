@@ -2,7 +2,11 @@ package io.asap.runtime.dataflow;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
 import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.storage.MetricSource;
@@ -16,7 +20,7 @@ import io.asap.series.MetricTable;
 import io.asap.series.SeriesSelector;
 import io.asap.time.Grid;
 import io.asap.time.Interval;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,11 +50,20 @@ public final class HistoryEditor {
 
   private final Dataflow dataflow;
   private final SeriesStore store;
+  private final ListMultimap<String, Reader> chains = ArrayListMultimap.create();
 
   public HistoryEditor(Dataflow dataflow) {
     checkState(dataflow.series().keepsEveryMetric(), "history is replaced in the raw store");
     this.dataflow = dataflow;
     this.store = dataflow.series();
+    for (Map.Entry<Integer, Chain> node : dataflow.chains().entrySet()) {
+      if (node.getValue().source() instanceof MetricSource source) {
+        Set<LabelMatcher> matchers = ImmutableSet.copyOf(dataflow.matchers(node.getKey()));
+        chains.put(
+            source.name,
+            new Reader(node.getValue(), source, new SeriesSelector(source.name, matchers)));
+      }
+    }
   }
 
   /** A chain of the plan, and the series that it reads. */
@@ -60,23 +73,11 @@ public final class HistoryEditor {
     }
   }
 
-  private List<Reader> chainsOver(SeriesSelector selector) {
-    List<Reader> readers = new ArrayList<>();
-    dataflow
-        .chains()
-        .forEach(
-            (node, chain) -> {
-              if (chain.source() instanceof MetricSource source) {
-                SeriesSelector own =
-                    new SeriesSelector(source.name, Set.copyOf(dataflow.matchers(node)));
-                if (own.metric().equals(selector.metric())
-                    || !own.isNamed()
-                    || !selector.isNamed()) {
-                  readers.add(new Reader(chain, source, own));
-                }
-              }
-            });
-    return readers;
+  private Collection<Reader> chainsOver(SeriesSelector selector) {
+    return selector.isNamed()
+        ? ImmutableList.copyOf(
+            Iterables.concat(chains.get(selector.metric()), chains.get(MetricTable.ALL.name())))
+        : chains.values();
   }
 
   /** Returns the series that the plan reads, for each of its readers. */
@@ -87,8 +88,7 @@ public final class HistoryEditor {
           .readers()
           .forEach(matchers -> selectors.add(new SeriesSelector(source.name, matchers)));
     }
-    chainsOver(new SeriesSelector(MetricTable.ALL.name(), Set.of()))
-        .forEach(reader -> selectors.add(reader.selector));
+    chains.values().forEach(reader -> selectors.add(reader.selector));
     return selectors;
   }
 
