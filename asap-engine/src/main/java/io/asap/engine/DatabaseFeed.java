@@ -2,6 +2,8 @@ package io.asap.engine;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import io.asap.binary.Decoder;
+import io.asap.binary.Encoder;
 import io.asap.database.Cursors;
 import io.asap.database.DatabaseStream;
 import io.asap.plan.Plan;
@@ -133,5 +135,18 @@ public final class DatabaseFeed implements RowArchive {
         .filter(read -> read.table().name().equals(name()))
         .map(TableRead::times)
         .reduce(Interval::hull);
+  }
+
+  /** Writes how far it has come, for the feed of a runtime that is restored to this moment. */
+  public void write(Encoder out) {
+    List.of(fed.start(), fed.end(), settled, newest).forEach(out::writeLong);
+    out.writeEach(recent, out::writeValues);
+  }
+
+  public void restore(Decoder in) {
+    fed = new Interval(in.readLong(), in.readLong());
+    settled = in.readLong();
+    newest = in.readLong();
+    in.readEach(() -> recent.add(Arrays.asList(in.readRow())));
   }
 }

@@ -283,6 +283,16 @@ public final class DataFolder implements AutoCloseable {
     checkpoints.setShared(false);
   }
 
+  /** Goes on with a workload that has had no rows. The next checkpoint gives up what was held. */
+  public void startOver(LiveWorkload empty) {
+    empty.write(
+        runtime -> {
+          runtime.sealInto(chunks);
+          return runtime;
+        });
+    switchTo(empty);
+  }
+
   /**
    * Makes a copy that opens as a data folder, with at least all that was written before.
    *

@@ -1,5 +1,7 @@
 package io.asap.jdbc;
 
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import io.asap.data.Dataset;
 import io.asap.runtime.PlanRuntime;
 import io.asap.series.Labels;
@@ -66,6 +68,18 @@ final class HeldSamples {
                           samples.after(times.start()),
                           samples.after(times.end()));
                     }));
+  }
+
+  /** Returns a hash of every sample. */
+  long hash() {
+    long sum = 0;
+    for (Map.Entry<Labels, Samples> one : series.entrySet()) {
+      Hasher hasher = Hashing.murmur3_128().newHasher().putUnencodedChars(one.getKey().toString());
+      one.getValue().times.forEach((long time) -> hasher.putLong(time));
+      one.getValue().values.forEach((double value) -> hasher.putDouble(value));
+      sum += hasher.hash().asLong();
+    }
+    return sum;
   }
 
   private static boolean holds(String metric, Labels labels) {

@@ -3,6 +3,8 @@ package io.asap.jdbc;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
 import io.asap.accuracy.Target;
+import io.asap.binary.Decoder;
+import io.asap.binary.Encoder;
 import io.asap.engine.DatabaseFeed;
 import io.asap.engine.Engine;
 import io.asap.engine.LiveAnswer;
@@ -18,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.DataContexts;
@@ -44,7 +47,8 @@ final class KeptStates {
   /** The time of the newest sample that a metric has and the runtime refused as too late. */
   private long missedThrough = Long.MIN_VALUE;
 
-  KeptStates(Engine engine, Plan plan, HeldSamples samples, Runnable checkpoint) {
+  /** Creates states that have had no rows. They must be given the samples, or be restored. */
+  KeptStates(Engine engine, Plan plan) {
     live = new LiveWorkload(plan, engine.costs());
     write(
         runtime -> {
@@ -67,9 +71,36 @@ final class KeptStates {
                       runtime.keepRawRows(chain.table(), node.retainedMillis());
                     }
                   });
-          samples.load(
-              Maps.toMap(engine.sources(), source -> Span.ALL.resolve(0)), runtime, checkpoint);
         });
+  }
+
+  LiveWorkload live() {
+    return live;
+  }
+
+  void load(HeldSamples samples, Set<String> sources, Runnable checkpoint) {
+    write(
+        runtime ->
+            samples.load(Maps.toMap(sources, source -> Span.ALL.resolve(0)), runtime, checkpoint));
+  }
+
+  /** Writes what the runtime has been given. */
+  void writeProgress(Encoder out) {
+    out.writeLong(eventTime);
+    out.writeLong(missedThrough);
+    new TreeMap<>(tables).values().forEach(feed -> feed.write(out));
+    new TreeMap<>(databases).values().forEach(feed -> feed.write(out));
+  }
+
+  /** Goes on from what was written, and returns whether the tables still have just those rows. */
+  boolean restoreProgress(Decoder in) {
+    eventTime = in.readLong();
+    missedThrough = in.readLong();
+    if (!new TreeMap<>(tables).values().stream().allMatch(feed -> feed.restore(in))) {
+      return false;
+    }
+    new TreeMap<>(databases).values().forEach(feed -> feed.restore(in));
+    return true;
   }
 
   /** Adds the rows that a statement has inserted. */

@@ -42,7 +42,8 @@ final class Session implements AutoCloseable {
   private static final String ACCURACY = "accuracy";
   private static final String NOW = "now";
   private static final String DIALECT = "dialect";
-  static final List<String> PROPERTIES = List.of(WORKLOAD, ACCURACY, NOW, DIALECT);
+  private static final String DATA_DIR = "data_dir";
+  static final List<String> PROPERTIES = List.of(WORKLOAD, ACCURACY, NOW, DIALECT, DATA_DIR);
 
   private final Properties given;
   private final Optional<Target> target;
@@ -67,7 +68,11 @@ final class Session implements AutoCloseable {
     now = property(given, NOW, Times::parse);
     Optional<Path> file = property(given, WORKLOAD, Path::of);
     Optional<Dialect> named = property(given, DIALECT, Dialect::named);
-    lease = file.map(workloads::open).orElse(null);
+    Path folder = property(given, DATA_DIR, Path::of).orElse(null);
+    if (folder != null && file.isEmpty()) {
+      throw new InputException("data_dir keeps the states of a workload; give workload=FILE too");
+    }
+    lease = file.map(path -> workloads.open(path, folder)).orElse(null);
     workload =
         lease == null
             ? new SharedWorkload(Engine.load(List.of(), Defaults.NONE), null)

@@ -38,6 +38,7 @@ import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -78,6 +79,8 @@ final class SharedWorkload {
   /** Built from the tables when a statement first asks. */
   private @Nullable KeptStates states;
 
+  private @Nullable StateFolder folder;
+
   /** Loads the rows. The log is null for a connection without a workload, which has no tables. */
   SharedWorkload(Engine engine, @Nullable InsertLog log) {
     this.engine = engine;
@@ -85,6 +88,25 @@ final class SharedWorkload {
     sources = engine.sources();
     samples = new HeldSamples(engine.data());
     plan = Suppliers.memoize(() -> engine.planner().explore(engine.workload()).select());
+  }
+
+  /** Keeps the states in a data folder, and goes on with those that it has if they still hold. */
+  void keepIn(Path dir) {
+    KeptStates restored = new KeptStates(engine, plan.get());
+    folder = new StateFolder(dir, engine, restored, samples, laterWarnings::add);
+    states = folder.resume(restored) ? restored : null;
+  }
+
+  /** Saves the states and lets go of their folder, if they have one. */
+  void close() {
+    lock.lock();
+    try (StateFolder open = folder) {
+      if (open != null && states != null) {
+        open.save(states);
+      }
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Returns what was odd about the workload's files. */
@@ -173,8 +195,15 @@ final class SharedWorkload {
     // If feeding fails midway, the states are given up.
     states = null;
     if (kept == null || !kept.catchUp(request, samples.newest(), execution)) {
-      kept = new KeptStates(engine, plan.get(), samples, execution::checkpoint);
+      kept = new KeptStates(engine, plan.get());
+      if (folder != null) {
+        folder.startOver(kept);
+      }
+      kept.load(samples, sources, execution::checkpoint);
       kept.catchUp(request, samples.newest(), execution);
+    }
+    if (folder != null) {
+      folder.saveIfDue(kept);
     }
     states = kept;
     return kept;
@@ -329,6 +358,9 @@ final class SharedWorkload {
     lock.lock();
     try {
       states = null;
+      if (folder != null) {
+        folder.forget();
+      }
     } finally {
       lock.unlock();
     }

@@ -1,5 +1,9 @@
 package io.asap.jdbc;
 
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import io.asap.binary.Decoder;
+import io.asap.binary.Encoder;
 import io.asap.data.StoredEventTable;
 import io.asap.engine.FileArchive;
 import io.asap.plan.Plan;
@@ -24,6 +28,11 @@ final class TableFeed {
 
   /** The times of which the runtime was given every row. */
   private Interval given = new Interval(Long.MIN_VALUE, Long.MIN_VALUE);
+
+  /** Some times, and the sum of the hashes of the rows that the table has there. */
+  private Interval hashed = given;
+
+  private long hash;
 
   TableFeed(StoredEventTable table, Plan plan, PlanRuntime runtime) {
     this.table = table;
@@ -61,6 +70,7 @@ final class TableFeed {
   /** Adds a row of the table, unless its time is yet to come. */
   void add(PlanRuntime runtime, Object[] row) {
     long time = table.timeOf(row);
+    hash += hashed.contains(time) ? hashOf(row) : 0;
     if (given.contains(time) && runtime.addRow(table.name(), row).tooLate() > 0) {
       given = new Interval(time, given.end());
     }
@@ -77,5 +87,46 @@ final class TableFeed {
         .filter(read -> read.table().name().equals(table.name()))
         .mapToLong(read -> read.times().start())
         .reduce(time - Math.min(Span.FOREVER, plan.deployment().rawRetentionMillis()), Math::min);
+  }
+
+  /** Writes how far it has come, for the feed of a runtime that is restored to this moment. */
+  void write(Encoder out) {
+    List.of(given.start(), given.end(), hashOfGiven()).forEach(out::writeLong);
+  }
+
+  /** Goes on from what a feed wrote, and returns whether the table still has just those rows. */
+  boolean restore(Decoder in) {
+    given = new Interval(in.readLong(), in.readLong());
+    return in.readLong() == hashOfGiven();
+  }
+
+  private long hashOfGiven() {
+    if (hashed.start() != given.start()) {
+      hashed = new Interval(given.start(), given.start());
+      hash = 0;
+    }
+    for (List<Object[]> rows :
+        table.blocks().snapshot().read(new Interval(hashed.end(), given.end()), false)) {
+      hash += rows.stream().mapToLong(TableFeed::hashOf).sum();
+    }
+    hashed = given;
+    return hash;
+  }
+
+  private static long hashOf(Object[] row) {
+    Hasher hasher = Hashing.murmur3_128().newHasher();
+    for (Object value : row) {
+      if (value instanceof Double number) {
+        hasher.putInt(-1).putDouble(number);
+      } else if (value instanceof Long || value instanceof Integer) {
+        hasher.putInt(-2).putLong(((Number) value).longValue());
+      } else if (value == null) {
+        hasher.putInt(-3);
+      } else {
+        String text = value.toString();
+        hasher.putInt(text.length()).putUnencodedChars(text);
+      }
+    }
+    return hasher.hash().asLong();
   }
 }

@@ -17,6 +17,7 @@ import io.asap.workload.Query;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -77,6 +78,25 @@ class ChangingDatabaseTest extends PostgresFixture {
               .startsWith(settlesAfter.isEmpty() ? "CALCITE" : "PLAN");
         }
       }
+    }
+  }
+
+  @Test
+  void statesInADataFolderFetchOnlyWhatHadNotSettled() throws SQLException {
+    String url =
+        "jdbc:asap:workload=%s;data_dir=%s;now=2024-01-01T"
+            .formatted(file, file.resolveSibling("states"));
+    try (Connection connection = DriverManager.getConnection(url + "01:30:00Z")) {
+      assertThat(answer(connection, SALES)).isEqualTo("PLAN [[3600, 3600.00]]");
+    }
+    assertThat(fetched()).isGreaterThanOrEqualTo(3600);
+    try (Connection connection = DriverManager.getConnection(url + "01:31:00Z")) {
+      assertThat(answer(connection, SALES)).isEqualTo("PLAN [[3600, 3600.00]]");
+    }
+    assertThat(fetched()).isLessThan(400);
+    update(database, "UPDATE orders SET amount = 3 WHERE placed = '2024-01-01 01:29:00'");
+    try (Connection connection = DriverManager.getConnection(url + "01:32:00Z")) {
+      assertThat(answer(connection, SALES)).isEqualTo("PLAN [[3600, 3602.00]]");
     }
   }
 

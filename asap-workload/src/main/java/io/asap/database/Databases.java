@@ -13,6 +13,7 @@ import io.asap.sql.SqlInspection;
 import io.asap.workload.InputException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -50,11 +51,19 @@ public final class Databases implements AutoCloseable {
   /** The columns of each table that some recurring query reads. No others are fetched. */
   private final Map<List<String>, ImmutableBitSet> fetched = new HashMap<>();
 
+  private final List<String> addresses = new ArrayList<>();
+
   private record Key(List<String> table, int timeColumn) {}
 
   /** Connects to a database, and adds its tables as a schema. */
   public void open(Database database, SchemaPlus root) {
     pools.put(database.name(), database.open(root));
+    addresses.add(Arrays.asList(database.url(), database.user(), database.schema()).toString());
+  }
+
+  /** Returns for each database a text that changes if it is another. It may hold a password. */
+  public List<String> addresses() {
+    return Collections.unmodifiableList(addresses);
   }
 
   /** Returns the names of the schemas. */
