@@ -50,6 +50,10 @@ enum Operator {
         .orElseThrow();
   }
 
+  String symbol() {
+    return symbol;
+  }
+
   Kind kind() {
     return kind;
   }

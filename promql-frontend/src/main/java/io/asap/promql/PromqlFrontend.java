@@ -3,6 +3,7 @@ package io.asap.promql;
 import io.asap.series.LabelMatcher;
 import io.asap.workload.InputException;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 import org.apiguardian.api.API;
 
@@ -44,6 +45,14 @@ public final class PromqlFrontend {
     return selector.matchers().stream()
         .map(it -> new LabelMatcher(it.name(), it.operator(), it.text()))
         .toList();
+  }
+
+  /** Returns a test of whether the series of an instant vector may have a label. */
+  @API(status = API.Status.INTERNAL)
+  public Predicate<String> possibleLabels(String vector) {
+    LabelNames present =
+        new Lowering(options).vector(Syntax.parse(vector, options)).facts().present();
+    return label -> present.listed().contains(label) != present.allBut();
   }
 
   /** Returns the type and the relation of any query, even of a string. */
