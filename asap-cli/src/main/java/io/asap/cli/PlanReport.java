@@ -142,7 +142,7 @@ record PlanReport(Engine engine, Plan plan, Plan baseline, EvidenceReport eviden
         "rows_per_second",
         statistics.rowsPerSecond(),
         "series",
-        statistics.series(),
+        statistics.equals(SourceStatistics.ABSENT) ? 0 : statistics.series(),
         "distinct",
         statistics.distinct(),
         "skew",

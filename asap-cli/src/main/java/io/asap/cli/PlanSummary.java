@@ -169,6 +169,7 @@ record PlanSummary(Engine engine, Plan plan, Plan baseline) {
                       case DECLARED -> "Statistics declared: ";
                       case PROFILED -> "Statistics profiled from the data: ";
                       case FETCHED -> "Statistics read from the server: ";
+                      case ABSENT -> "No series on the server: ";
                       case RECORDED -> "Statistics predicted from recording rules: ";
                       case DEFAULT ->
                           "Statistics by default (%s series every %s): "

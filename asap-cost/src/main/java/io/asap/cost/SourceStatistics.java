@@ -25,12 +25,17 @@ public record SourceStatistics(
   public static final SourceStatistics DEFAULT =
       ofMetric(Origin.DEFAULT, DEFAULT_SERIES, DEFAULT_SCRAPE_INTERVAL_MILLIS, Map.of());
 
+  /** A metric with no samples. Sizes are divided by a count of series, so that stays 1. */
+  public static final SourceStatistics ABSENT = new SourceStatistics(Origin.ABSENT, 0, 1, Map.of());
+
   /** Where the figures come from. */
   public enum Origin {
     DECLARED,
     PROFILED,
     /** Read from a running server. */
     FETCHED,
+    /** A running server has no series of the metric. */
+    ABSENT,
     /** Predicted from the rules that record the metric. */
     RECORDED,
     DEFAULT

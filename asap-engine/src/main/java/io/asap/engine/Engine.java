@@ -111,6 +111,7 @@ public final class Engine {
       List<String> metrics =
           sources().stream().filter(source -> data.table(source).isEmpty()).toList();
       measured.putAll(new ServerStatistics(defaults.statisticsFrom()).of(metrics, warnings::add));
+      emptyMetrics().forEach(metric -> measured.putIfAbsent(metric, SourceStatistics.ABSENT));
     }
     recorded.predict(queries, declared.statistics(data, measured)).forEach(measured::putIfAbsent);
     statistics = declared.statistics(data, measured);
@@ -163,6 +164,14 @@ public final class Engine {
       }
       throw fault;
     }
+  }
+
+  /** Reads the queries of files as they are written. An engine does not hold on to those. */
+  @API(status = API.Status.INTERNAL)
+  public static List<DeclaredQuery> declared(List<Path> files, Defaults defaults) {
+    return Declarations.read(
+            files, Importers.all(defaults.variables()), defaults.settings(), warning -> {})
+        .queries();
   }
 
   /** Returns the queries that can be planned, with the deployment and the evidence. */

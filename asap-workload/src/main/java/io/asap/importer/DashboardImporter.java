@@ -7,9 +7,11 @@ import io.asap.load.Declarations;
 import io.asap.load.DeclaredQuery;
 import io.asap.load.Importer;
 import io.asap.load.Provenance;
+import io.asap.load.QuerySite;
 import io.asap.load.Settings;
 import io.asap.load.SourceFile;
 import io.asap.workload.InputException;
+import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
@@ -25,6 +27,8 @@ final class DashboardImporter implements Importer {
   /** Where each kind of data source keeps its query. */
   private static final List<String> QUERY_KEYS =
       List.of("expr", "rawSql", "rawSQL", "query", "target", "expression", "measurement");
+
+  static final String PROMETHEUS_PLUGINS = ".*(prometheus|victoriametrics-(metrics-)?datasource).*";
 
   private final ListMultimap<String, String> givenVariables;
 
@@ -42,7 +46,7 @@ final class DashboardImporter implements Importer {
     for (YamlValue yaml : dashboards(file).toList()) {
       String name = nameOf(yaml).orElse(MoreFiles.getNameWithoutExtension(file.path()));
       DashboardVariables variables = new DashboardVariables(yaml, givenVariables);
-      Dashboard dashboard = new Dashboard(name, yaml, variables, defaults);
+      Dashboard dashboard = new Dashboard(file.path(), name, yaml, variables, defaults);
       panels(yaml).flatMap(dashboard::queries).forEach(declarations::add);
       if (!variables.opened().isEmpty()) {
         declarations.warn(
@@ -55,8 +59,7 @@ final class DashboardImporter implements Importer {
   private static Stream<YamlValue> dashboards(SourceFile file) {
     return file.documents().stream()
         .flatMap(document -> document.items().stream())
-        .filter(YamlValue::isMapping)
-        .map(yaml -> yaml.get("dashboard").filter(YamlValue::isMapping).orElse(yaml))
+        .flatMap(DashboardSchemas::classic)
         .filter(
             yaml ->
                 yaml.entries().containsKey("panels")
@@ -80,7 +83,7 @@ final class DashboardImporter implements Importer {
   }
 
   private record Dashboard(
-      String name, YamlValue yaml, DashboardVariables variables, Settings defaults) {
+      Path file, String name, YamlValue yaml, DashboardVariables variables, Settings defaults) {
     Stream<DeclaredQuery> queries(YamlValue panel) {
       String panelName =
           name + "/" + nameOf(panel).orElse("panel" + Fields.text(panel, "id").orElse(""));
@@ -118,13 +121,20 @@ final class DashboardImporter implements Importer {
         } else if (view.isGraph()) {
           QueryText.checkGraphable(filled.text());
         }
+        QuerySite site =
+            new QuerySite.InPanel(
+                file,
+                target.child("expr"),
+                promql ->
+                    new Interpolation(variables, view.variables()).fill(promql, List.of()).text(),
+                variables.extendQueries());
         return DeclaredQuery.promql(
             queryName,
             place,
             filled.text(),
             view.settings(),
             defaults,
-            Provenance.NONE.varying(filled.variableLabels()));
+            Provenance.NONE.varying(filled.variableLabels()).at(site));
       } catch (InputException e) {
         return DeclaredQuery.promql(
             queryName, place, text, Settings.NONE, defaults, Provenance.NONE.refused(e));
@@ -133,8 +143,7 @@ final class DashboardImporter implements Importer {
 
     private Optional<String> whyNotAsked(YamlValue panel, YamlValue target) {
       Optional<String> type = sourceType(target).or(() -> sourceType(panel));
-      if (type.isPresent()
-          && !type.get().matches(".*(prometheus|victoriametrics-(metrics-)?datasource).*")) {
+      if (type.isPresent() && !type.get().matches(PROMETHEUS_PLUGINS)) {
         return Optional.of("its data source is " + type.get());
       } else if (Fields.text(target, "expr").isEmpty()) {
         return Optional.of("it has no 'expr', so it is not for Prometheus");

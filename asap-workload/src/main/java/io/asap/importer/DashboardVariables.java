@@ -124,6 +124,11 @@ final class DashboardVariables {
     return opened;
   }
 
+  /** Returns whether a viewer can have Grafana add matchers or a grouping to the queries. */
+  boolean extendQueries() {
+    return declared.values().stream().anyMatch(it -> typeOf(it).matches("adhoc|groupby"));
+  }
+
   /** Returns the ad hoc filters that Grafana adds to the queries of a data source. */
   List<AdHocFilter> filters(Optional<String> source) {
     return declared.values().stream()

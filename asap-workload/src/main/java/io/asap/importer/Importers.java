@@ -11,6 +11,10 @@ public final class Importers {
   /** Returns one importer for each kind of file. {@code variables} override a dashboard's own. */
   public static List<Importer> all(ListMultimap<String, String> variables) {
     // A log is many JSON values, which the others would reject as YAML.
-    return List.of(new QueryLogImporter(), new RuleImporter(), new DashboardImporter(variables));
+    return List.of(
+        new QueryLogImporter(),
+        new GrafanaAlertImporter(),
+        new RuleImporter(),
+        new DashboardImporter(variables));
   }
 }

@@ -18,6 +18,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLContext;
@@ -25,18 +26,26 @@ import org.eclipse.jetty.client.CompletableResponseListener;
 import org.eclipse.jetty.client.ContentResponse;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.Request;
+import org.eclipse.jetty.client.StringRequestContent;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpMethod;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 
 /** A client of Prometheus's HTTP API. Its messages never show the URL's password. */
-final class PrometheusApi {
+public final class PrometheusApi {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int MAX_ANSWER_BYTES = 256 << 20;
+
+  /** Proxies refuse long URLs, so a longer form goes in the body. */
+  private static final int MAX_URL_FORM = 2000;
 
   private final ServerAccess server;
   private final Duration timeout;
 
-  PrometheusApi(ServerAccess server, Duration timeout) {
+  /** The data of an answer, or why the server would not or could not compute it. */
+  public record Outcome(JsonNode data, Optional<String> refusal) {}
+
+  public PrometheusApi(ServerAccess server, Duration timeout) {
     this.server = server;
     this.timeout = timeout;
   }
@@ -48,19 +57,33 @@ final class PrometheusApi {
 
   /** Returns the data of a successful answer. */
   JsonNode get(String endpoint, Map<String, String> parameters) {
+    Outcome outcome = ask(endpoint, parameters);
+    if (outcome.refusal.isPresent()) {
+      throw new InputException("the server refused: " + outcome.refusal.get())
+          .at(server + "/api/v1/" + endpoint);
+    }
+    return outcome.data;
+  }
+
+  /**
+   * Asks a route that only reads.
+   *
+   * @throws InputException if the server does not answer as Prometheus does
+   */
+  public Outcome ask(String endpoint, Map<String, String> parameters) {
     String url = server + "/api/v1/" + endpoint;
     String form =
         parameters.entrySet().stream()
             .map(entry -> encode(entry.getKey()) + "=" + encode(entry.getValue()))
             .collect(joining("&"));
     try {
-      return data(send(URI.create(url + "?" + form)));
+      return outcome(send(url, form));
     } catch (InputException e) {
       throw e.at(url);
     }
   }
 
-  private ContentResponse send(URI url) {
+  private ContentResponse send(String url, String form) {
     try (HttpClient client = new HttpClient()) {
       SslContextFactory.Client tls = new SslContextFactory.Client();
       tls.setSslContext(SSLContext.getDefault());
@@ -69,7 +92,14 @@ final class PrometheusApi {
       client.start();
       // A redirect and a demand for a password are reported, not followed.
       client.getProtocolHandlers().clear();
-      Request request = client.newRequest(url).timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+      Request request =
+          form.length() <= MAX_URL_FORM
+              ? client.newRequest(URI.create(url + "?" + form))
+              : client
+                  .newRequest(URI.create(url))
+                  .method(HttpMethod.POST)
+                  .body(new StringRequestContent("application/x-www-form-urlencoded", form));
+      request.timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
       request.headers(headers -> server.headers().forEach(headers::put));
       return new CompletableResponseListener(request, MAX_ANSWER_BYTES).send().get();
     } catch (InterruptedException e) {
@@ -91,7 +121,7 @@ final class PrometheusApi {
         + "; check that Prometheus is running there";
   }
 
-  private static JsonNode data(ContentResponse response) {
+  private static Outcome outcome(ContentResponse response) {
     int status = response.getStatus();
     if (status == 401 || status == 403) {
       throw new InputException(ServerAccess.adviceOnDenial(status));
@@ -107,12 +137,13 @@ final class PrometheusApi {
     try {
       JsonNode body = JSON.readTree(response.getContentAsString());
       if (body.path("status").asText().equals("error")) {
-        throw new InputException(
-            "the server refused: " + Ascii.truncate(body.path("error").asText(), 300, "..."));
+        return new Outcome(
+            body.path("data"),
+            Optional.of(Ascii.truncate(body.path("error").asText(), 300, "...")));
       } else if (!body.path("status").asText().equals("success") || !body.has("data")) {
         throw new InputException(foreign);
       }
-      return body.path("data");
+      return new Outcome(body.path("data"), Optional.empty());
     } catch (JsonProcessingException e) {
       throw new InputException(foreign, e);
     }

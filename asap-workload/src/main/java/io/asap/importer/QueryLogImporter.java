@@ -8,6 +8,7 @@ import io.asap.load.Declarations;
 import io.asap.load.DeclaredQuery;
 import io.asap.load.Importer;
 import io.asap.load.Provenance;
+import io.asap.load.QuerySite;
 import io.asap.load.Settings;
 import io.asap.load.SourceFile;
 import io.asap.workload.InputException;
@@ -84,7 +85,7 @@ final class QueryLogImporter implements Importer {
   }
 
   private static DeclaredQuery declare(Key key, Repeats repeats, Settings defaults) {
-    Provenance provenance = Provenance.NONE;
+    Provenance provenance = Provenance.NONE.at(new QuerySite.InLog());
     try {
       if (key.stepMillis > 0) {
         QueryText.checkGraphable(key.text);

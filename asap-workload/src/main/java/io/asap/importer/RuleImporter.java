@@ -6,6 +6,7 @@ import io.asap.load.Declarations;
 import io.asap.load.DeclaredQuery;
 import io.asap.load.Importer;
 import io.asap.load.Provenance;
+import io.asap.load.QuerySite;
 import io.asap.load.Recording;
 import io.asap.load.Settings;
 import io.asap.load.SourceFile;
@@ -37,7 +38,7 @@ final class RuleImporter implements Importer {
         declarations.warn(document.place() + ": passed over, because this document has no rules");
       }
       for (YamlValue ruleSet : ruleSets) {
-        ruleSet.child("groups").items().forEach(group -> read(group, defaults, declarations));
+        ruleSet.child("groups").items().forEach(group -> read(file, group, defaults, declarations));
       }
     }
   }
@@ -67,7 +68,8 @@ final class RuleImporter implements Importer {
         : Stream.empty();
   }
 
-  private static void read(YamlValue group, Settings defaults, Declarations declarations) {
+  private static void read(
+      SourceFile file, YamlValue group, Settings defaults, Declarations declarations) {
     noteUnknownKeys(group, GROUP_KEYS, declarations);
     String groupName = scalar(group, "name").orElse("group");
     for (YamlValue rule : group.child("rules").items()) {
@@ -79,6 +81,7 @@ final class RuleImporter implements Importer {
       try {
         noteUnknownKeys(rule, RULE_KEYS, declarations);
         text = rule.require("expr").text().strip();
+        provenance = provenance.at(new QuerySite.InRule(file.path(), rule.child("expr"), group));
         own = schedule(group, defaults);
         if (rule.oneOf(List.of("record", "alert")).equals("record")) {
           provenance = provenance.recording(recording(group, rule));

@@ -37,6 +37,7 @@ public final class Yaml {
   private final PeekingIterator<Event> events;
   private final Map<String, Anchored> anchors = new HashMap<>();
   private long values;
+  private int openAnchors;
 
   /** What an anchor names, and how many values that is with its own aliases written out. */
   private record Anchored(YamlValue.Content content, long values) {}
@@ -112,6 +113,12 @@ public final class Yaml {
     }
     long before = values;
     count(1, place);
+    int anchor = event.getAnchor().isPresent() ? 1 : 0;
+    openAnchors += anchor;
+    YamlValue.Extent extent =
+        openAnchors > 0
+            ? null
+            : new YamlValue.Extent(index(event.getStartMark()), index(event.getEndMark()));
     YamlValue.Content content;
     if (event instanceof ScalarEvent scalar) {
       content =
@@ -124,9 +131,9 @@ public final class Yaml {
     }
     event
         .getAnchor()
-        .ifPresent(
-            anchor -> anchors.put(anchor.getValue(), new Anchored(content, values - before)));
-    return new YamlValue(place, name, content);
+        .ifPresent(it -> anchors.put(it.getValue(), new Anchored(content, values - before)));
+    openAnchors -= anchor;
+    return new YamlValue(place, name, content, extent);
   }
 
   private void count(long more, String place) {
@@ -176,6 +183,10 @@ public final class Yaml {
 
   private String nextPlace() {
     return file + ":" + line(requireNonNull(events.peek()).getStartMark());
+  }
+
+  private static int index(Optional<Mark> mark) {
+    return mark.orElseThrow().getIndex();
   }
 
   private static int line(Optional<Mark> mark) {

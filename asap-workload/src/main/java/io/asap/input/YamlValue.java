@@ -2,12 +2,14 @@ package io.asap.input;
 
 import io.asap.workload.InputException;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A value in a YAML or JSON file, which knows its place. A scalar stays text until its reader says
@@ -25,12 +27,21 @@ public final class YamlValue {
 
   record Mapping(Map<String, YamlValue> entries) implements Content {}
 
+  /** A stretch of the text that {@link TextFiles#read} gives, in code points. */
+  public record Extent(int start, int end) {}
+
   private final String place;
   private final String name;
   private final Content content;
+  private final @Nullable Extent extent;
 
   /** Creates a value; {@code name} is how messages call it. */
   YamlValue(String place, String name, Content content) {
+    this(place, name, content, null);
+  }
+
+  YamlValue(String place, String name, Content content, @Nullable Extent extent) {
+    this.extent = extent;
     this.place = place;
     this.name = name;
     this.content = content;
@@ -39,6 +50,31 @@ public final class YamlValue {
   /** Returns {@code file:line}; for the value of a key, the line is the key's. */
   public String place() {
     return place;
+  }
+
+  /**
+   * Returns where a scalar is written, or where a collection starts. A value under an anchor has no
+   * extent, since its text stands for its aliases too.
+   */
+  public Optional<Extent> extent() {
+    return Optional.ofNullable(extent);
+  }
+
+  /** Returns this mapping with a value for a key, unless that value is absent. */
+  public YamlValue with(String key, YamlValue value) {
+    Map<String, YamlValue> all = new LinkedHashMap<>(entries());
+    all.put(key, value);
+    return value.isAbsent() ? this : new YamlValue(place, name, new Mapping(all));
+  }
+
+  /** Returns a list in this value's place. */
+  public YamlValue withItems(List<YamlValue> items) {
+    return new YamlValue(place, name, new Sequence(items));
+  }
+
+  /** Returns a scalar in this value's place. */
+  public YamlValue withText(String text) {
+    return new YamlValue(place, name, new Scalar(text));
   }
 
   public boolean isAbsent() {

@@ -56,7 +56,7 @@ public record DeclaredQuery(
         true,
         Settings.NONE,
         Settings.NONE,
-        new Provenance("", reason, Set.of(), null));
+        new Provenance("", reason, Set.of(), null, null));
   }
 
   public Dialect dialect() {

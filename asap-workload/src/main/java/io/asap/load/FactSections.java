@@ -65,7 +65,10 @@ final class FactSections {
           Optional<StoredTable> table = dataset.table(name);
           String source =
               table.map(StoredTable::name).orElseGet(() -> dataset.databases().spelling(name));
-          SourceStatistics known = sources.getOrDefault(source, SourceStatistics.DEFAULT);
+          SourceStatistics known =
+              Optional.ofNullable(sources.get(source))
+                  .filter(it -> !it.equals(SourceStatistics.ABSENT))
+                  .orElse(SourceStatistics.DEFAULT);
           Map<String, Double> distinct = new LinkedHashMap<>(known.distinct());
           yaml.child("distinct")
               .entries()

@@ -17,7 +17,8 @@ public record Provenance(
     String group,
     @Nullable String objection,
     Set<String> variableLabels,
-    @Nullable Recording recording) {
+    @Nullable Recording recording,
+    @Nullable QuerySite site) {
   public static final Provenance NONE = within("");
 
   public Provenance {
@@ -25,18 +26,22 @@ public record Provenance(
   }
 
   public static Provenance within(String group) {
-    return new Provenance(group, null, Set.of(), null);
+    return new Provenance(group, null, Set.of(), null, null);
   }
 
   public Provenance refused(InputException fault) {
-    return new Provenance(group, fault.getMessage(), variableLabels, recording);
+    return new Provenance(group, fault.getMessage(), variableLabels, recording, site);
   }
 
   public Provenance varying(Set<String> labels) {
-    return new Provenance(group, objection, labels, recording);
+    return new Provenance(group, objection, labels, recording, site);
   }
 
   public Provenance recording(Recording recording) {
-    return new Provenance(group, objection, variableLabels, recording);
+    return new Provenance(group, objection, variableLabels, recording, site);
+  }
+
+  public Provenance at(QuerySite site) {
+    return new Provenance(group, objection, variableLabels, recording, site);
   }
 }

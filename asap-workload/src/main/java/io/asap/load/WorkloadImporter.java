@@ -57,7 +57,7 @@ final class WorkloadImporter implements Importer {
       declarations.facts.add(document.child("statistics"), document.child("evidence"));
       declarations.deployment.add(document.child("deployment"));
       for (YamlValue query : document.child("queries").items()) {
-        declarations.add(query(query, declarations.size(), inherited));
+        declarations.add(query(file, query, declarations.size(), inherited));
       }
       for (YamlValue include : document.child("include").items()) {
         include
@@ -72,9 +72,15 @@ final class WorkloadImporter implements Importer {
     return Settings.read(document.child("defaults"));
   }
 
-  private static DeclaredQuery query(YamlValue yaml, int earlier, Settings inherited) {
+  private static DeclaredQuery query(
+      SourceFile file, YamlValue yaml, int earlier, Settings inherited) {
     yaml.allowKeys(QUERY_KEYS);
     String language = yaml.oneOf(LANGUAGES);
+    Provenance provenance =
+        language.equals("promql")
+            ? Provenance.NONE.at(
+                new QuerySite.InPanel(file.path(), yaml.child(language), text -> text, false))
+            : Provenance.NONE;
     return new DeclaredQuery(
         yaml.get("name").map(YamlValue::text).orElse("query" + (earlier + 1)),
         yaml.child(language).place(),
@@ -83,7 +89,7 @@ final class WorkloadImporter implements Importer {
         false,
         Settings.read(yaml),
         inherited,
-        Provenance.NONE.varying(
+        provenance.varying(
             yaml.child("parameters").items().stream()
                 .map(YamlValue::text)
                 .collect(toImmutableSet())));

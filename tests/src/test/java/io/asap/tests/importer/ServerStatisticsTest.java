@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -99,9 +100,26 @@ class ServerStatisticsTest extends ImporterFixture {
                 series,
                 5000,
                 Map.of("__name__", 1.0, "job", 2.0, "pod", (double) series)));
-    assertThat(engine.statistics().of("y")).isEqualTo(SourceStatistics.DEFAULT);
+    assertThat(engine.statistics().of("y")).isEqualTo(SourceStatistics.ABSENT);
     assertThat(engine.statistics().of("z").series()).isEqualTo(3);
+    assertThat(engine.statistics().of("z").rowsPerSecond()).isPositive();
     assertThat(authorizations).containsOnly("Basic bWU6c2VjcmV0");
+  }
+
+  @Test
+  void aMetricThatTheServerLacksCostsNextToNothing() {
+    String url = serve("/", 200, request -> prometheus(request, 100));
+    Function<String, Double> cost =
+        metric -> {
+          Engine engine =
+              load(
+                  "queries: [{promql: 'sum by (job) (rate(%s[6h]))', history: 1h}]"
+                      .formatted(metric),
+                  Defaults.NONE.withStatisticsFrom(ServerAccess.of(url)));
+          return engine.planner().explore(engine.workload()).baseline().cost();
+        };
+
+    assertThat(cost.apply("y")).isLessThan(cost.apply("x") / 100);
   }
 
   @ParameterizedTest
