@@ -2,6 +2,7 @@ package io.asap.importer;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.io.MoreFiles;
+import io.asap.cost.SourceStatistics;
 import io.asap.input.YamlValue;
 import io.asap.load.Declarations;
 import io.asap.load.DeclaredQuery;
@@ -10,6 +11,7 @@ import io.asap.load.Provenance;
 import io.asap.load.QuerySite;
 import io.asap.load.Settings;
 import io.asap.load.SourceFile;
+import io.asap.sql.Dialect;
 import io.asap.workload.InputException;
 import java.nio.file.Path;
 import java.text.Normalizer;
@@ -20,9 +22,17 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Imports the Prometheus targets of Grafana dashboards, as their default view asks them. */
+/**
+ * Imports the Prometheus and PostgreSQL targets of Grafana dashboards, as their default view asks
+ * them.
+ */
 final class DashboardImporter implements Importer {
   private static final Pattern NOT_IN_NAMES = Pattern.compile("[^\\p{L}\\p{M}\\p{N}]+");
+
+  private static final Pattern POSTGRES = Pattern.compile("(?i)postgres|timescale");
+
+  /** The default of the PostgreSQL data source's "Min time interval". */
+  private static final long LEAST_SQL_STEP_MILLIS = 60_000;
 
   /** Where each kind of data source keeps its query. */
   private static final List<String> QUERY_KEYS =
@@ -104,14 +114,25 @@ final class DashboardImporter implements Importer {
     }
 
     private DeclaredQuery query(String queryName, YamlValue panel, YamlValue target) {
-      String place = target.child("expr").place();
+      boolean isSql = isSql(panel, target);
+      String place = target.child(isSql ? "rawSql" : "expr").place();
       String text = textOf(target);
       try {
         Optional<String> objection = whyNotAsked(panel, target);
         if (objection.isPresent()) {
           return DeclaredQuery.skipped(queryName, place, text, objection.get());
         }
-        View view = View.of(yaml, panel, target, variables, defaults);
+        if (isSql) {
+          return sql(queryName, place, panel, target);
+        }
+        View view =
+            View.of(
+                yaml,
+                panel,
+                target,
+                variables,
+                defaults,
+                SourceStatistics.DEFAULT_SCRAPE_INTERVAL_MILLIS);
         List<AdHocFilter> filters =
             variables.filters(variables.sourceId(target).or(() -> variables.sourceId(panel)));
         Interpolation.Filled filled =
@@ -136,18 +157,62 @@ final class DashboardImporter implements Importer {
             defaults,
             Provenance.NONE.varying(filled.variableLabels()).at(site));
       } catch (InputException e) {
-        return DeclaredQuery.promql(
-            queryName, place, text, Settings.NONE, defaults, Provenance.NONE.refused(e));
+        return new DeclaredQuery(
+            queryName,
+            place,
+            isSql ? DeclaredQuery.Language.SQL : DeclaredQuery.Language.PROMQL,
+            text,
+            true,
+            Settings.NONE,
+            defaults,
+            Provenance.NONE.refused(e));
       }
     }
 
+    /** A statement has its range in it, so it is asked once a refresh. */
+    private DeclaredQuery sql(String queryName, String place, YamlValue panel, YamlValue target) {
+      View view = View.of(yaml, panel, target, variables, defaults, LEAST_SQL_STEP_MILLIS);
+      Interpolation.Filled filled =
+          new Interpolation(variables, view.variables()).fillSql(target.child("rawSql").text());
+      return new DeclaredQuery(
+          queryName,
+          place,
+          DeclaredQuery.Language.SQL,
+          new SqlMacros(view).expand(filled.text()),
+          true,
+          new Settings(
+              view.refreshMillis(), null, null, null, null, null, null, Dialect.POSTGRESQL),
+          defaults,
+          Provenance.NONE.varying(filled.variableLabels()));
+    }
+
+    /** An older dashboard has only the name of its data source. */
+    private boolean isSql(YamlValue panel, YamlValue target) {
+      return Fields.text(target, "rawSql").isPresent()
+          && sourceType(target)
+              .or(() -> sourceType(panel))
+              .or(() -> variables.sourceId(target))
+              .or(() -> variables.sourceId(panel))
+              .filter(POSTGRES.asPredicate())
+              .isPresent();
+    }
+
     private Optional<String> whyNotAsked(YamlValue panel, YamlValue target) {
+      return (isSql(panel, target) ? Optional.<String>empty() : whyNotPromql(panel, target))
+          .or(() -> whyHidden(panel, target));
+    }
+
+    private Optional<String> whyNotPromql(YamlValue panel, YamlValue target) {
       Optional<String> type = sourceType(target).or(() -> sourceType(panel));
       if (type.isPresent() && !type.get().matches(PROMETHEUS_PLUGINS)) {
         return Optional.of("its data source is " + type.get());
       } else if (Fields.text(target, "expr").isEmpty()) {
         return Optional.of("it has no 'expr', so it is not for Prometheus");
       }
+      return Optional.empty();
+    }
+
+    private Optional<String> whyHidden(YamlValue panel, YamlValue target) {
       // Grafana still runs a hidden target if the panel has expressions, which may read it.
       boolean feedsExpression =
           panel.child("targets").items().stream()

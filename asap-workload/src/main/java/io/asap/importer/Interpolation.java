@@ -37,6 +37,14 @@ final class Interpolation {
           "(?<![\\w.])(?<label>%2$s|(?:\\w|%1$s)++)\\s*+(?<operator>=~|!~|!=|=)\\s*+(?<text>%2$s)|(?<string>%2$s)|(?<reference>%1$s)|%3$s"
               .formatted(REFERENCE, QueryText.STRING, QueryText.COMMENT));
 
+  /** A column that SQL compares with a variable, or a variable anywhere else. */
+  private static final Pattern SQL_TOKENS =
+      Pattern.compile(
+          ("(?i)(?<![\\w.\"$:])(?<column>(?:\\w++\\.)?\"?(?<name>\\w++)\"?)"
+                  + "(?:\\s++IN\\s*+\\(\\s*+'?(?:%1$s)'?\\s*+\\)|\\s*+=\\s*+(?:'(?:%1$s)'|%1$s)"
+                  + "|(?<other>\\s*+(?:NOT\\s++IN\\s*+\\(|<>|!=|[<>]=?|!?~\\*?|(?:NOT\\s++)?I?LIKE)[\\s'%%^(]*+(?:%1$s)))|%1$s")
+              .formatted(REFERENCE));
+
   /** A special character as a string literal has it, or else another escape. */
   private static final Pattern SPECIAL_IN_STRING =
       Pattern.compile("(\\\\{2}|(?!\\\\)" + VariableFormats.SPECIAL.pattern() + ")|\\\\.");
@@ -66,6 +74,31 @@ final class Interpolation {
       filled = QueryText.withMatcher(filled, code(filter.matcher(), 0, true));
     }
     return new Filled(filled, Set.copyOf(variableLabels));
+  }
+
+  /** Fills in SQL, but for its macros. The labels of the result are columns. */
+  Filled fillSql(String text) {
+    Matcher token = SQL_TOKENS.matcher(text);
+    StringBuilder filled = new StringBuilder();
+    while (token.find()) {
+      token.appendReplacement(filled, Matcher.quoteReplacement(sql(token)));
+      checkLength(filled);
+    }
+    return new Filled(token.appendTail(filled).toString(), Set.copyOf(variableLabels));
+  }
+
+  private String sql(Matcher token) {
+    int before = used.size();
+    Supplier<String> filling =
+        () -> replace(token.group(), 0, it -> it.isDefined() ? it.inSql() : it.source);
+    String column = token.group("column");
+    String filled = column == null || token.group("other") != null ? known(filling) : filling.get();
+    if (column != null && variesSince(before)) {
+      variableLabels.add(token.group("name"));
+    }
+    List<Reference> unknown = unknownSince(before);
+    unknown.stream().filter(it -> !it.value.isAll()).forEach(it -> variables.open(it.name));
+    return unknown.isEmpty() ? filled : column + " IS NOT NULL";
   }
 
   /** Fills in a text that is no query, and leaves the names that nothing defines. */
@@ -227,6 +260,17 @@ final class Interpolation {
       return value.form() != Form.VERBATIM && (has("") || has("regex"))
           ? QueryText.escape(text, literal)
           : text;
+    }
+
+    /** Grafana quotes the values of a variable that can have several. */
+    String inSql() {
+      return has("")
+          ? expand(
+              texts ->
+                  value.form() == Form.CHOICES
+                      ? VariableFormats.sqlStrings(texts)
+                      : texts.get(0).replace("'", "''"))
+          : expand(false);
     }
 
     String expand(boolean inPattern) {

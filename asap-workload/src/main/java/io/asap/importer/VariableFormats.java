@@ -51,10 +51,11 @@ final class VariableFormats {
       case "glob" -> texts.size() == 1 ? texts.get(0) : "{" + String.join(",", texts) + "}";
       case "singlequote" -> quoted(texts, "'");
       case "doublequote" -> quoted(texts, "\"");
+      case "sqlstring" -> sqlStrings(texts);
       case "date" -> date(texts, String.join(":", arguments), source);
       default ->
           throw new InputException(
-              "the format of %s is not supported; use regex, pipe, csv, raw, text, join, date, glob, singlequote or doublequote"
+              "the format of %s is not supported; use regex, pipe, csv, raw, text, join, date, glob, sqlstring, singlequote or doublequote"
                   .formatted(source));
     };
   }
@@ -68,6 +69,10 @@ final class VariableFormats {
   /** Returns the regular expression that matches just a text. */
   static String quote(String text) {
     return SPECIAL.matcher(text).replaceAll("\\\\$0");
+  }
+
+  static String sqlStrings(List<String> texts) {
+    return texts.stream().map(text -> "'" + text.replace("'", "''") + "'").collect(joining(","));
   }
 
   private static String quoted(List<String> texts, String mark) {

@@ -1,7 +1,6 @@
 package io.asap.importer;
 
 import com.google.common.collect.ImmutableMap;
-import io.asap.cost.SourceStatistics;
 import io.asap.input.Times;
 import io.asap.input.YamlValue;
 import io.asap.load.Settings;
@@ -41,7 +40,8 @@ record View(
       YamlValue panel,
       YamlValue target,
       DashboardVariables variables,
-      Settings defaults) {
+      Settings defaults,
+      long leastStepMillis) {
     GrafanaTimes.Axis axis =
         Fields.scalar(panel, "timeFrom")
             .map(from -> from.as(text -> GrafanaTimes.last(plain(text, variables, Map.of()))))
@@ -61,7 +61,7 @@ record View(
             .map(duration)
             .filter(millis -> millis > 0)
             .orElse(defaults.everyMillisOrDefault());
-    GrafanaStep steps = stepsOf(panel, target, range, variables, known);
+    GrafanaStep steps = stepsOf(panel, target, range, leastStepMillis, variables, known);
     long step = Math.max(1, steps.stepMillis());
     return new View(
         range,
@@ -91,13 +91,11 @@ record View(
       YamlValue panel,
       YamlValue target,
       long rangeMillis,
+      long leastStepMillis,
       DashboardVariables variables,
       Map<String, String> known) {
     long scrape =
-        variables
-            .given("__scrape_interval")
-            .map(GrafanaTimes::millis)
-            .orElse(SourceStatistics.DEFAULT_SCRAPE_INTERVAL_MILLIS);
+        variables.given("__scrape_interval").map(GrafanaTimes::millis).orElse(leastStepMillis);
     Optional<Long> given = variables.given("__interval").map(GrafanaTimes::millis);
     String interval = intervalOf(target, variables, known);
     if (given.isPresent()) {
