@@ -65,7 +65,8 @@ public final class Bench implements Callable<Integer> {
 
   @Option(
       names = "--scale",
-      description = "1, the default, is 100,000 series for cluster and 10,000 for month.")
+      description =
+          "1, the default, is 100,000 series for cluster, 10,000 for month, and 20 million rows for graphs.")
   private Optional<Double> scale = Optional.empty();
 
   @Option(names = "--hours", description = "For cluster and following: the history; 2 by default.")

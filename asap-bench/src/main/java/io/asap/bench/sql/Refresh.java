@@ -156,7 +156,7 @@ final class Refresh {
     return now + (now < RequestEvents.START + HISTORY ? BATCH : TICK);
   }
 
-  private static long heapBytes() {
+  static long heapBytes() {
     ManagementFactory.getMemoryMXBean().gc();
     return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
