@@ -213,6 +213,53 @@ class PostgresTest extends PostgresFixture {
   }
 
   @Test
+  void onlyTheColumnsThatAreReadAreFetched() throws IOException, SQLException {
+    update(
+        database,
+        "CREATE VIEW risky AS SELECT placed, amount, 1 / (store - 1) AS fails FROM orders");
+    Files.writeString(file, Files.readString(file).replace("counted", "risky"));
+    try (Connection connection = connect("01:30:00")) {
+      assertThat(answer(connection, SALES.replace("counted", "risky")))
+          .isEqualTo("PLAN [[3600, 3600.00]]");
+    }
+  }
+
+  @Test
+  void aRowJustAheadOfTheClockWaitsForItsTime() throws SQLException {
+    update(database, "DELETE FROM orders WHERE placed > '2024-01-01 01:30:00'");
+    update(database, "INSERT INTO orders VALUES ('2024-01-01 01:30:00.050', 1, 1)");
+    String open = SALES.replace(" AND placed <= CURRENT_TIMESTAMP", "");
+    try (Connection connection = connect("01:30:00")) {
+      query(connection, SALES);
+      fetched();
+      assertThat(answer(connection, open)).isEqualTo("STATES [[3601, 3601.00]]");
+      assertThat(fetched()).isLessThan(400);
+    }
+  }
+
+  @Test
+  void windowsOverATableFetchOnlyTheirRange() throws SQLException {
+    try (Connection connection = connect("01:30:00")) {
+      assertThat(
+              query(
+                  connection,
+                  "SELECT COUNT(*) FROM TABLE(TUMBLE(TABLE shop.counted, DESCRIPTOR(placed), INTERVAL '1' MINUTE))"
+                      + " WHERE drawn AND window_start >= TIMESTAMP '2024-01-01 01:58:00' GROUP BY window_start ORDER BY window_start"))
+          .hasToString("[[60], [60], [1]]");
+      assertThat(fetched()).isLessThan(400);
+    }
+  }
+
+  @Test
+  void jsonIsReadAsText() throws SQLException {
+    update(database, "ALTER TABLE stores ADD more jsonb DEFAULT '{\"floor\": \"top\"}'");
+    try (Connection connection = connect("01:30:00")) {
+      assertThat(value(connection, "SELECT JSON_VALUE(more, '$.floor') FROM shop.stores"))
+          .isEqualTo("top");
+    }
+  }
+
+  @Test
   void textOutsideLatin1ReachesTheDatabase() throws SQLException {
     try (Connection connection = connect("01:30:00")) {
       update(connection, "INSERT INTO shop.stores VALUES (2, '東京', NULL)");
