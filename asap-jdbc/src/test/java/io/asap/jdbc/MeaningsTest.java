@@ -74,7 +74,9 @@ final class MeaningsTest {
       sum(x) OVER (ORDER BY CAST(ts AS DATE) RANGE INTERVAL '1' DAY PRECEDING) FROM w ORDER BY k => [1], [3], [6]
       count(*) FROM w WHERE ts >= '2025-03-04T00:00:00Z' => [2]
       round(corr(k, k), 6), regr_slope(x, k), arg_min(k, nullif(x, 1)) FROM w => [1.0, 1.5, 2]
-      sum(x) FILTER (WHERE k > 1) OVER (ORDER BY ts) FROM w ORDER BY k => [null], [2], [6]
+      regr_slope(x, k) FILTER (WHERE k > 1), arg_min(k, x) FILTER (WHERE k > 1) FROM w => [2.0, 2]
+          arg_min(k, x) FILTER (WHERE k > 1) OVER () FROM w => [2], [2], [2]
+          sum(x) FILTER (WHERE k > 1) OVER (ORDER BY ts) FROM w ORDER BY k => [null], [2], [6]
       EXTRACT(MINUTE FROM ts + INTERVAL '1' HOUR * 1.5) FROM w WHERE k = 1 => [30]
       """)
   void givesTheRightValue(String select, String rows) throws SQLException {

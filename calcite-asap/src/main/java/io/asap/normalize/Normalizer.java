@@ -220,17 +220,18 @@ public final class Normalizer {
     List<AggregateCall> calls = new ArrayList<>();
     for (AggregateCall call : aggregate.getAggCallList()) {
       AggregateCall unfiltered = call.withFilter(-1);
-      if (call.hasFilter()
-          && call.getArgList().size() <= 1
-          && Statistic.of(unfiltered).isPresent()) {
+      if (call.hasFilter() && Statistic.of(unfiltered).isPresent()) {
+        // Of two arguments, the last makes a row count for nothing if it is NULL.
+        List<Integer> arguments = new ArrayList<>(call.getArgList());
         RexNode value =
-            call.getArgList().isEmpty()
+            arguments.isEmpty()
                 ? rex.makeLiteral(true)
-                : columns.get(call.getArgList().get(0));
+                : columns.get(arguments.remove(arguments.size() - 1));
         RexNode absent = rex.makeNullLiteral(value.getType());
         columns.add(
             rex.makeCall(SqlStdOperatorTable.CASE, columns.get(call.filterArg), value, absent));
-        calls.add(unfiltered.withArgList(List.of(columns.size() - 1)));
+        arguments.add(columns.size() - 1);
+        calls.add(unfiltered.withArgList(arguments));
       } else {
         calls.add(call);
       }
