@@ -18,7 +18,7 @@ class ShapeTest {
             Filter(condition=[IS NOT NULL($1)])
               Aggregate(group=[{0}], val=[CURRENT($2, $1)])
                 TimeRange(time=[1], range=[(t-5m, t]])
-                  Filter(condition=[AND(LABEL_MATCHES($0, 'a', '=', _UTF-8'日'), \
+                  Filter(condition=[AND(LABEL_MATCHES($0, 'a', '=', '日'), \
             LABEL_MATCHES($0, 'b', '=~', 'c'))])
                     TableScan(table=[[x]])
             """);
