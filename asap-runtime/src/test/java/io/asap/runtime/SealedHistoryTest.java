@@ -11,6 +11,7 @@ import io.asap.rel.TimeRange;
 import io.asap.runtime.batch.SampleReader;
 import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.dataflow.HistoryEditor;
+import io.asap.runtime.disk.ChunkStore;
 import io.asap.series.Labels;
 import io.asap.series.SeriesSelector;
 import io.asap.time.Interval;
@@ -220,6 +221,49 @@ class SealedHistoryTest {
     ByteArrayOutputStream checkpoint = new ByteArrayOutputStream();
     Checkpoint.write(sealing, part -> checkpoint);
     assertThat((long) checkpoint.size()).isLessThan(disk.bytes() / 2);
+  }
+
+  @Test
+  void aLongBackfillTakesLittleMemoryAndLeavesFewPages() {
+    long minute = 60_000;
+    long hour = 60 * minute;
+    long now = 240 * hour;
+    PlanFixture plan = new PlanFixture(10 * minute);
+    Slice all = Slice.all(Span.of(now, 0));
+    RelNode chain = plan.chain(RESETS, Timing.INGESTION_TIME, Layout.TUMBLING, hour, now);
+    RelNode raw = TimeRange.create(plan.scan(Timing.QUERY_TIME, now), 1, all);
+    PlanRuntime runtime =
+        plan.runtime(
+            plan.read(PlanFixture.merge(chain, Layout.SLIDING, all), RESETS),
+            plan.read(SummaryAgg.create(raw, plan.perSeries(RESETS)), RESETS));
+    runtime.keepRawRows();
+    MemoryDisk disk = new MemoryDisk(0);
+    runtime.sealInto(new ChunkStore(disk, 0, ChunkStore.Sizes.DEFAULT));
+    runtime.advanceTo(now);
+    SeriesSelector selector = new SeriesSelector("m", Set.of());
+    long peak = 0;
+    for (long end = now; end > 0; end -= hour) {
+      Interval piece = new Interval(end - hour, end);
+      Map<Labels, SampleRun> runs = new HashMap<>();
+      for (int i = 0; i < 150; i++) {
+        SampleRun run = runs.computeIfAbsent(series(i), key -> new SampleRun());
+        for (long time = piece.start() + minute; time <= end; time += minute) {
+          // It falls at the start of each hour.
+          run.insert(time, (double) ((time - piece.start()) * 1000 + time * (i + 7) % 9973));
+        }
+      }
+      runtime.history().replace(selector, piece, runs);
+      runtime.history().rebuild(selector, piece, piece);
+      peak = Math.max(peak, runtime.bytes());
+    }
+    disk.keepOnly(runtime);
+    // The first 4 MiB wait for a pass over the series. Older samples then go straight into pages.
+    assertThat(peak).isLessThan(5 << 20);
+    assertThat(runtime.bytes()).isLessThan(disk.bytes() / 10);
+    assertThat(disk.bytes() / disk.chunks.size()).isGreaterThan(4096);
+    for (String query : List.of("q0", "q1")) {
+      assertThat(byKey(runtime, query, now).values()).hasSize(150).containsOnly(239.0);
+    }
   }
 
   @Test

@@ -14,7 +14,6 @@ import io.asap.rel.Bucketing;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.batch.HeapSizes;
-import io.asap.runtime.batch.KeyIndex;
 import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.disk.ChunkFormat;
 import io.asap.runtime.disk.ChunkStore;
@@ -36,7 +35,6 @@ import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -52,7 +50,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,9 +77,8 @@ public final class StateChain extends Chain {
   private final ChunkFormat<StateColumn> format;
   private final Feed feed;
   private final boolean boundariesOnly;
-  private final KeyIndex keys;
+  private final ChainKeys keys;
   private final int keyCount;
-  private final SeriesCache<KeyIndex.Key> keysBySeries = new SeriesCache<>();
   private final NavigableMap<Long, HeldColumn> windows = new TreeMap<>();
   private final Long2ObjectMap<HeldColumn> windowsByIndex = new Long2ObjectOpenHashMap<>();
   private final RecentMerges recent = new RecentMerges();
@@ -100,9 +96,6 @@ public final class StateChain extends Chain {
 
   private @Nullable Levels levels;
   private boolean derivesEagerly;
-
-  /** Per slot, a window after which it is not present. */
-  private long[] newestWindows = {};
 
   private long firstChanged = Long.MAX_VALUE;
   private long lastChanged = Long.MIN_VALUE;
@@ -124,7 +117,7 @@ public final class StateChain extends Chain {
     this.format = HeldColumn.format(factory);
     this.feed = new Feed(factory.family(), rel.summary().arguments());
     this.boundariesOnly = rel.boundariesOnly();
-    this.keys = new KeyIndex(rel.summary().keys());
+    this.keys = new ChainKeys(rel.summary().keys());
     this.keyCount = rel.summary().keys().cardinality();
   }
 
@@ -274,7 +267,7 @@ public final class StateChain extends Chain {
   void take(long time, Object[] row) {
     rowsIn.add(1);
     if (!awaitsRebuild()) {
-      int slot = slotOf(keys.keyOf(row));
+      int slot = keys.slotOf(row);
       try {
         feed.add(touch(time, slot), slot, row);
       } catch (EvaluationException e) {
@@ -297,12 +290,7 @@ public final class StateChain extends Chain {
     if (awaitsRebuild()) {
       return;
     }
-    KeyIndex.Key key = keysBySeries.get(run);
-    if (key == null || key.isReleased()) {
-      key = keys.keyOf(run.template);
-      keysBySeries.put(run, key);
-    }
-    int slot = slotOf(key);
+    int slot = keys.slotOf(run);
     for (int from = run.from, to; from < run.to; from = to) {
       States states = touch(run.times[from], slot);
       to = from + 1;
@@ -314,19 +302,6 @@ public final class StateChain extends Chain {
       } catch (EvaluationException e) {
         fail(run.times[from], e);
       }
-    }
-  }
-
-  private int slotOf(KeyIndex.Key key) {
-    reserve(key.slot());
-    return key.slot();
-  }
-
-  private void reserve(int slot) {
-    int known = newestWindows.length;
-    if (slot >= known) {
-      newestWindows = Arrays.copyOf(newestWindows, 2 * slot + 1);
-      Arrays.fill(newestWindows, known, newestWindows.length, Long.MIN_VALUE);
     }
   }
 
@@ -346,7 +321,7 @@ public final class StateChain extends Chain {
     } else if (window.isSealed() && seals()) {
       unsealed.add(currentIndex);
     }
-    newestWindows[slot] = Math.max(newestWindows[slot], currentIndex);
+    keys.seen(slot, currentIndex);
     firstChanged = Math.min(firstChanged, currentIndex);
     lastChanged = Math.max(lastChanged, currentIndex);
     window.version = ++touches;
@@ -379,7 +354,7 @@ public final class StateChain extends Chain {
 
           @Override
           public void row(long rowTime, Object[] row) {
-            int slot = slotOf(keys.keyOf(row));
+            int slot = keys.slotOf(row);
             States states = touch(rowTime, slot);
             if (!cleared) {
               states.clear(slot);
@@ -430,14 +405,14 @@ public final class StateChain extends Chain {
       if (!window.isSealed()) {
         StateColumn states = window.read();
         for (int slot = states.next(0); slot >= 0; slot = states.next(slot + 1)) {
-          releaseIfGone(slot, index);
+          keys.releaseIfGone(slot, index);
         }
       }
       remove(index);
     }
-    // These keys were last seen in a window that was sealed, or rebuilt without them.
-    for (int slot = 0; sweep && slot < newestWindows.length; slot++) {
-      releaseIfGone(slot, newestGone);
+    if (sweep) {
+      // These keys were last seen in a window that was sealed, or rebuilt without them.
+      keys.releaseAllGone(newestGone);
     }
     compaction.advanceTo(eventTime);
     if (levels != null && derivesEagerly) {
@@ -450,31 +425,15 @@ public final class StateChain extends Chain {
     }
   }
 
-  private void releaseIfGone(int slot, long newestGone) {
-    if (newestWindows[slot] != Long.MIN_VALUE && newestWindows[slot] <= newestGone) {
-      keys.release(slot);
-      newestWindows[slot] = Long.MIN_VALUE;
-    }
-  }
-
-  /** Sealed windows name keys by their slots, so each key is written with its own. */
   @Override
   Consumer<Encoder> captureWindows() {
     publishChanges();
-    Object[][] values = keys.snapshot();
-    long[] newest = newestWindows.clone();
+    Consumer<Encoder> slots = keys.capture();
     List<Map<Long, HeldColumn>> tiers = new ArrayList<>(List.of(windows));
     tiers.addAll(levels == null ? List.of() : levels.sealedBlocks());
     List<Map<Long, Consumer<Encoder>>> captured = tiers.stream().map(this::capture).toList();
     return out -> {
-      int[] slots =
-          IntStream.range(0, newest.length).filter(it -> newest[it] != Long.MIN_VALUE).toArray();
-      out.writeLong(slots.length);
-      for (int i = 0; i < slots.length; i++) {
-        out.writeLong(slots[i] - (i == 0 ? 0 : slots[i - 1]));
-        out.writeLong(newest[slots[i]]);
-        out.writeRow(values[slots[i]]);
-      }
+      slots.accept(out);
       out.writeEach(
           captured,
           tier ->
@@ -497,12 +456,7 @@ public final class StateChain extends Chain {
       restoreFirstFormat(in);
       return;
     }
-    for (int left = in.readInt(), slot = 0; left > 0; left--) {
-      slot += in.readInt();
-      reserve(slot);
-      newestWindows[slot] = in.readLong();
-      keys.restore(slot, in.readRow());
-    }
+    keys.restore(in);
     for (int level = 0, tiers = in.readInt(); level < tiers; level++) {
       Map<Long, HeldColumn> columns = new HashMap<>();
       in.readEach(() -> columns.put(in.readLong(), HeldColumn.restore(in, factory, chunks)));
@@ -516,7 +470,7 @@ public final class StateChain extends Chain {
 
   private void restoreFirstFormat(Decoder in) {
     Int2IntMap slots = new Int2IntOpenHashMap();
-    in.readEach(() -> slots.put(in.readInt(), slotOf(keys.keyOfValues(in.readRow()))));
+    in.readEach(() -> slots.put(in.readInt(), keys.slotOfValues(in.readRow())));
     in.readEach(
         () -> {
           long end = in.readLong();
@@ -531,7 +485,7 @@ public final class StateChain extends Chain {
 
   @Override
   long heldBytes() {
-    long bytes = keys.bytes() + keysBySeries.bytes() + (long) Long.BYTES * newestWindows.length;
+    long bytes = keys.bytes();
     for (HeldColumn window : windows.values()) {
       bytes += 2 * HeapSizes.MAP_ENTRY + window.bytes();
     }
