@@ -1,6 +1,5 @@
 package io.asap.data;
 
-import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;

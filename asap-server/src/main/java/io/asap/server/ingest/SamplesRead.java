@@ -1,6 +1,5 @@
 package io.asap.server.ingest;
 
-import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSetMultimap;
