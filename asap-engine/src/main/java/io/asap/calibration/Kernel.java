@@ -20,7 +20,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /** A family at a middling size, with a statistic that it computes and values that it takes. */
-final class Kernel {
+public final class Kernel {
   /** How many values there are of each kind. */
   static final int VALUES = 1 << 15;
 
@@ -81,7 +81,7 @@ final class Kernel {
    *
    * @param skewed whether items repeat as in Zipf's law, rather than never
    */
-  Kernel(Family family, boolean skewed) {
+  public Kernel(Family family, boolean skewed) {
     RelDataTypeFactory types = new JavaTypeFactoryImpl();
     Use use =
         USES.stream()
@@ -126,14 +126,14 @@ final class Kernel {
     return use.type == SqlTypeName.DECIMAL ? BigDecimal.valueOf(item % 100_000, 2) : (Object) item;
   }
 
-  States create(int slots) {
+  public States create(int slots) {
     States states = family.create(parameters);
     states.ensureCapacity(slots);
     return states;
   }
 
   /** Adds the values at some positions, which are also their times. */
-  void add(States states, int slot, int from, int to) {
+  public void add(States states, int slot, int from, int to) {
     Object[] values = objects;
     for (int i = from; i < to; i++) {
       if (values == null) {
@@ -145,7 +145,7 @@ final class Kernel {
   }
 
   /** Returns a column whose every state has been given as many rows, from a position on. */
-  States build(int slots, int from, int rows) {
+  public States build(int slots, int from, int rows) {
     States states = create(slots);
     for (int slot = 0; slot < slots; slot++) {
       // Other values for each state, or the processor would learn their branches by heart.
@@ -156,13 +156,13 @@ final class Kernel {
   }
 
   /** Merges each state of a column into that of another. */
-  void merge(States target, States source, int slots) {
+  public void merge(States target, States source, int slots) {
     for (int slot = 0; slot < slots; slot++) {
       target.merge(slot, source, slot);
     }
   }
 
-  @Nullable Object read(States states, int slot) {
+  public @Nullable Object read(States states, int slot) {
     return states.read(slot, statistic, CONTEXT);
   }
 }

@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 import org.apache.calcite.rel.RelNode;
 
 /** Made-up data that is the same on every run, and whose statistics are known. */
-sealed interface Synthetic permits SyntheticMetric, SyntheticTable {
+public sealed interface Synthetic permits SyntheticMetric, SyntheticTable {
   /** The rows of one time. */
   record Batch(int rows, Consumer<PlanRuntime> addTo) {}
 

@@ -12,7 +12,7 @@ import java.util.SplittableRandom;
 import org.apache.calcite.rel.RelNode;
 
 /** The metric {@code x}, whose series have ten jobs, five codes, and an instance each. */
-record SyntheticMetric(int series, long periodMillis, Kind kind) implements Synthetic {
+public record SyntheticMetric(int series, long periodMillis, Kind kind) implements Synthetic {
   private static final int JOBS = 10;
   private static final int CODES = 5;
 
@@ -23,11 +23,11 @@ record SyntheticMetric(int series, long periodMillis, Kind kind) implements Synt
     GAUGE
   }
 
-  static SyntheticMetric counters(int series, String period) {
+  public static SyntheticMetric counters(int series, String period) {
     return new SyntheticMetric(series, Quantities.millis(period), Kind.COUNTER);
   }
 
-  static SyntheticMetric gauges(int series, String period) {
+  public static SyntheticMetric gauges(int series, String period) {
     return new SyntheticMetric(series, Quantities.millis(period), Kind.GAUGE);
   }
 

@@ -17,12 +17,12 @@ import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 
 /** The table {@code events}: its time {@code ts}, and then some columns. */
-record SyntheticTable(int rowsPerPeriod, long periodMillis, List<Column> columns)
+public record SyntheticTable(int rowsPerPeriod, long periodMillis, List<Column> columns)
     implements Synthetic {
   private static final String NAME = "events";
 
   /** A column, which has a number of distinct values. */
-  record Column(String name, Kind kind, int distinct) {
+  public record Column(String name, Kind kind, int distinct) {
     Object draw(SplittableRandom random) {
       return switch (kind) {
         case TEXT -> name + "-" + random.nextInt(distinct);
@@ -33,7 +33,7 @@ record SyntheticTable(int rowsPerPeriod, long periodMillis, List<Column> columns
     }
   }
 
-  enum Kind {
+  public enum Kind {
     TEXT(SqlTypeName.VARCHAR),
     SKEWED_TEXT(SqlTypeName.VARCHAR),
     INTEGER(SqlTypeName.BIGINT),
@@ -46,11 +46,11 @@ record SyntheticTable(int rowsPerPeriod, long periodMillis, List<Column> columns
     }
   }
 
-  static SyntheticTable of(int rows, String period, Column... columns) {
+  public static SyntheticTable of(int rows, String period, Column... columns) {
     return new SyntheticTable(rows, Quantities.millis(period), List.of(columns));
   }
 
-  static Column measure(String name) {
+  public static Column measure(String name) {
     return new Column(name, Kind.MEASURE, Integer.MAX_VALUE);
   }
 
@@ -60,7 +60,7 @@ record SyntheticTable(int rowsPerPeriod, long periodMillis, List<Column> columns
   }
 
   /** Returns the clauses that select the rows of the last minutes. */
-  static String last(int minutes) {
+  public static String last(int minutes) {
     return " FROM events WHERE ts <= CURRENT_TIMESTAMP"
         + (" AND ts > CURRENT_TIMESTAMP - INTERVAL '" + minutes + "' MINUTE(6) ");
   }

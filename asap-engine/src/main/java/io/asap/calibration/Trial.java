@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A plan in its steady state: it holds all that it ever will, rows keep arriving, and every query
  * is asked on its schedule. Time passes in <em>cycles</em>, each the longest interval of a query.
  */
-final class Trial {
+public final class Trial {
   /** Rows are made ahead in lots of about this many, so that making them is not timed. */
   private static final int LOT_ROWS = 2048;
 
@@ -30,7 +30,7 @@ final class Trial {
   private static final long START = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
 
   /** An answer. */
-  record Result(String query, List<Object[]> rows) {}
+  public record Result(String query, List<Object[]> rows) {}
 
   private final List<Query> queries;
   private final PlanRuntime runtime;
@@ -55,7 +55,7 @@ final class Trial {
   }
 
   /** Returns how far back the queries of a workload read, given its baseline. */
-  static long reachMillis(Plan baseline) {
+  public static long reachMillis(Plan baseline) {
     return baseline.nodes().stream().mapToLong(PlanNode::retainedMillis).max().orElseThrow();
   }
 
@@ -75,7 +75,7 @@ final class Trial {
   }
 
   /** Runs one cycle, and returns its answers. */
-  List<Result> answers() {
+  public List<Result> answers() {
     List<Result> results = new ArrayList<>();
     pass(now + cycleMillis, results::add);
     return results;

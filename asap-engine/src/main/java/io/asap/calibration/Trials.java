@@ -10,11 +10,11 @@ import java.util.List;
  * Plans that are measured in turns, so that all code is compiled for all of its uses by the later
  * rounds, and no burst of other load spoils every time of one plan.
  */
-final class Trials {
+public final class Trials {
   private final List<Trial> trials = new ArrayList<>();
   private final List<List<Double>> cores = new ArrayList<>();
 
-  Trial add(Plan plan, Synthetic data, long reachMillis) {
+  public Trial add(Plan plan, Synthetic data, long reachMillis) {
     Trial trial = new Trial(plan, data, reachMillis);
     trials.add(trial);
     cores.add(new ArrayList<>());
@@ -22,7 +22,7 @@ final class Trials {
   }
 
   /** Runs each plan for about some CPU time. */
-  void measure(Duration cpu) {
+  public void measure(Duration cpu) {
     for (int i = 0; i < trials.size(); i++) {
       cores.get(i).add(trials.get(i).cores(cpu));
     }
@@ -32,7 +32,7 @@ final class Trials {
    * Drops the plans one by one, and returns how much of the heap each frees. Load and cold code
    * only ever add to a time, so the CPU is that of the lower quartile of the rounds.
    */
-  List<Usage> finish() {
+  public List<Usage> finish() {
     Usage[] usages = new Usage[trials.size()];
     long before = ProcessMeters.liveBytes();
     for (int i = usages.length - 1; i >= 0; i--) {

@@ -16,12 +16,12 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
 
 /** The CPU and the memory of a plan, which has one source. */
-record Usage(double cores, double bytes) {
-  static Statistics statistics(Synthetic data) {
+public record Usage(double cores, double bytes) {
+  public static Statistics statistics(Synthetic data) {
     return new Statistics(Map.of(data.table().name(), data.statistics()));
   }
 
-  static Usage predicted(Plan plan, Synthetic data, CostConstants constants) {
+  public static Usage predicted(Plan plan, Synthetic data, CostConstants constants) {
     CostModel.Prices prices =
         new StatisticsCostModel(statistics(data), constants.with(Constant.CORES_PER_GIB, 0))
             .prices(

@@ -7,8 +7,10 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.SetMultimap;
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -114,6 +116,22 @@ class ArchitectureTest {
         .filteredOn(
             files -> files.iterator().next().toString().matches(".*(?<!package-info)\\.java"))
         .isEmpty();
+  }
+
+  @Test
+  void noPackageIsSplitBetweenModules() throws IOException {
+    SetMultimap<Path, String> modules = HashMultimap.create();
+    for (File module : new File(System.getProperty("asap.root")).listFiles()) {
+      Path sources = module.toPath().resolve("src/main/java");
+      try (Stream<Path> files = Files.isDirectory(sources) ? Files.walk(sources) : Stream.empty()) {
+        files
+            .filter(Files::isRegularFile)
+            .forEach(file -> modules.put(sources.relativize(file.getParent()), module.getName()));
+      }
+    }
+    assertThat(modules.asMap())
+        .isNotEmpty()
+        .allSatisfy((folder, its) -> assertThat(its).as("%s", folder).hasSize(1));
   }
 
   private static DescribedPredicate<JavaClass> builtBy(String module) {

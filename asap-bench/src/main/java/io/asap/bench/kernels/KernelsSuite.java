@@ -2,7 +2,6 @@ package io.asap.bench.kernels;
 
 import io.asap.bench.Suite;
 import io.asap.bench.Table;
-import io.asap.calibration.FamilyKernels;
 import io.asap.family.Families;
 import io.asap.family.Family;
 import java.util.List;

@@ -1,7 +1,4 @@
-/**
- * Times the innermost loops with JMH. Each benchmark is in the package whose internals it calls, as
- * a test would be.
- */
+/** Times the innermost loops with JMH. */
 @NullMarked
 package io.asap.bench.kernels;
 

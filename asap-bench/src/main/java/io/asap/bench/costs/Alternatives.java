@@ -1,4 +1,4 @@
-package io.asap.calibration;
+package io.asap.bench.costs;
 
 import static java.util.stream.Collectors.joining;
 
@@ -28,10 +28,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
-import org.jspecify.annotations.NullMarked;
 
 /** Plans that the cost model passes over: the cheapest of each kind. */
-@NullMarked
 final class Alternatives {
   /** More cores than any real operator takes. */
   private static final Problem.Price DEAR = new Problem.Price(1, 0);

@@ -1,17 +1,18 @@
-package io.asap.calibration;
+package io.asap.bench.costs;
 
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Target;
+import io.asap.calibration.Synthetic;
+import io.asap.calibration.SyntheticMetric;
+import io.asap.calibration.SyntheticTable;
 import io.asap.input.Quantities;
 import io.asap.time.Schedule;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.NullMarked;
 
 /** A workload on which the cost model is checked. Calibration measures none of these. */
-@NullMarked
 record CostCase(String name, Synthetic data, Schedule schedule, Target target, List<String> texts) {
   private static final Target RELATIVE = Target.of(ErrorMetric.RELATIVE, 0.02);
 

@@ -1,4 +1,4 @@
-package io.asap.calibration;
+package io.asap.bench.costs;
 
 import static com.google.common.base.Preconditions.checkState;
 
@@ -10,6 +10,10 @@ import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Target;
 import io.asap.bench.Suite;
 import io.asap.bench.Table;
+import io.asap.calibration.Synthetic;
+import io.asap.calibration.Trial;
+import io.asap.calibration.Trials;
+import io.asap.calibration.Usage;
 import io.asap.cost.Constant;
 import io.asap.cost.CostConstants;
 import io.asap.cost.StatisticsCostModel;
@@ -23,13 +27,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.NullMarked;
 
 /**
  * Checks the cost model: runs the chosen plan of each workload beside forced alternatives, and
  * compares their CPU time and their heap with the predictions.
  */
-@NullMarked
 public final class CostsSuite implements Suite {
   private static final int ROUNDS = 12;
   private static final Duration ROUND_TIME = Duration.ofMillis(50);

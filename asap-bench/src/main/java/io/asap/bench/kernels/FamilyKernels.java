@@ -1,9 +1,9 @@
-package io.asap.calibration;
+package io.asap.bench.kernels;
 
+import io.asap.calibration.Kernel;
 import io.asap.family.Families;
 import io.asap.family.States;
 import java.util.Arrays;
-import org.jspecify.annotations.NullMarked;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
@@ -14,7 +14,6 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.infra.Blackhole;
 
 /** What is done to the states of one family. */
-@NullMarked
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH sets the fields up.
 public class FamilyKernels {
