@@ -1,17 +1,10 @@
 package io.asap.cost;
 
 import io.asap.rel.OpaqueOperator;
-import io.asap.rel.PartitionedSort;
-import io.asap.rel.RawDataMerge;
-import io.asap.rel.Readout;
-import io.asap.rel.Subquery;
-import io.asap.rel.SummaryAgg;
-import io.asap.rel.SummaryMerge;
-import io.asap.rel.TimeRange;
-import io.asap.rel.WindowChain;
 import java.util.List;
 import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.metadata.BuiltInMetadata;
 import org.apache.calcite.rel.metadata.MetadataDef;
 import org.apache.calcite.rel.metadata.MetadataHandler;
@@ -34,46 +27,21 @@ public final class RelMdAsapRowCount implements MetadataHandler<BuiltInMetadata.
   }
 
   public Double getRowCount(RelNode rel, RelMetadataQuery mq) {
-    return mq instanceof CostMetadataQuery && !OpaqueOperator.isUsers(rel)
-        ? rows(rel, mq)
-        : rel.estimateRowCount(mq);
+    boolean isKnown =
+        mq instanceof CostMetadataQuery
+            ? !OpaqueOperator.isUsers(rel)
+            : OpaqueOperator.isAsaps(rel);
+    return isKnown ? rows(rel, mq) : rel.estimateRowCount(mq);
   }
 
-  public Double getRowCount(TimeRange rel, RelMetadataQuery mq) {
-    return rows(rel, mq);
-  }
-
-  public Double getRowCount(RawDataMerge rel, RelMetadataQuery mq) {
-    return rows(rel, mq);
-  }
-
-  public Double getRowCount(WindowChain rel, RelMetadataQuery mq) {
-    return rows(rel, mq);
-  }
-
-  public Double getRowCount(SummaryAgg rel, RelMetadataQuery mq) {
-    return rows(rel, mq);
-  }
-
-  public Double getRowCount(SummaryMerge rel, RelMetadataQuery mq) {
-    return rows(rel, mq);
-  }
-
-  public Double getRowCount(Readout rel, RelMetadataQuery mq) {
-    return rows(rel, mq);
-  }
-
-  public Double getRowCount(Subquery rel, RelMetadataQuery mq) {
-    return rows(rel, mq);
-  }
-
-  public Double getRowCount(PartitionedSort rel, RelMetadataQuery mq) {
-    return rows(rel, mq);
+  /** Most of ASAP's operators have one input, and Calcite's method for those would take them. */
+  public Double getRowCount(SingleRel rel, RelMetadataQuery mq) {
+    return getRowCount((RelNode) rel, mq);
   }
 
   private static double rows(RelNode rel, RelMetadataQuery mq) {
     if (mq instanceof CostMetadataQuery costs) {
-      return (rel instanceof RelSubset ? costs.sizes().shared(rel) : costs.sizes().own(rel)).rows();
+      return (rel instanceof RelSubset ? costs.sizes().of(rel) : costs.sizes().own(rel)).rows();
     }
     Statistics statistics =
         rel.getCluster()

@@ -48,15 +48,19 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.ReflectUtil;
+import org.apache.calcite.util.ReflectiveVisitor;
 import org.apache.calcite.util.Util;
 
 /**
  * Works out, from the scans up, what the evidence and the query prove about an operator's rows.
  * Statistics have no part in it. What is not understood is unbounded, which is always true.
  */
-public final class Prover {
+public final class Prover implements ReflectiveVisitor {
   private final Evidence evidence;
   private final Map<RelNode, RowFacts> proved = new HashMap<>();
+  private final ReflectUtil.MethodDispatcher<RowFacts> dispatcher =
+      ReflectUtil.createMethodDispatcher(RowFacts.class, this, "derive", RelNode.class);
 
   public Prover(Evidence evidence) {
     this.evidence = evidence;
@@ -67,7 +71,7 @@ public final class Prover {
     RowFacts facts = proved.get(rel);
     if (facts == null) {
 
-      facts = derive(Members.definition(rel));
+      facts = dispatcher.invoke(Members.definition(rel));
       proved.put(rel, facts);
     }
     return facts;
@@ -82,37 +86,128 @@ public final class Prover {
     return new Summarized(evidence, project(rows, columns), coverage.keys().size());
   }
 
-  private RowFacts derive(RelNode rel) {
-    if (rel instanceof TableScan scan) {
-      return RowFacts.of(scan(scan), UpperBounds.NONE);
-    } else if (rel instanceof Project project) {
-      return project(facts(project.getInput()), project.getProjects());
-    } else if (rel instanceof Filter filter) {
-      RexNode condition =
-          RexUtil.expandSearch(rel.getCluster().getRexBuilder(), null, filter.getCondition());
-      return ScalarFacts.where(facts(filter.getInput()), RelOptUtil.conjunctions(condition));
-    } else if (rel instanceof Aggregate aggregate && Aggregate.isSimple(aggregate)) {
-      return aggregate(aggregate);
-    } else if (rel instanceof Readout readout && !(readout.statistic() instanceof Statistic.TopK)) {
-      return readout(readout);
-    } else if (rel instanceof Join join) {
-      return join(join);
-    } else if (rel instanceof Union) {
-      return rel.getInputs().stream().map(this::facts).reduce(Prover::union).orElseThrow();
-    } else if (rel instanceof Subquery subquery) {
-      return subquery(subquery);
-    } else if (rel instanceof Sort sort && sort.fetch instanceof RexLiteral fetch) {
-      return facts(sort.getInput())
-          .atMost(Claim.of(requireNonNull(fetch.getValueAs(Double.class))));
-    } else if (rel instanceof Sort
-        || rel instanceof PartitionedSort
-        || rel instanceof TimeRange
-        || rel instanceof UniqueCheck) {
-      return facts(rel.getInput(0));
-    } else if (rel instanceof Values values) {
-      return unknown(rel).atMost(Claim.of((double) values.getTuples().size()));
+  /** Of these methods, the most specific one takes an operator. */
+  public RowFacts derive(RelNode rel) {
+    boolean picksRows =
+        rel instanceof PartitionedSort || rel instanceof TimeRange || rel instanceof UniqueCheck;
+    return picksRows ? facts(rel.getInput(0)) : unknown(rel);
+  }
+
+  public RowFacts derive(TableScan scan) {
+    return RowFacts.of(scan(scan), UpperBounds.NONE);
+  }
+
+  public RowFacts derive(Values values) {
+    return unknown(values).atMost(Claim.of((double) values.getTuples().size()));
+  }
+
+  public RowFacts derive(Project project) {
+    return project(facts(project.getInput()), project.getProjects());
+  }
+
+  public RowFacts derive(Filter filter) {
+    RexNode condition =
+        RexUtil.expandSearch(filter.getCluster().getRexBuilder(), null, filter.getCondition());
+    return ScalarFacts.where(facts(filter.getInput()), RelOptUtil.conjunctions(condition));
+  }
+
+  public RowFacts derive(Sort sort) {
+    RowFacts input = facts(sort.getInput());
+    return sort.fetch instanceof RexLiteral fetch
+        ? input.atMost(Claim.of(requireNonNull(fetch.getValueAs(Double.class))))
+        : input;
+  }
+
+  public RowFacts derive(Union union) {
+    return union.getInputs().stream().map(this::facts).reduce(Prover::union).orElseThrow();
+  }
+
+  public RowFacts derive(Aggregate aggregate) {
+    if (!Aggregate.isSimple(aggregate)) {
+      return unknown(aggregate);
     }
-    return unknown(rel);
+    RowFacts input = facts(aggregate.getInput());
+    ImmutableBitSet keys = aggregate.getGroupSet();
+    Claim<Double> rows = keys.isEmpty() ? Claim.of(1.0) : input.distinct(keys);
+    List<ColumnFacts> columns = new ArrayList<>();
+    keys.forEach(key -> columns.add(input.column(key)));
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      ColumnFacts argument =
+          call.getArgList().isEmpty()
+              ? ColumnFacts.UNKNOWN
+              : input.column(call.getArgList().get(0));
+      ColumnFacts measure =
+          Statistic.of(call)
+              .map(statistic -> MeasureFacts.of(statistic, argument, input.rowsPer(keys)))
+              .orElse(ColumnFacts.UNKNOWN)
+              .withDistinct(rows);
+      columns.add(
+          SqlTypeUtil.isExactNumeric(call.getType())
+              ? measure.withRange(measure.range().rounded())
+              : measure);
+    }
+    return new RowFacts(columns, rows, ImmutableBitSet.range(keys.cardinality()), Claim.of(1.0));
+  }
+
+  /** In a selected plan a readout stands where the query had an aggregate. */
+  public RowFacts derive(Readout readout) {
+    if (readout.statistic() instanceof Statistic.TopK) {
+      return unknown(readout);
+    }
+    Summarized data = summarized(readout.getInput());
+    ImmutableBitSet keys = ImmutableBitSet.range(data.keyCount());
+    Claim<Double> rows = keys.isEmpty() ? Claim.of(1.0) : data.rows().distinct(keys);
+    List<ColumnFacts> columns = new ArrayList<>(data.rows().columns().subList(0, data.keyCount()));
+    ColumnFacts value =
+        data.rows().columns().size() > data.keyCount()
+            ? MeasureFacts.of(readout.statistic(), data)
+            : MeasureFacts.of(readout.statistic(), ColumnFacts.UNKNOWN, data.rows().rowsPer(keys));
+    columns.add(
+        (SqlTypeUtil.isExactNumeric(readout.valueType())
+                ? value.withRange(value.range().rounded())
+                : value)
+            .withDistinct(rows));
+    return new RowFacts(columns, rows, keys, Claim.of(1.0));
+  }
+
+  public RowFacts derive(Join join) {
+    RowFacts left = facts(join.getLeft());
+    if (!join.getJoinType().projectsRight()) {
+      return left;
+    }
+    RowFacts right = facts(join.getRight());
+    JoinRelType type = join.getJoinType();
+    List<ColumnFacts> columns =
+        Stream.concat(
+                padded(left, type.generatesNullsOnLeft()),
+                padded(right, type.generatesNullsOnRight()))
+            .toList();
+    if (columns.size() != join.getRowType().getFieldCount()) {
+      return unknown(join);
+    }
+    JoinInfo equalities = JoinInfo.of(join.getLeft(), join.getRight(), join.getCondition());
+    Claim<Double> matches = UpperBounds.larger(right.rowsPer(equalities.rightSet()), Claim.of(1.0));
+    Claim<Double> rows = UpperBounds.product(left.rows(), matches);
+    return type.generatesNullsOnLeft()
+        ? RowFacts.of(columns, UpperBounds.sum(rows, right.rows()))
+        : new RowFacts(columns, rows, left.key(), UpperBounds.product(left.rowsPerKey(), matches));
+  }
+
+  /** Each step has a window of its own, which may hold other series and other values. */
+  public RowFacts derive(Subquery subquery) {
+    RowFacts step = facts(subquery.getInput());
+    Claim<Double> steps =
+        Claim.of(Math.ceil((double) subquery.span().rangeMillis() / subquery.stepMillis()));
+    List<ColumnFacts> columns = new ArrayList<>();
+    for (ColumnFacts column : step.columns()) {
+      columns.add(column.withDistinct(UpperBounds.product(column.distinct(), steps)));
+    }
+    columns.add(ColumnFacts.UNKNOWN.withDistinct(steps));
+    return new RowFacts(
+        columns,
+        UpperBounds.product(step.rows(), steps),
+        step.key(),
+        UpperBounds.product(step.rowsPerKey(), steps));
   }
 
   private static RowFacts unknown(RelNode rel) {
@@ -173,71 +268,6 @@ public final class Prover {
         input.rowsPer(kept));
   }
 
-  private RowFacts aggregate(Aggregate aggregate) {
-    RowFacts input = facts(aggregate.getInput());
-    ImmutableBitSet keys = aggregate.getGroupSet();
-    Claim<Double> rows = keys.isEmpty() ? Claim.of(1.0) : input.distinct(keys);
-    List<ColumnFacts> columns = new ArrayList<>();
-    keys.forEach(key -> columns.add(input.column(key)));
-    for (AggregateCall call : aggregate.getAggCallList()) {
-      ColumnFacts argument =
-          call.getArgList().isEmpty()
-              ? ColumnFacts.UNKNOWN
-              : input.column(call.getArgList().get(0));
-      ColumnFacts measure =
-          Statistic.of(call)
-              .map(statistic -> MeasureFacts.of(statistic, argument, input.rowsPer(keys)))
-              .orElse(ColumnFacts.UNKNOWN)
-              .withDistinct(rows);
-      columns.add(
-          SqlTypeUtil.isExactNumeric(call.getType())
-              ? measure.withRange(measure.range().rounded())
-              : measure);
-    }
-    return new RowFacts(columns, rows, ImmutableBitSet.range(keys.cardinality()), Claim.of(1.0));
-  }
-
-  /** In a selected plan a readout stands where the query had an aggregate. */
-  private RowFacts readout(Readout readout) {
-    Summarized data = summarized(readout.getInput());
-    ImmutableBitSet keys = ImmutableBitSet.range(data.keyCount());
-    Claim<Double> rows = keys.isEmpty() ? Claim.of(1.0) : data.rows().distinct(keys);
-    List<ColumnFacts> columns = new ArrayList<>(data.rows().columns().subList(0, data.keyCount()));
-    ColumnFacts value =
-        data.rows().columns().size() > data.keyCount()
-            ? MeasureFacts.of(readout.statistic(), data)
-            : MeasureFacts.of(readout.statistic(), ColumnFacts.UNKNOWN, data.rows().rowsPer(keys));
-    columns.add(
-        (SqlTypeUtil.isExactNumeric(readout.valueType())
-                ? value.withRange(value.range().rounded())
-                : value)
-            .withDistinct(rows));
-    return new RowFacts(columns, rows, keys, Claim.of(1.0));
-  }
-
-  private RowFacts join(Join join) {
-    RowFacts left = facts(join.getLeft());
-    if (!join.getJoinType().projectsRight()) {
-      return left;
-    }
-    RowFacts right = facts(join.getRight());
-    JoinRelType type = join.getJoinType();
-    List<ColumnFacts> columns =
-        Stream.concat(
-                padded(left, type.generatesNullsOnLeft()),
-                padded(right, type.generatesNullsOnRight()))
-            .toList();
-    if (columns.size() != join.getRowType().getFieldCount()) {
-      return unknown(join);
-    }
-    JoinInfo equalities = JoinInfo.of(join.getLeft(), join.getRight(), join.getCondition());
-    Claim<Double> matches = UpperBounds.larger(right.rowsPer(equalities.rightSet()), Claim.of(1.0));
-    Claim<Double> rows = UpperBounds.product(left.rows(), matches);
-    return type.generatesNullsOnLeft()
-        ? RowFacts.of(columns, UpperBounds.sum(rows, right.rows()))
-        : new RowFacts(columns, rows, left.key(), UpperBounds.product(left.rowsPerKey(), matches));
-  }
-
   private static Stream<ColumnFacts> padded(RowFacts side, boolean withNulls) {
     return side.columns().stream()
         .map(
@@ -251,22 +281,5 @@ public final class Prover {
     return RowFacts.of(
         IntStream.range(0, a.columns().size()).mapToObj(i -> a.column(i).or(b.column(i))).toList(),
         UpperBounds.sum(a.rows(), b.rows()));
-  }
-
-  /** Each step has a window of its own, which may hold other series and other values. */
-  private RowFacts subquery(Subquery subquery) {
-    RowFacts step = facts(subquery.getInput());
-    Claim<Double> steps =
-        Claim.of(Math.ceil((double) subquery.span().rangeMillis() / subquery.stepMillis()));
-    List<ColumnFacts> columns = new ArrayList<>();
-    for (ColumnFacts column : step.columns()) {
-      columns.add(column.withDistinct(UpperBounds.product(column.distinct(), steps)));
-    }
-    columns.add(ColumnFacts.UNKNOWN.withDistinct(steps));
-    return new RowFacts(
-        columns,
-        UpperBounds.product(step.rows(), steps),
-        step.key(),
-        UpperBounds.product(step.rowsPerKey(), steps));
   }
 }

@@ -12,6 +12,7 @@ import io.asap.time.Layout;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apiguardian.api.API;
 
@@ -93,88 +94,35 @@ public record Deployment(
   @API(status = API.Status.INTERNAL)
   public Deployment with(Capability capability, boolean allowed) {
     Set<Capability> one = Set.of(capability);
-    return new Deployment(
-        objective,
-        memoryBytes,
-        diskBytes,
-        allowed ? Sets.union(capabilities, one) : Sets.difference(capabilities, one),
-        rawRetentionMillis,
-        maxRawRetentionMillis,
-        latenessMillis,
-        sketches,
-        layouts,
-        allDivisors);
+    return changed(
+        copy ->
+            copy.capabilities =
+                allowed ? Sets.union(capabilities, one) : Sets.difference(capabilities, one));
   }
 
   public Deployment withObjective(Objective objective) {
-    return new Deployment(
-        objective,
-        memoryBytes,
-        diskBytes,
-        capabilities,
-        rawRetentionMillis,
-        maxRawRetentionMillis,
-        latenessMillis,
-        sketches,
-        layouts,
-        allDivisors);
+    return changed(copy -> copy.objective = objective);
   }
 
   public Deployment withMemoryBytes(double memoryBytes) {
-    return new Deployment(
-        objective,
-        memoryBytes,
-        diskBytes,
-        capabilities,
-        rawRetentionMillis,
-        maxRawRetentionMillis,
-        latenessMillis,
-        sketches,
-        layouts,
-        allDivisors);
+    return changed(copy -> copy.memoryBytes = memoryBytes);
   }
 
   @API(status = API.Status.INTERNAL)
   public Deployment withDiskBytes(double diskBytes) {
-    return new Deployment(
-        objective,
-        memoryBytes,
-        diskBytes,
-        capabilities,
-        rawRetentionMillis,
-        maxRawRetentionMillis,
-        latenessMillis,
-        sketches,
-        layouts,
-        allDivisors);
+    return changed(copy -> copy.diskBytes = diskBytes);
   }
 
   public Deployment withRawRetention(long rawRetentionMillis, long maxRawRetentionMillis) {
-    return new Deployment(
-        objective,
-        memoryBytes,
-        diskBytes,
-        capabilities,
-        rawRetentionMillis,
-        maxRawRetentionMillis,
-        latenessMillis,
-        sketches,
-        layouts,
-        allDivisors);
+    return changed(
+        copy -> {
+          copy.rawRetentionMillis = rawRetentionMillis;
+          copy.maxRawRetentionMillis = maxRawRetentionMillis;
+        });
   }
 
   public Deployment withLatenessMillis(long latenessMillis) {
-    return new Deployment(
-        objective,
-        memoryBytes,
-        diskBytes,
-        capabilities,
-        rawRetentionMillis,
-        maxRawRetentionMillis,
-        latenessMillis,
-        sketches,
-        layouts,
-        allDivisors);
+    return changed(copy -> copy.latenessMillis = latenessMillis);
   }
 
   /**
@@ -227,46 +175,50 @@ public record Deployment(
 
   @API(status = API.Status.INTERNAL)
   public Deployment withSketches(List<SketchFamily> sketches) {
-    return new Deployment(
-        objective,
-        memoryBytes,
-        diskBytes,
-        capabilities,
-        rawRetentionMillis,
-        maxRawRetentionMillis,
-        latenessMillis,
-        sketches,
-        layouts,
-        allDivisors);
+    return changed(copy -> copy.sketches = sketches);
   }
 
   @API(status = API.Status.INTERNAL)
   public Deployment withLayouts(Set<Layout> layouts) {
-    return new Deployment(
-        objective,
-        memoryBytes,
-        diskBytes,
-        capabilities,
-        rawRetentionMillis,
-        maxRawRetentionMillis,
-        latenessMillis,
-        sketches,
-        layouts,
-        allDivisors);
+    return changed(copy -> copy.layouts = layouts);
   }
 
   @API(status = API.Status.INTERNAL)
   public Deployment withAllDivisors(boolean allDivisors) {
-    return new Deployment(
-        objective,
-        memoryBytes,
-        diskBytes,
-        capabilities,
-        rawRetentionMillis,
-        maxRawRetentionMillis,
-        latenessMillis,
-        sketches,
-        layouts,
-        allDivisors);
+    return changed(copy -> copy.allDivisors = allDivisors);
+  }
+
+  private Deployment changed(Consumer<Copy> change) {
+    Copy copy = new Copy();
+    change.accept(copy);
+    return copy.build();
+  }
+
+  /** The components of this deployment, to be changed. */
+  private final class Copy {
+    Objective objective = objective();
+    double memoryBytes = memoryBytes();
+    double diskBytes = diskBytes();
+    Set<Capability> capabilities = capabilities();
+    long rawRetentionMillis = rawRetentionMillis();
+    long maxRawRetentionMillis = maxRawRetentionMillis();
+    long latenessMillis = latenessMillis();
+    List<SketchFamily> sketches = sketches();
+    Set<Layout> layouts = layouts();
+    boolean allDivisors = allDivisors();
+
+    Deployment build() {
+      return new Deployment(
+          objective,
+          memoryBytes,
+          diskBytes,
+          capabilities,
+          rawRetentionMillis,
+          maxRawRetentionMillis,
+          latenessMillis,
+          sketches,
+          layouts,
+          allDivisors);
+    }
   }
 }

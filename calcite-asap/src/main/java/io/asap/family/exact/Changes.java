@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
@@ -17,24 +16,13 @@ public final class Changes extends FlatFamily {
   private static final int RESETS = 4;
 
   public Changes() {
-    super("changes", Merging.ORDERED, 5);
+    super("changes", Merging.ORDERED, 5, new Nanos(11.7, 5.23, 10.1, 11));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return (statistic == Statistic.Sequential.CHANGES || statistic == Statistic.Sequential.RESETS)
         && domain.isNumeric();
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 11.7;
-      case ADD -> 5.23;
-      case MERGE -> 10.1;
-      case READ -> 11;
-      default -> 0;
-    };
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
@@ -11,23 +10,12 @@ import org.jspecify.annotations.Nullable;
 /** The number of arguments that are not NULL. */
 public final class Count extends FlatFamily {
   public Count() {
-    super("count", Merging.DISJOINT, 1);
+    super("count", Merging.DISJOINT, 1, new Nanos(7.97, 4.78, 8.53, 9.88));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return statistic == Statistic.Plain.COUNT;
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 7.97;
-      case ADD -> 4.78;
-      case MERGE -> 8.53;
-      case READ -> 9.88;
-      default -> 0;
-    };
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import java.util.List;
@@ -24,7 +23,7 @@ public final class Covariance extends FlatFamily {
   private static final int XY = 7;
 
   public Covariance() {
-    super("covariance", Merging.DISJOINT, 8);
+    super("covariance", Merging.DISJOINT, 8, new Nanos(12.7, 20, 15, 10.8));
   }
 
   @Override
@@ -35,17 +34,6 @@ public final class Covariance extends FlatFamily {
   @Override
   public boolean isNumeric() {
     return false;
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 12.7;
-      case ADD -> 20;
-      case MERGE -> 15;
-      case READ -> 10.8;
-      default -> 0;
-    };
   }
 
   @Override

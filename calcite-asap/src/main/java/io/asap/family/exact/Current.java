@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +17,7 @@ public final class Current extends FlatFamily {
   private static final long STALE = 2;
 
   public Current() {
-    super("current", Merging.ORDERED, 3);
+    super("current", Merging.ORDERED, 3, new Nanos(9.78, 4.62, 11.7, 11.2));
   }
 
   @Override
@@ -26,17 +25,6 @@ public final class Current extends FlatFamily {
     return (statistic == Statistic.Sequential.CURRENT
             || statistic == Statistic.Sequential.CURRENT_TIME)
         && domain.isNumeric();
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 9.78;
-      case ADD -> 4.62;
-      case MERGE -> 11.7;
-      case READ -> 11.2;
-      default -> 0;
-    };
   }
 
   @Override

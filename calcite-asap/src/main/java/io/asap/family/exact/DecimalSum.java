@@ -2,13 +2,10 @@ package io.asap.family.exact;
 
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
-import io.asap.family.AbstractFamily;
 import io.asap.family.Domain;
-import io.asap.family.ExactFamily;
 import io.asap.family.Footprint;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.family.SummaryState;
 import io.asap.function.Statistic;
@@ -16,26 +13,19 @@ import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /** The sum of DECIMALs, with every digit, for SUM and AVG. */
-public final class DecimalSum extends AbstractFamily implements ExactFamily {
+public final class DecimalSum extends FixedSizeFamily {
   public DecimalSum() {
-    super("decimal-sum", Merging.DISJOINT);
+    super(
+        "decimal-sum",
+        Merging.DISJOINT,
+        Footprint.REFERENCE + Footprint.OBJECT + Footprint.DECIMAL,
+        new Nanos(25.8, 13.1, 19.3, 14.5));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return (statistic == Statistic.Plain.SUM || statistic == Statistic.Plain.AVG)
         && domain == Domain.DECIMAL;
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 25.8;
-      case ADD -> 13.1;
-      case MERGE -> 19.3;
-      case READ -> 14.5;
-      default -> 0;
-    };
   }
 
   @Override
@@ -51,11 +41,6 @@ public final class DecimalSum extends AbstractFamily implements ExactFamily {
   @Override
   public States create(Parameters parameters) {
     return States.of(Total::new);
-  }
-
-  @Override
-  public double bytes(Parameters parameters, double rows) {
-    return Footprint.REFERENCE + Footprint.OBJECT + Footprint.DECIMAL;
   }
 
   private final class Total implements SummaryState<Total> {

@@ -2,13 +2,10 @@ package io.asap.family.exact;
 
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
-import io.asap.family.AbstractFamily;
 import io.asap.family.Domain;
-import io.asap.family.ExactFamily;
 import io.asap.family.Footprint;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.family.SummaryState;
 import io.asap.function.Statistic;
@@ -19,25 +16,18 @@ import org.jspecify.annotations.Nullable;
  * The variances of integers and DECIMALs, from exact sums of the values and of their squares. In
  * doubles, a variance of 4 could come out just below it and be truncated to 3.
  */
-public final class DecimalVariance extends AbstractFamily implements ExactFamily {
+public final class DecimalVariance extends FixedSizeFamily {
   public DecimalVariance() {
-    super("decimal-variance", Merging.DISJOINT);
+    super(
+        "decimal-variance",
+        Merging.DISJOINT,
+        Footprint.REFERENCE + Footprint.OBJECT + 2 * Footprint.DECIMAL,
+        new Nanos(44.2, 22.3, 28.6, 126));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return Spread.STATISTICS.contains(statistic) && domain.isNumeric() && domain != Domain.FLOATING;
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 44.2;
-      case ADD -> 22.3;
-      case MERGE -> 28.6;
-      case READ -> 126;
-      default -> 0;
-    };
   }
 
   @Override
@@ -48,11 +38,6 @@ public final class DecimalVariance extends AbstractFamily implements ExactFamily
   @Override
   public States create(Parameters parameters) {
     return States.of(Moments::new);
-  }
-
-  @Override
-  public double bytes(Parameters parameters, double rows) {
-    return Footprint.REFERENCE + Footprint.OBJECT + 2 * Footprint.DECIMAL;
   }
 
   private static final class Moments implements SummaryState<Moments> {

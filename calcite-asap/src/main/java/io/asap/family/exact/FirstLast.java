@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
@@ -15,24 +14,13 @@ public final class FirstLast extends FlatFamily {
   private static final int LAST = 2;
 
   public FirstLast() {
-    super("first-last", Merging.ORDERED, 3);
+    super("first-last", Merging.ORDERED, 3, new Nanos(9.7, 4.54, 8.47, 10.9));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return (statistic == Statistic.Sequential.FIRST || statistic == Statistic.Sequential.LAST)
         && domain.isNumeric();
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 9.7;
-      case ADD -> 4.54;
-      case MERGE -> 8.47;
-      case READ -> 10.9;
-      default -> 0;
-    };
   }
 
   @Override

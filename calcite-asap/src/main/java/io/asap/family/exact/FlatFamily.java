@@ -2,10 +2,7 @@ package io.asap.family.exact;
 
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
-import io.asap.family.AbstractFamily;
-import io.asap.family.ExactFamily;
 import io.asap.family.Footprint;
-import io.asap.family.Parameters;
 import io.asap.family.States;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -14,17 +11,12 @@ import org.jspecify.annotations.Nullable;
  * A family whose state is a fixed number of 64-bit cells, all zero when it is empty. A column keeps
  * its states side by side in one array, so an update touches one place and allocates nothing.
  */
-abstract class FlatFamily extends AbstractFamily implements ExactFamily {
+abstract class FlatFamily extends FixedSizeFamily {
   private final int width;
 
-  FlatFamily(String name, Merging merging, int width) {
-    super(name, merging);
+  FlatFamily(String name, Merging merging, int width, Nanos nanos) {
+    super(name, merging, Long.BYTES * width, nanos);
     this.width = width;
-  }
-
-  @Override
-  public final double bytes(Parameters parameters, double rows) {
-    return (double) Long.BYTES * width;
   }
 
   /** A column of such states. Cell {@code c} of a slot is at {@code start(slot) + c}. */

@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import java.math.BigDecimal;
@@ -22,24 +21,13 @@ public final class IntegerSum extends FlatFamily {
   private static final int WRAPS = 2;
 
   public IntegerSum() {
-    super("integer-sum", Merging.DISJOINT, 3);
+    super("integer-sum", Merging.DISJOINT, 3, new Nanos(11.4, 2.46, 8.44, 12.1));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return (statistic == Statistic.Plain.SUM || statistic == Statistic.Plain.AVG)
         && (domain == Domain.INTEGER || domain == Domain.BIGINT);
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 11.4;
-      case ADD -> 2.46;
-      case MERGE -> 8.44;
-      case READ -> 12.1;
-      default -> 0;
-    };
   }
 
   @Override

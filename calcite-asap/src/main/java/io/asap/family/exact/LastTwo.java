@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
@@ -17,24 +16,13 @@ public final class LastTwo extends FlatFamily {
   private static final int LAST = 4;
 
   public LastTwo() {
-    super("last-two", Merging.ORDERED, 5);
+    super("last-two", Merging.ORDERED, 5, new Nanos(11.5, 5.55, 9.59, 12));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return (statistic == Statistic.Sequential.IRATE || statistic == Statistic.Sequential.IDELTA)
         && domain.isNumeric();
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 11.5;
-      case ADD -> 5.55;
-      case MERGE -> 9.59;
-      case READ -> 12;
-      default -> 0;
-    };
   }
 
   @Override

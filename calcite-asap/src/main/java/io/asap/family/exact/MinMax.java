@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
@@ -15,24 +14,13 @@ public final class MinMax extends FlatFamily {
   private static final int MAX = 2;
 
   public MinMax() {
-    super("min-max", Merging.OVERLAPPING, 3);
+    super("min-max", Merging.OVERLAPPING, 3, new Nanos(11, 7.77, 12.4, 12.4));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return (statistic == Statistic.Plain.MIN || statistic == Statistic.Plain.MAX)
         && domain.fitsDouble();
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 11;
-      case ADD -> 7.77;
-      case MERGE -> 12.4;
-      case READ -> 12.4;
-      default -> 0;
-    };
   }
 
   @Override

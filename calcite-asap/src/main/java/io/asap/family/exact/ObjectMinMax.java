@@ -2,23 +2,24 @@ package io.asap.family.exact;
 
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
-import io.asap.family.AbstractFamily;
 import io.asap.family.ColumnValues;
 import io.asap.family.Domain;
-import io.asap.family.ExactFamily;
 import io.asap.family.Footprint;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.family.SummaryState;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
 
 /** The least and the greatest of values that a double cannot hold, such as BIGINTs and strings. */
-public final class ObjectMinMax extends AbstractFamily implements ExactFamily {
+public final class ObjectMinMax extends FixedSizeFamily {
   public ObjectMinMax() {
-    super("object-min-max", Merging.OVERLAPPING);
+    super(
+        "object-min-max",
+        Merging.OVERLAPPING,
+        Footprint.REFERENCE + Footprint.OBJECT + 2 * Footprint.BOX,
+        new Nanos(23.2, 10.4, 26.5, 15.3));
   }
 
   @Override
@@ -29,17 +30,6 @@ public final class ObjectMinMax extends AbstractFamily implements ExactFamily {
   }
 
   @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 23.2;
-      case ADD -> 10.4;
-      case MERGE -> 26.5;
-      case READ -> 15.3;
-      default -> 0;
-    };
-  }
-
-  @Override
   public boolean isNumeric() {
     return false;
   }
@@ -47,11 +37,6 @@ public final class ObjectMinMax extends AbstractFamily implements ExactFamily {
   @Override
   public States create(Parameters parameters) {
     return States.of(Extremes::new);
-  }
-
-  @Override
-  public double bytes(Parameters parameters, double rows) {
-    return Footprint.REFERENCE + Footprint.OBJECT + 2 * Footprint.BOX;
   }
 
   private final class Extremes implements SummaryState<Extremes> {

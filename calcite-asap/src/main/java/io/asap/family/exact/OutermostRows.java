@@ -2,13 +2,10 @@ package io.asap.family.exact;
 
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
-import io.asap.family.AbstractFamily;
 import io.asap.family.Domain;
-import io.asap.family.ExactFamily;
 import io.asap.family.Footprint;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.family.SummaryState;
 import io.asap.function.SqlOrder;
@@ -18,9 +15,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The values of the rows with the least and the greatest key. A lone argument is its own key. */
-public final class OutermostRows extends AbstractFamily implements ExactFamily {
+public final class OutermostRows extends FixedSizeFamily {
   public OutermostRows() {
-    super("outermost", Merging.OVERLAPPING);
+    super(
+        "outermost",
+        Merging.OVERLAPPING,
+        Footprint.REFERENCE + 2 * Footprint.OBJECT + 2 * Footprint.BOX,
+        new Nanos(23.2, 15, 26.5, 15.3));
   }
 
   @Override
@@ -34,24 +35,8 @@ public final class OutermostRows extends AbstractFamily implements ExactFamily {
   }
 
   @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 23.2;
-      case ADD -> 15;
-      case MERGE -> 26.5;
-      case READ -> 15.3;
-      default -> 0;
-    };
-  }
-
-  @Override
   public States create(Parameters parameters) {
     return States.of(Ends::new);
-  }
-
-  @Override
-  public double bytes(Parameters parameters, double rows) {
-    return Footprint.REFERENCE + 2 * Footprint.OBJECT + 2 * Footprint.BOX;
   }
 
   private static final class Ends implements SummaryState<Ends> {

@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
@@ -21,23 +20,12 @@ public final class Rate extends FlatFamily {
   private static final int DROPPED_LOST = 6;
 
   public Rate() {
-    super("rate", Merging.ORDERED, 7);
+    super("rate", Merging.ORDERED, 7, new Nanos(17.1, 6.95, 10.5, 27.1));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return statistic instanceof Statistic.Change && domain.isNumeric();
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 17.1;
-      case ADD -> 6.95;
-      case MERGE -> 10.5;
-      case READ -> 27.1;
-      default -> 0;
-    };
   }
 
   @Override

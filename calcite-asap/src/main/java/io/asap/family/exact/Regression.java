@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
@@ -26,24 +25,13 @@ public final class Regression extends FlatFamily {
   private static final int PRODUCTS = 6;
 
   public Regression() {
-    super("regression", Merging.ORDERED, 7);
+    super("regression", Merging.ORDERED, 7, new Nanos(15.4, 7.75, 12.7, 10.4));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return (statistic == Statistic.Sequential.DERIV || statistic instanceof Statistic.Intercept)
         && domain.isNumeric();
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 15.4;
-      case ADD -> 7.75;
-      case MERGE -> 12.7;
-      case READ -> 10.4;
-      default -> 0;
-    };
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
@@ -24,24 +23,13 @@ public final class Sum extends FlatFamily {
   private static final double SCALE = 0x1p-96;
 
   public Sum() {
-    super("sum", Merging.DISJOINT, 4);
+    super("sum", Merging.DISJOINT, 4, new Nanos(11.6, 6.22, 10.8, 11.6));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return (statistic == Statistic.Plain.SUM || statistic == Statistic.Plain.AVG)
         && domain == Domain.FLOATING;
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 11.6;
-      case ADD -> 6.22;
-      case MERGE -> 10.8;
-      case READ -> 11.6;
-      default -> 0;
-    };
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.asap.family.exact;
 import io.asap.family.Domain;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
@@ -19,23 +18,12 @@ public final class Variance extends FlatFamily {
   private static final int SQUARES = 3;
 
   public Variance() {
-    super("variance", Merging.DISJOINT, 4);
+    super("variance", Merging.DISJOINT, 4, new Nanos(12.7, 6.47, 9.89, 10.8));
   }
 
   @Override
   public boolean computes(Statistic statistic, Domain domain) {
     return Spread.STATISTICS.contains(statistic) && domain == Domain.FLOATING;
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 12.7;
-      case ADD -> 6.47;
-      case MERGE -> 9.89;
-      case READ -> 10.8;
-      default -> 0;
-    };
   }
 
   @Override
