@@ -113,7 +113,7 @@ record NaiveSql(
     return switch (condition) {
       case "job = 'api'" -> event.job().equals("api");
       case "code <> '500'" -> event.code() != null && !event.code().equals("500");
-      case "v > 20" -> event.value() != null && event.value() > 20;
+      case "v > 20" -> event.value() != null && Double.compare(event.value(), 20) > 0;
       default -> true;
     };
   }
@@ -136,7 +136,9 @@ record NaiveSql(
               ? Expected.NULL
               : Expected.extreme(
                   values.stream().map(value -> value * 2).toList(), Comparator.naturalOrder());
-      default -> Expected.exactly((double) values.stream().filter(value -> value > 20).count());
+      default ->
+          Expected.exactly(
+              (double) values.stream().filter(value -> Double.compare(value, 20) > 0).count());
     };
   }
 }
