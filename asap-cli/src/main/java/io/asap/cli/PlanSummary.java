@@ -22,7 +22,8 @@ import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.util.Util;
 
 /** The head of a plan's report, which fits a screen however large the workload is. */
@@ -89,7 +90,7 @@ record PlanSummary(Engine engine, Plan plan, Plan baseline) {
         Stream.concat(shared, kept.stream()).distinct().limit(STATES_SHOWN).toList()) {
       lines.add(
           "#" + node.id(),
-          content(node) + " of " + Figures.names(sources(node).distinct().toList(), 36),
+          content(node) + " of " + Figures.names(sources(node.rel()).distinct().toList(), 36),
           extent(node),
           Figures.bytes(node.bytes()),
           "for " + Figures.names(node.queries(), 36));
@@ -117,9 +118,10 @@ record PlanSummary(Engine engine, Plan plan, Plan baseline) {
     return node.retainedMillis() > 0 ? Durations.format(node.retainedMillis()) : "";
   }
 
-  private static Stream<String> sources(PlanNode node) {
-    return RelOptUtil.findAllTables(node.rel()).stream()
-        .map(table -> Util.last(table.getQualifiedName()));
+  private static Stream<String> sources(RelNode rel) {
+    return rel instanceof TableScan scan
+        ? Stream.of(Util.last(scan.getTable().getQualifiedName()))
+        : rel.getInputs().stream().flatMap(PlanSummary::sources).distinct();
   }
 
   private void printSavings(PrintWriter out) {

@@ -1,6 +1,6 @@
 package io.asap.cost;
 
-import io.asap.coverage.LabelCondition;
+import io.asap.series.LabelMatcher;
 import io.asap.time.Schedule;
 import io.asap.workload.Query;
 import java.util.HashMap;
@@ -34,10 +34,10 @@ final class Browsing {
   private double bindings(Query query) {
     Map<String, Double> values = new HashMap<>();
     for (MetricFilter filter : MetricFilter.in(query)) {
-      for (LabelCondition parameter : filter.parameters(query)) {
+      for (LabelMatcher parameter : filter.parameters(query)) {
         values.merge(
-            parameter.label(),
-            statistics.of(filter.metric()).distinct().getOrDefault(parameter.label(), 1.0),
+            parameter.name(),
+            statistics.of(filter.metric()).distinct().getOrDefault(parameter.name(), 1.0),
             Math::max);
       }
     }

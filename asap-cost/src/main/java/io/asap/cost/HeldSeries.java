@@ -5,7 +5,7 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Table;
-import io.asap.coverage.LabelCondition;
+import io.asap.series.LabelMatcher;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ final class HeldSeries {
   private static final double WIDE = 0.5;
 
   private final Statistics statistics;
-  private final SetMultimap<MetricFilter, LabelCondition> parameters = HashMultimap.create();
+  private final SetMultimap<MetricFilter, LabelMatcher> parameters = HashMultimap.create();
   private final Table<String, MetricFilter, Long> reachMillis = HashBasedTable.create();
   private final Map<MetricFilter, Double> shares = new HashMap<>();
 
@@ -62,7 +62,7 @@ final class HeldSeries {
   private double passed(MetricFilter filter) {
     SourceStatistics source = statistics.of(filter.metric());
     double share = 1;
-    for (LabelCondition matcher : fixed(filter)) {
+    for (LabelMatcher matcher : fixed(filter)) {
       share *= Selectivity.matcherShare(source, matcher);
     }
     return Math.max(share, 1 / source.series());
@@ -82,7 +82,7 @@ final class HeldSeries {
     return (double) reaches.getMax() / reaches.getSum();
   }
 
-  private Set<LabelCondition> fixed(MetricFilter filter) {
+  private Set<LabelMatcher> fixed(MetricFilter filter) {
     return Sets.difference(filter.matchers(), parameters.get(filter));
   }
 }

@@ -96,7 +96,7 @@ final class Memory {
             && (constants.hasDisk() || Double.isFinite(deployment.diskBytes()))
             && (holder instanceof WindowChain
                 ? holder instanceof SummaryTumblingWindowChain
-                : sizes.shared(holder).isSamples());
+                : sizes.of(holder).isSamples());
     return seals
         ? RESIDENT_MILLIS + (long) ((millis - RESIDENT_MILLIS) * constants.get(Constant.DISK_SHARE))
         : millis;
@@ -127,7 +127,7 @@ final class Memory {
   /** Returns the bytes of each millisecond that a chain or a scan holds. */
   double perMilli(RelNode holder, Traits traits) {
     if (!(holder instanceof SummaryTumblingWindowChain chain)) {
-      Size rows = sizes.shared(holder);
+      Size rows = sizes.of(holder);
       return rows.rows() * row(holder, rows) / 1000;
     }
     double seconds = chain.grid().widthMillis() / 1000.0;

@@ -30,7 +30,7 @@ final class MergeWork {
     if (merge.slice() == null || grid == null) {
       double work = costs.opening(result) + result.rows() * constants.get(Constant.GROUP_NANOS);
       for (RelNode input : merge.getInputs()) {
-        Size part = sizes.shared(input);
+        Size part = sizes.of(input);
         work +=
             part.rows() * constants.get(Constant.LOOKUP_NANOS)
                 + costs.merging(traits.parameters(), part, result);

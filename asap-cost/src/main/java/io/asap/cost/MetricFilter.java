@@ -2,10 +2,11 @@ package io.asap.cost;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import io.asap.coverage.LabelCondition;
+import com.google.common.collect.ImmutableSet;
 import io.asap.rel.Members;
 import io.asap.rel.Subquery;
 import io.asap.rel.TimeRange;
+import io.asap.series.LabelMatcher;
 import io.asap.series.MetricTable;
 import io.asap.workload.EventTable;
 import io.asap.workload.Query;
@@ -14,13 +15,12 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.TableScan;
 
 /** The label matchers that lie directly on the scan of a metric, which an index answers. */
-record MetricFilter(String metric, Set<LabelCondition> matchers) {
+record MetricFilter(String metric, Set<LabelMatcher> matchers) {
   static Optional<MetricFilter> of(RelNode rel) {
     if (!(rel instanceof Filter filter)) {
       return Optional.empty();
@@ -31,10 +31,7 @@ record MetricFilter(String metric, Set<LabelCondition> matchers) {
         .map(
             metric ->
                 new MetricFilter(
-                    metric.name(),
-                    RelOptUtil.conjunctions(filter.getCondition()).stream()
-                        .flatMap(condition -> LabelCondition.of(condition).stream())
-                        .collect(toImmutableSet())));
+                    metric.name(), ImmutableSet.copyOf(LabelMatcher.in(filter.getCondition()))));
   }
 
   static Set<MetricFilter> in(Query query) {
@@ -67,9 +64,9 @@ record MetricFilter(String metric, Set<LabelCondition> matchers) {
   }
 
   /** Returns the matchers that are parameters of a query. */
-  Set<LabelCondition> parameters(Query query) {
+  Set<LabelMatcher> parameters(Query query) {
     return query.varying().stream()
-        .flatMap(condition -> LabelCondition.of(condition).stream())
+        .flatMap(condition -> LabelMatcher.of(condition).stream())
         .filter(matchers::contains)
         .collect(toImmutableSet());
   }

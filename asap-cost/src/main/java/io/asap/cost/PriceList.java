@@ -1,16 +1,26 @@
 package io.asap.cost;
 
+import io.asap.family.SketchFamily;
 import io.asap.memo.Demands;
 import io.asap.plan.CostModel;
+import io.asap.rel.Members;
 import io.asap.rel.Readout;
 import io.asap.rel.ResultKind;
+import io.asap.rel.SummaryAgg;
+import io.asap.rel.SummaryMerge;
+import io.asap.rel.TimeRange;
 import io.asap.selection.Problem;
+import io.asap.time.Grid;
 import io.asap.time.Schedule;
+import io.asap.time.Slice;
+import io.asap.trait.Lifetime;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +86,33 @@ final class PriceList implements CostModel.Prices {
   @Override
   public boolean holdsApart(RelNode filter, long reachMillis) {
     return MetricFilter.of(filter).filter(found -> held.isApart(found, reachMillis)).isPresent();
+  }
+
+  /** The head reaches as far back as the whole range, so both hold the same samples. */
+  @Override
+  public boolean edgesMayPay(SummaryAgg build, Grid grid) {
+    TimeRange range = Members.find(build.getInput(), TimeRange.class).orElse(null);
+    if (range == null || build.summary().family() instanceof SketchFamily) {
+      return true;
+    }
+    List<RelNode> edges = new ArrayList<>();
+    for (Slice part : Slice.cut(range.slice().span(), grid)) {
+      if (part.isEdge()) {
+        RelNode rows = TimeRange.create(range.getInput(), range.timeColumn(), part);
+        edges.add(SummaryAgg.create(rows, build.summary()));
+      }
+    }
+    return treeWork(SummaryMerge.ofStates(edges)) < treeWork(build);
+  }
+
+  /** Returns the work of one evaluation of an operator and of all between it and the streams. */
+  private double treeWork(RelNode input) {
+    RelNode rel = Members.definition(input);
+    if (!ResultKind.of(rel).isScheduled()) {
+      return 0;
+    }
+    return work.perEvaluation(rel, Traits.of(rel).with(Timing.QUERY_TIME, Lifetime.NONE, null))
+        + rel.getInputs().stream().mapToDouble(this::treeWork).sum();
   }
 
   @Override

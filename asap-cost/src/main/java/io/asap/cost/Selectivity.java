@@ -1,9 +1,9 @@
 package io.asap.cost;
 
-import io.asap.coverage.LabelCondition;
 import io.asap.function.BucketGrids;
 import io.asap.function.JavaFunction;
 import io.asap.series.LabelFunctions;
+import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,13 +32,13 @@ final class Selectivity {
   static Size filter(
       Size input,
       RexNode condition,
-      Set<LabelCondition> parameters,
+      Set<LabelMatcher> parameters,
       Function<RexNode, @Nullable Double> known) {
     double rows = input.rows();
     List<Cardinality> distinct = new ArrayList<>(input.distinct());
     for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
       ImmutableBitSet columns = RelOptUtil.InputFinder.bits(conjunct);
-      LabelCondition matcher = LabelCondition.of(conjunct).orElse(null);
+      LabelMatcher matcher = LabelMatcher.of(conjunct).orElse(null);
       double share;
       if (matcher == null) {
         share = Objects.requireNonNullElseGet(known.apply(conjunct), () -> share(input, conjunct));
@@ -63,8 +63,8 @@ final class Selectivity {
     return input.withRows(rows).withColumns(distinct);
   }
 
-  private static double typicalShare(SourceStatistics source, LabelCondition parameter) {
-    return parameter.operator().startsWith("!") ? 1 : 1 / source.distinctValues(parameter.label());
+  private static double typicalShare(SourceStatistics source, LabelMatcher parameter) {
+    return parameter.isNegated() ? 1 : 1 / source.distinctValues(parameter.name());
   }
 
   private static double share(Size input, RexNode conjunct) {
@@ -84,15 +84,15 @@ final class Selectivity {
         : RelMdUtil.guessSelectivity(call);
   }
 
-  static double matcherShare(SourceStatistics source, LabelCondition matcher) {
+  static double matcherShare(SourceStatistics source, LabelMatcher matcher) {
     String operator = matcher.operator();
     String text = matcher.text();
-    boolean negated = operator.startsWith("!");
+    boolean negated = matcher.isNegated();
     boolean isPattern = operator.endsWith("~");
     if (text.isEmpty() || (isPattern && (text.equals(".*") || text.equals(".+")))) {
       return 1;
     }
-    double values = source.distinctValues(matcher.label());
+    double values = source.distinctValues(matcher.name());
     double matched =
         Math.min(values, isPattern ? text.chars().filter(c -> c == '|').count() + 1.0 : 1);
     return (negated ? Math.max(1, values - matched) : matched) / values;

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import io.asap.coverage.LabelCondition;
 import io.asap.function.AsapRexBuilder;
 import io.asap.function.BucketGrids;
 import io.asap.function.Statistic;
@@ -23,6 +22,7 @@ import io.asap.rel.SummaryMerge;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.rel.TimeRange;
 import io.asap.rel.WindowChain;
+import io.asap.series.LabelMatcher;
 import io.asap.series.MetricTable;
 import io.asap.time.Grid;
 import io.asap.time.Slice;
@@ -68,8 +68,8 @@ public final class SizeEstimator implements ReflectiveVisitor {
   static final long HORIZON_MILLIS = Duration.ofDays(30).toMillis();
 
   private final Statistics statistics;
-  private final Set<LabelCondition> parameters;
-  private final IdentityHashMap<RelNode, Size> inputs = new IdentityHashMap<>();
+  private final Set<LabelMatcher> parameters;
+  private final IdentityHashMap<RelNode, Size> known = new IdentityHashMap<>();
 
   private final ReflectUtil.MethodDispatcher<Size> dispatcher =
       ReflectUtil.createMethodDispatcher(Size.class, this, "estimate", RelNode.class);
@@ -95,28 +95,28 @@ public final class SizeEstimator implements ReflectiveVisitor {
     this.parameters =
         queries.stream()
             .flatMap(query -> query.varying().stream())
-            .flatMap(condition -> LabelCondition.of(condition).stream())
+            .flatMap(condition -> LabelMatcher.of(condition).stream())
             .collect(toImmutableSet());
     this.mq = metadata.apply(this);
   }
 
   /** Returns the size of an operator's first input. */
   Size input(RelNode rel) {
-    return shared(rel.getInput(0));
+    return of(rel.getInput(0));
   }
 
-  /** Returns the size of a group, or of an operator that several may read. */
-  Size shared(RelNode rel) {
-    Size size = inputs.get(rel);
+  /** Returns the size of a group or an operator. */
+  Size of(RelNode rel) {
+    Size size = known.get(rel);
     if (size == null) {
-      size = of(Members.definition(rel));
-      inputs.put(rel, size);
+      size = counted(Members.definition(rel));
+      known.put(rel, size);
     }
     return size;
   }
 
   /** Returns an operator's size, with the row count that the metadata gives it. */
-  Size of(RelNode rel) {
+  private Size counted(RelNode rel) {
     Size own = own(rel);
     if (mq == null || ResultKind.of(rel) != ResultKind.ROWS) {
       return own;
@@ -214,7 +214,7 @@ public final class SizeEstimator implements ReflectiveVisitor {
 
   public Size estimate(Union union) {
     return input(union)
-        .withRows(union.getInputs().stream().mapToDouble(part -> shared(part).rows()).sum())
+        .withRows(union.getInputs().stream().mapToDouble(part -> of(part).rows()).sum())
         .asRows();
   }
 
@@ -278,7 +278,7 @@ public final class SizeEstimator implements ReflectiveVisitor {
       return buckets == null ? states(chain, seconds(slice)) : bucketed(merge, buckets);
     }
     Size first = input(merge);
-    List<Size> parts = merge.getInputs().stream().map(this::shared).toList();
+    List<Size> parts = merge.getInputs().stream().map(this::of).toList();
     double states = parts.stream().mapToDouble(Size::rows).max().orElseThrow();
     double rows = parts.stream().mapToDouble(part -> part.rows() * part.rowsPerState()).sum();
     ImmutableBitSet keys =
@@ -292,7 +292,7 @@ public final class SizeEstimator implements ReflectiveVisitor {
   /** Most joins here match each row with at most one other. */
   public Size estimate(Join join) {
     Size left = input(join);
-    Size right = shared(join.getRight());
+    Size right = of(join.getRight());
     if (!join.getJoinType().projectsRight()) {
       return left.asRows();
     }
@@ -337,7 +337,7 @@ public final class SizeEstimator implements ReflectiveVisitor {
 
   /** Returns the size of some seconds of a stream, in which a bucket of time has few values. */
   Size during(RelNode stream, double seconds) {
-    Size size = shared(stream);
+    Size size = of(stream);
     List<Cardinality> distinct = new ArrayList<>(size.distinct());
     if (Members.definition(stream) instanceof Project project) {
       for (int i = 0; i < distinct.size(); i++) {

@@ -47,6 +47,7 @@ import io.asap.trait.Traits;
 import io.asap.workload.ArchivedTable;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -93,7 +94,7 @@ public final class Work implements ReflectiveVisitor {
 
   /** An operator that has no method of its own below is priced as a join. */
   public double evaluating(RelNode rel, Traits traits) {
-    double rows = rel.getInputs().stream().mapToDouble(each -> sizes.shared(each).rows()).sum();
+    double rows = rel.getInputs().stream().mapToDouble(each -> sizes.of(each).rows()).sum();
     boolean hashes = !(rel instanceof Union || rel instanceof Subquery || rel instanceof Readout);
     return (hashes ? nanos(JOIN_NANOS, rows) : 0) + nanos(ROW_NANOS, sizes.of(rel).rows());
   }
@@ -103,10 +104,13 @@ public final class Work implements ReflectiveVisitor {
     // The newest rows are held anyway.
     boolean isRecent =
         range.slice().part() == Slice.Part.TAIL && range.slice().span().closed().endMillis() == 0;
-    double fetching =
-        isRecent ? 0 : Demands.archiveOf(range).map(ArchivedTable::nanosPerRow).orElse(0.0);
+    Optional<ArchivedTable> archive = isRecent ? Optional.empty() : Demands.archiveOf(range);
     return pulling(range.getInput(), seconds, secondsAgo(range.slice()))
-        + fetching * sizes.shared(SelectProject.of(range).base()).rows() * seconds;
+        + archive
+            .map(
+                table ->
+                    table.nanosPerRow() * sizes.of(SelectProject.of(range).base()).rows() * seconds)
+            .orElse(0.0);
   }
 
   public double evaluating(RawDataMerge merge, Traits traits) {
@@ -233,7 +237,7 @@ public final class Work implements ReflectiveVisitor {
     // The samples of a series that a filter drops are never looked at.
     Size samples = null;
     for (RelNode group = stream; ; ) {
-      Size size = sizes.shared(group);
+      Size size = sizes.of(group);
       samples = samples == null && size.isSamples() ? size : samples;
       RelNode rel = Members.definition(group);
       if (rel instanceof TableScan) {

@@ -100,8 +100,7 @@ public final class AsapRules {
               List.of(LIFT_FILTER),
               List.of(KEY_ROLL_UP, WINDOW_ROLL_UP, CONDITION_ROLL_UP, WIDER_SCAN),
               List.of(TUMBLING_WINDOW, BOUNDARY_WINDOW, RAW_EDGES, BUCKET),
-              List.of(RAW_WINDOW),
-              List.of(SLIDING_LAYOUT, SUBTRACTIVE_LAYOUT, LEVELS_LAYOUT)),
+              List.of(RAW_WINDOW, SLIDING_LAYOUT, SUBTRACTIVE_LAYOUT, LEVELS_LAYOUT)),
           List.of(QUERY_TIME, INGESTION_TIME, KEPT_RESULT));
 
   private AsapRules() {}

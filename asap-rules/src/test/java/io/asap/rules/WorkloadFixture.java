@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.within;
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Evidence;
 import io.asap.accuracy.Target;
-import io.asap.coverage.LabelCondition;
 import io.asap.memo.Candidate;
 import io.asap.memo.Memo;
 import io.asap.memo.VolcanoMemo;
 import io.asap.plan.Rules;
 import io.asap.promql.PromqlFrontend;
 import io.asap.rules.fixture.RuleFixture;
+import io.asap.series.LabelMatcher;
 import io.asap.series.MetricTable;
 import io.asap.sql.SqlFrontend;
 import io.asap.time.Schedule;
@@ -104,8 +104,7 @@ final class WorkloadFixture {
     Query last = queries.remove(queries.size() - 1);
     Set<RexNode> varying =
         conditions(last.rel())
-            .filter(
-                test -> LabelCondition.of(test).filter(it -> it.label().equals(label)).isPresent())
+            .filter(test -> LabelMatcher.of(test).filter(it -> it.name().equals(label)).isPresent())
             .collect(Collectors.toSet());
     queries.add(
         new Query(last.name(), last.text(), last.rel(), last.schedule(), last.target(), varying));

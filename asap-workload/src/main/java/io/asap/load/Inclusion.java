@@ -1,5 +1,7 @@
 package io.asap.load;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
@@ -10,6 +12,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -29,6 +32,9 @@ final class Inclusion {
 
   private final Declarations declarations;
   private final Set<Path> seen = new HashSet<>();
+
+  /** The members of a folder, from the first look at them until they are included. */
+  private final Cache<Path, SourceFile> parsed = CacheBuilder.newBuilder().softValues().build();
 
   Inclusion(List<Importer> others, Declarations declarations) {
     this.importers =
@@ -58,12 +64,13 @@ final class Inclusion {
                     EXTENSIONS.contains(MoreFiles.getFileExtension(file).toLowerCase(Locale.ROOT)))
             .toList();
     // Workloads go first: they give defaults to what they include, and say which files are data.
-    List<Path> workloads = candidates.stream().filter(this::isWorkload).toList();
+    List<Path> workloads = candidates.parallelStream().filter(this::isWorkload).toList();
     for (Path member : Iterables.concat(workloads, candidates)) {
       if (!declarations.data.reads(member) && isNew(member)) {
         includeMember(member, defaults);
       }
     }
+    parsed.invalidateAll(candidates);
     if (workloads.isEmpty() && members.size() > candidates.size()) {
       declarations.warn(
           "%s: files passed over for their extension: %d; name one to have it read"
@@ -75,7 +82,7 @@ final class Inclusion {
     SourceFile file = null;
     Optional<Importer> importer;
     try {
-      file = new SourceFile(path);
+      file = Objects.requireNonNullElseGet(parsed.getIfPresent(path), () -> new SourceFile(path));
       importer = importerOf(file);
     } catch (InputException e) {
       if (file != null && MEANT.matcher(file.text()).find()) {
@@ -92,9 +99,11 @@ final class Inclusion {
     }
   }
 
-  private boolean isWorkload(Path file) {
+  private boolean isWorkload(Path path) {
     try {
-      return importerOf(new SourceFile(file)).orElse(null) instanceof WorkloadImporter;
+      SourceFile file = new SourceFile(path);
+      parsed.put(path, file);
+      return importerOf(file).orElse(null) instanceof WorkloadImporter;
     } catch (InputException e) {
       // Unless the file turns out to be data, the fault comes up again when it is included.
       return false;

@@ -10,6 +10,7 @@ import io.asap.accuracy.EvidenceMode;
 import io.asap.accuracy.Term;
 import io.asap.trait.ColumnMetrics;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,33 +44,34 @@ public record ErrorContract(
    */
   public static ErrorContract of(
       RelNode rel, ColumnMetrics wanted, Inputs available, Prover prover, EvidenceMode mode) {
+    if (wanted.isExact()) {
+      List<ColumnMetrics> inputs = Collections.nCopies(rel.getInputs().size(), wanted);
+      return new ErrorContract(wanted, Map.of(), inputs, Set.of());
+    }
     List<Map<Integer, ErrorMetric>> demands = new ArrayList<>();
     rel.getInputs().forEach(input -> demands.add(new HashMap<>()));
     Map<Integer, List<ProvenTerm>> links = new TreeMap<>();
-    Set<Basis> doubts = Set.of();
-    if (!wanted.isExact()) {
-      ErrorPropagation propagation = new ErrorPropagation(rel, available, prover, mode);
-      int pinned;
-      do {
-        pinned = propagation.pinnedCount();
-        for (int column = 0; column < rel.getRowType().getFieldCount(); column++) {
-          links.put(column, propagation.terms(column, wanted.get(column)));
-        }
-      } while (propagation.pinnedCount() > pinned);
-      doubts = propagation.doubts();
-      links.values().removeIf(List::isEmpty);
-      links.forEach(
-          (column, sum) ->
-              sum.stream()
-                  .map(ProvenTerm::term)
-                  .forEach(
-                      term -> demands.get(term.input()).put(term.column(), wanted.get(column))));
-    }
+
+    ErrorPropagation propagation = new ErrorPropagation(rel, available, prover, mode);
+    int pinned;
+    do {
+      pinned = propagation.pinnedCount();
+      for (int column = 0; column < rel.getRowType().getFieldCount(); column++) {
+        links.put(column, propagation.terms(column, wanted.get(column)));
+      }
+    } while (propagation.pinnedCount() > pinned);
+
+    links.values().removeIf(List::isEmpty);
+    links.forEach(
+        (column, sum) ->
+            sum.stream()
+                .map(ProvenTerm::term)
+                .forEach(term -> demands.get(term.input()).put(term.column(), wanted.get(column))));
     return new ErrorContract(
         ColumnMetrics.of(Maps.toMap(links.keySet(), wanted::get)),
         ImmutableMap.copyOf(links),
         demands.stream().map(ColumnMetrics::of).toList(),
-        doubts);
+        propagation.doubts());
   }
 
   /** Returns the terms of each approximate output column, without their evidence. */

@@ -1,5 +1,7 @@
 package io.asap.memo;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import io.asap.time.Schedule;
 import io.asap.trait.Traits;
 import io.asap.workload.Workload;
@@ -43,7 +45,7 @@ public final class Memo {
       List<RelSubset> roots,
       Function<RelNode, RelSubset> groupOf,
       Map<RelNode, List<String>> rules,
-      List<Map.Entry<RelSubset, Pruned>> pruned) {
+      Set<Map.Entry<RelSubset, Pruned>> pruned) {
     this.workload = workload;
     this.demands = demands;
     this.groupOf = groupOf;
@@ -65,10 +67,10 @@ public final class Memo {
     group = new Group(subset);
     bySubset.put(subset, group);
     List<RelNode> members = subset.getRelList();
-    List<List<Group>> inputs =
-        members.stream()
-            .map(member -> member.getInputs().stream().map(this::read).toList())
-            .toList();
+    List<List<Group>> inputs = new ArrayList<>();
+    for (RelNode member : members) {
+      inputs.add(ImmutableList.copyOf(Lists.transform(member.getInputs(), this::read)));
+    }
     for (int i = 0; i < members.size(); i++) {
       RelNode member = members.get(i);
       Traits traits = Traits.of(member);
@@ -139,9 +141,10 @@ public final class Memo {
     return analysis(ParameterFlow.class, ParameterFlow::new).readsParameter(group);
   }
 
-  /** Returns whether some plan of a single query reads a group in two places. */
-  public boolean mayBeReadTwice(Group group) {
-    return analysis(CommonInputs.class, CommonInputs::new).contains(group);
+  /** Returns whether two readers within a single query may meet at a group, on one schedule. */
+  public boolean mayBeReadTwice(Group group, Schedule schedule) {
+    return analysis(ScheduleFlow.class, ScheduleFlow::new).hasSeveralReaders(group, schedule)
+        && analysis(CommonInputs.class, CommonInputs::new).contains(group);
   }
 
   public ErrorFlow errors() {

@@ -2,8 +2,8 @@ package io.asap.memo;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import io.asap.coverage.LabelCondition;
 import io.asap.normalize.RelCopier;
+import io.asap.series.LabelMatcher;
 import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
 import java.util.List;
@@ -103,7 +103,7 @@ public final class MemoCall extends RelOptRuleCall {
         .filter(
             condition ->
                 group().queries().stream()
-                    .anyMatch(query -> LabelCondition.isParameter(condition, query)))
+                    .anyMatch(query -> LabelMatcher.isParameter(condition, query)))
         .collect(toImmutableSet());
   }
 

@@ -1,6 +1,6 @@
 package io.asap.memo;
 
-import io.asap.coverage.LabelCondition;
+import io.asap.series.LabelMatcher;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -21,7 +21,7 @@ final class ParameterFlow {
           .anyMatch(
               query ->
                   conditions(group).stream()
-                      .anyMatch(condition -> LabelCondition.isParameter(condition, query)))) {
+                      .anyMatch(condition -> LabelMatcher.isParameter(condition, query)))) {
         bound.add(group);
       }
     }

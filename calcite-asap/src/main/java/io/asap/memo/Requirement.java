@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.EvidenceMode;
-import io.asap.coverage.LabelCondition;
 import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
 import io.asap.rel.ResultKind;
 import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryEstimate;
 import io.asap.rel.SummaryMerge;
+import io.asap.series.LabelMatcher;
 import io.asap.time.Layout;
 import io.asap.time.Schedule;
 import io.asap.trait.ColumnMetrics;
@@ -82,7 +82,7 @@ record Requirement(
         && consumer.group().kind() == ResultKind.STATE
         && consumer.rel() instanceof Filter filter
         && RelOptUtil.conjunctions(filter.getCondition()).stream()
-            .allMatch(condition -> LabelCondition.of(condition).isPresent());
+            .allMatch(condition -> LabelMatcher.of(condition).isPresent());
   }
 
   /** A query reads its answer as a query-time operator would. */

@@ -9,6 +9,7 @@ import io.asap.function.AsapRexBuilder;
 import io.asap.metadata.AsapMetadataQuery;
 import io.asap.normalize.Normalizer;
 import io.asap.normalize.RelCopier;
+import io.asap.rel.Members;
 import io.asap.rel.OpaqueOperator;
 import io.asap.rel.ResultKind;
 import io.asap.time.Schedule;
@@ -17,10 +18,13 @@ import io.asap.workload.InputException;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
@@ -35,6 +39,7 @@ import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
@@ -62,23 +67,26 @@ public final class VolcanoMemo {
   private final List<RelNode> normalized;
   private final List<RelSubset> roots;
   private final IdentityHashMap<RelNode, List<String>> rules = new IdentityHashMap<>();
-  private final List<Map.Entry<RelSubset, Pruned>> pruned = new ArrayList<>();
+  private final Set<Map.Entry<RelSubset, Pruned>> pruned = new LinkedHashSet<>();
   private @Nullable Memo view;
   private boolean changed;
 
   /** Normalises and registers every query. */
   public VolcanoMemo(Workload workload) {
-    this(workload, Query::schedule);
+    this(workload, Query::schedule, Contexts.empty());
   }
 
-  /** Does the same, given the schedule on which each query's answers must be computed. */
-  public VolcanoMemo(Workload workload, Function<Query, Schedule> computed) {
+  /**
+   * Does the same, given the schedule on which each query's answers must be computed, and what else
+   * rules find in the planner's context.
+   */
+  public VolcanoMemo(Workload workload, Function<Query, Schedule> computed, Context more) {
     this.workload = workload;
     for (Query query : workload.queries()) {
       Schedule schedule = computed.apply(query);
       demands.add(schedule.withRequester(schedule.anyTime() ? demands.size() + 1 : 0));
     }
-    planner = new VolcanoPlanner(Contexts.of(definitions, workload, this));
+    planner = new VolcanoPlanner(Contexts.chain(Contexts.of(definitions, workload, this), more));
     planner.addRelTraitDef(ConventionTraitDef.INSTANCE);
     Traits.register(planner);
     RelMetadataProvider metadata = workload.metadataProvider();
@@ -219,19 +227,37 @@ public final class VolcanoMemo {
       if (!isUsers) {
         addTo(group, rel, rule);
       } else if (group.kind() != ResultKind.STREAM) {
-        addTo(group, normalizer.renormalize(rel), rule);
-      } else if (SelectProject.of(rel).table().isPresent()
-          && ResultKind.of(rel) == ResultKind.STREAM) {
-        addTo(group, SelectProject.of(rel).toRel(), rule);
+        addUnlessCyclic(normalizer.renormalize(rel));
+      } else if (isPlainStream(rel)) {
+        addUnlessCyclic(SelectProject.of(rel).toRel());
       } else {
-        prune(
-            group.subset(),
-            new Pruned(
-                matched.rel(),
-                rule,
-                false,
-                "below a time range there can be only filters and projections"));
+        refuse("below a time range there can be only filters and projections");
       }
+    }
+
+    /** Rules that undo each other would tie groups into cycles, which are slow to select from. */
+    private void addUnlessCyclic(RelNode rel) {
+      Set<RelNode> below = new HashSet<>();
+      for (RelNode input : rel.getInputs()) {
+        collect(register(input, null, List.of(rule), new IdentityHashMap<>()), below);
+      }
+      if (below.contains(groupOf(matched.group().subset()))) {
+        refuse("it would be computed from its own result");
+      } else {
+        addTo(matched.group(), rel, rule);
+      }
+    }
+
+    private void collect(RelSubset group, Set<RelNode> below) {
+      if (below.add(group)) {
+        for (RelNode member : group.getRelList()) {
+          member.getInputs().forEach(input -> collect(groupOf(input), below));
+        }
+      }
+    }
+
+    private void refuse(String reason) {
+      prune(matched.group().subset(), new Pruned(matched.rel(), rule, false, reason));
     }
 
     @Override
@@ -241,6 +267,13 @@ public final class VolcanoMemo {
       changed = true;
       registerMember(variant, matched.group().subset(), origin);
     }
+  }
+
+  private static boolean isPlainStream(RelNode rel) {
+    return ResultKind.of(rel) == ResultKind.STREAM
+        && Members.find(SelectProject.of(rel).base(), TableScan.class)
+            .filter(RelCopier::isPlain)
+            .isPresent();
   }
 
   /**
@@ -274,8 +307,7 @@ public final class VolcanoMemo {
   }
 
   void prune(RelSubset group, Pruned candidate) {
-    changed = true;
-    pruned.add(Map.entry(group, candidate));
+    changed |= pruned.add(Map.entry(group, candidate));
   }
 
   private RelSubset register(
@@ -283,12 +315,11 @@ public final class VolcanoMemo {
       @Nullable RelSubset group,
       List<String> origin,
       IdentityHashMap<RelNode, RelSubset> seen) {
-    RelSubset result = seen.get(rel);
+    RelSubset result = rel instanceof RelSubset ? groupOf(rel) : seen.get(rel);
     if (result == null) {
       List<RelNode> inputs = new ArrayList<>();
       for (RelNode input : rel.getInputs()) {
-        inputs.add(
-            input instanceof RelSubset ? groupOf(input) : register(input, null, origin, seen));
+        inputs.add(register(input, null, origin, seen));
       }
       result = groupOf(registerMember(Traits.of(rel).applyTo(rel, inputs), group, origin));
       seen.put(rel, result);

@@ -134,6 +134,11 @@ public final class Normalizer {
   private RelNode rewrite(RelNode rel, List<RelNode> inputs) {
     if (rel instanceof TableScan scan && EventTable.of(scan).isPresent()) {
       EventTable table = EventTable.of(scan).orElseThrow();
+      if (!RelCopier.isPlain(scan)) {
+        throw new InputException(
+            "the scan of the event table %s has work pushed into it; put a Filter or a Project above a plain scan"
+                .formatted(table.name()));
+      }
       return TimeRange.create(table.scan(cluster), table.timeColumn(), Span.ALL);
     } else if (rel instanceof TimeRange range) {
       return narrow(inputs.get(0), range.timeColumn(), range.slice().span());

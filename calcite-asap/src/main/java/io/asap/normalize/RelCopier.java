@@ -3,6 +3,7 @@ package io.asap.normalize;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
+import io.asap.function.AsapRexBuilder;
 import io.asap.rel.Members;
 import io.asap.rel.OpaqueOperator;
 import io.asap.rel.Operators;
@@ -15,6 +16,7 @@ import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AsofJoin;
 import org.apache.calcite.rel.core.Collect;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Intersect;
@@ -79,8 +81,7 @@ public final class RelCopier {
     RelTraitSet traits = target.traitSetOf(Convention.NONE);
     if (rel instanceof OpaqueOperator opaque) {
       return copy(opaque.operator(), target, inputs);
-    } else if (rel instanceof TableScan scan
-        && Operators.terms(scan, SqlExplainLevel.DIGEST_ATTRIBUTES).size() == 1) {
+    } else if (rel instanceof TableScan scan && isPlain(scan)) {
       return new LogicalTableScan(target, traits, List.of(), scan.getTable());
     } else if (rel instanceof Values values) {
       return new LogicalValues(target, traits, values.getRowType(), values.getTuples());
@@ -109,7 +110,7 @@ public final class RelCopier {
           aggregate.getGroupSet(),
           aggregate.getGroupSets(),
           aggregate.getAggCallList());
-    } else if (rel instanceof Join join) {
+    } else if (rel instanceof Join join && !(join instanceof AsofJoin)) {
       return LogicalJoin.create(
           inputs.get(0),
           inputs.get(1),
@@ -149,11 +150,18 @@ public final class RelCopier {
       return rel.copy(traits, inputs);
     } else if (rel.getVariablesSet().isEmpty()
         && (rel instanceof TableScan || OpaqueOperator.isUsers(rel))) {
-      return rel.getCluster().equals(target)
+      return rel.getCluster().equals(target) && !(target.getRexBuilder() instanceof AsapRexBuilder)
           ? rel.copy(rel.getTraitSet(), inputs)
           : new OpaqueOperator(target, traits, rel, inputs);
     }
     throw new InputException(
         "a query with a " + rel.getRelTypeName() + " cannot be planned; rewrite it with joins");
+  }
+
+  /** Returns whether a scan yields its whole table, with no filter or projection pushed into it. */
+  public static boolean isPlain(TableScan scan) {
+    return scan instanceof LogicalTableScan
+        || (Operators.terms(scan, SqlExplainLevel.DIGEST_ATTRIBUTES).size() == 1
+            && scan.getRowType().equals(scan.getTable().getRowType()));
   }
 }

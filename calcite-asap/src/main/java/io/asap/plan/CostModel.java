@@ -1,6 +1,8 @@
 package io.asap.plan;
 
+import io.asap.rel.SummaryAgg;
 import io.asap.selection.Problem;
+import io.asap.time.Grid;
 import io.asap.time.Schedule;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
@@ -45,6 +47,14 @@ public interface CostModel {
      */
     default boolean holdsApart(RelNode filter, long reachMillis) {
       return false;
+    }
+
+    /**
+     * Returns whether windows of a grid might make a metric's states for less than a build from raw
+     * samples does, at query time. They cannot if their two raw edges alone cost more.
+     */
+    default boolean edgesMayPay(SummaryAgg build, Grid grid) {
+      return true;
     }
 
     /** Returns the price of each millisecond that a chain, a scan or a filter on one holds. */

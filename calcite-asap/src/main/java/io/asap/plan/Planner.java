@@ -7,6 +7,7 @@ import io.asap.selection.Selector;
 import io.asap.workload.Workload;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.calcite.plan.Contexts;
 import org.apiguardian.api.API;
 
 /** Runs the stages over a workload, with the rules, the cost model and the selector it is given. */
@@ -47,7 +48,7 @@ public final class Planner {
       workload = workload.withDeployment(workload.deployment().plus(family));
     }
     CostModel.Prices prices = costs.prices(workload);
-    VolcanoMemo volcano = new VolcanoMemo(workload, prices::computed);
+    VolcanoMemo volcano = new VolcanoMemo(workload, prices::computed, Contexts.of(prices));
     rules.fill(volcano);
     return new Planning(volcano.view(), volcano.normalizedQueries(), prices, selector);
   }

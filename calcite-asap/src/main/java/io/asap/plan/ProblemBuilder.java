@@ -1,7 +1,9 @@
 package io.asap.plan;
 
+import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Table;
 import io.asap.accuracy.Claim;
 import io.asap.accuracy.EvidenceMode;
 import io.asap.coverage.SelectProject;
@@ -24,6 +26,7 @@ final class ProblemBuilder {
   private final Memo memo;
   private final CostModel.Prices prices;
   private final EvidenceMode mode;
+  private final Table<Candidate, Long, Problem.Hold> holds = HashBasedTable.create();
 
   ProblemBuilder(Memo memo, CostModel.Prices prices, EvidenceMode mode) {
     this.mode = mode;
@@ -88,7 +91,11 @@ final class ProblemBuilder {
                 new Problem.Feed(
                     producer.id(),
                     prices.ofReading(producer.rel(), consumer.rel()),
-                    reach.isPresent() ? hold(producer, reach.getAsLong()) : null,
+                    reach.isPresent()
+                        ? holds
+                            .row(producer)
+                            .computeIfAbsent(reach.getAsLong(), millis -> hold(producer, millis))
+                        : null,
                     ImmutableMap.copyOf(
                         Maps.transformValues(
                             memo.errors().bounds(consumer, producer.traits().parameters()),

@@ -19,7 +19,8 @@ public final class Operators {
 
   /** Returns an operator's name in reports, such as {@code Filter} or {@code SummaryAgg}. */
   public static String name(RelNode rel) {
-    return rel.getRelTypeName().replaceFirst("^Logical", "");
+    String name = rel.getRelTypeName();
+    return name.startsWith("Logical") ? name.substring("Logical".length()) : name;
   }
 
   /** Returns an operator, its arguments and its properties on one line, without its inputs. */

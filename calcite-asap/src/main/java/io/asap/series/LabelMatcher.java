@@ -3,6 +3,7 @@ package io.asap.series;
 import static java.util.Objects.requireNonNull;
 
 import com.google.re2j.Pattern;
+import io.asap.workload.Query;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -11,13 +12,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A PromQL condition on one label. A missing label matches as the empty string.
+ * A PromQL condition on one label. A missing label matches as the empty string. A template's
+ * parameter is known by this alone, wherever a plan puts it.
  *
  * @param operator one of {@code = != =~ !~}
  */
@@ -40,6 +43,24 @@ public record LabelMatcher(String name, String operator, String text) {
     List<LabelMatcher> matchers = new ArrayList<>();
     RelOptUtil.conjunctions(condition).forEach(part -> of(part).ifPresent(matchers::add));
     return matchers;
+  }
+
+  /** Returns whether a request for a query may put another condition in the place of this one. */
+  public static boolean isParameter(RexNode condition, Query query) {
+    Optional<LabelMatcher> matcher = of(condition);
+    return matcher.isEmpty()
+        ? query.varying().contains(condition)
+        : query.varying().stream().map(LabelMatcher::of).anyMatch(matcher::equals);
+  }
+
+  /** Returns the expression that tests some labels. */
+  public RexNode over(RexBuilder rex, RexNode labels) {
+    return rex.makeCall(
+        LabelFunctions.MATCHES,
+        labels,
+        rex.makeLiteral(name),
+        rex.makeLiteral(operator),
+        rex.makeLiteral(text));
   }
 
   private static String text(RexCall call, int operand) {

@@ -62,7 +62,7 @@ final class Dimension<T> extends RelTraitDef<RelTrait> {
 
     @Override
     public boolean satisfies(RelTrait required) {
-      return equals(required) || required.equals(dimension.open);
+      return required instanceof Value other && (other.value == null || other.value.equals(value));
     }
 
     @Override

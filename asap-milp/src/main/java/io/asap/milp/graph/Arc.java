@@ -33,4 +33,9 @@ public final class Arc implements Resource {
     }
     return sum;
   }
+
+  @Override
+  public int hashCode() {
+    return 8191 * input.hashCode() + producer.id;
+  }
 }

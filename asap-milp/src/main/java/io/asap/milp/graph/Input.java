@@ -74,4 +74,9 @@ public final class Input {
     }
     return true;
   }
+
+  @Override
+  public int hashCode() {
+    return reader == null ? index : 3 * reader.id + index;
+  }
 }

@@ -24,4 +24,10 @@ public final class Node implements Resource {
   public List<Node> cycle() {
     return cycle;
   }
+
+  /** Nodes key most maps of the search, and an identity hash is slow to get. */
+  @Override
+  public int hashCode() {
+    return id;
+  }
 }

@@ -47,10 +47,16 @@ public final class Greedy {
    */
   private static final double TIE_BREAK = 1.001;
 
+  /** A factor that outweighs any difference in price. */
+  private static final double LAST = 1e50;
+
   private final Relaxation relaxation;
   private final PartialSolution partial;
   private Relaxation.@Nullable Guide guide;
   private int failures;
+
+  /** Whether an option that others can read too is tried before any that they cannot. */
+  private boolean sharesFirst;
 
   // Per vertex of the DAG that is being searched, its price and the version for which that holds.
   private final double[] prices;
@@ -76,8 +82,7 @@ public final class Greedy {
     Relaxation.Guide shares = relaxation.new Guide();
     guide = shares;
     for (AndOrDag dag : dearestFirst) {
-      failures = 0;
-      Pick answer = choose(dag, dag.root(), ErrorLimits.ANY);
+      Pick answer = answer(dag);
       if (answer == null) {
         return Optional.empty();
       }
@@ -94,6 +99,19 @@ public final class Greedy {
     collect(answers, chosen);
     List<Input> goals = Lists.transform(relaxation.dags(), dag -> dag.goal);
     return Optional.of(Solution.of(List.copyOf(goals), input -> requireNonNull(chosen.get(input))));
+  }
+
+  /** One branch of a query may take for itself an option that a later one has no other way to. */
+  private @Nullable Pick answer(AndOrDag dag) {
+    failures = 0;
+    Pick answer = choose(dag, dag.root(), ErrorLimits.ANY);
+    if (answer == null) {
+      failures = 0;
+      sharesFirst = true;
+      answer = choose(dag, dag.root(), ErrorLimits.ANY);
+      sharesFirst = false;
+    }
+    return answer;
   }
 
   private static void collect(List<Pick> picks, Map<Input, Arc> chosen) {
@@ -141,7 +159,7 @@ public final class Greedy {
   /** Returns the cheapest valid edge of an OR vertex. The partial solution is left as it was. */
   private @Nullable Pick choose(AndOrDag dag, int vertex, ErrorLimits limits) {
     double[] ranks = new double[dag.childCount(vertex)];
-    Arrays.setAll(ranks, index -> price(dag, dag.child(vertex, index)));
+    Arrays.setAll(ranks, index -> rank(dag, dag.child(vertex, index)));
     for (; failures < MAX_FAILURES; failures++) {
       int best = Doubles.indexOf(ranks, Doubles.min(ranks));
       if (ranks[best] == Double.POSITIVE_INFINITY) {
@@ -161,6 +179,12 @@ public final class Greedy {
       }
     }
     return null;
+  }
+
+  private double rank(AndOrDag dag, int way) {
+    boolean comesLast =
+        sharesFirst && ((Arc) relaxation.resource(dag.use(way))).producer.option.singleReader();
+    return comesLast ? Math.max(price(dag, way), 1 / LAST) * LAST * LAST : price(dag, way);
   }
 
   /** Chooses the inputs of an option in turn, so that each can read what those before it run. */

@@ -63,7 +63,11 @@ abstract class PhysicalRule extends WorkloadRule {
 
   /** Adds the matched operator with these properties, or records why it cannot have them. */
   static void offer(MemoCall call, Timing timing, Lifetime lifetime, @Nullable Schedule schedule) {
-    Traits traits = call.matched().traits().with(timing, lifetime, schedule);
+    // Steps that are kept on a grid are the same whichever query asked for them first.
+    boolean isAnybodys =
+        lifetime == Lifetime.ACROSS_EVALUATIONS && schedule != null && schedule.isPredictable();
+    Schedule offered = isAnybodys ? requireNonNull(schedule).withRequester(0) : schedule;
+    Traits traits = call.matched().traits().with(timing, lifetime, offered);
     objection(call.matched().rel(), traits, call)
         .ifPresentOrElse(reason -> call.prune(traits, reason), () -> call.vary(traits));
   }

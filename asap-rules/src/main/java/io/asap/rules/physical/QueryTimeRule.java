@@ -26,7 +26,7 @@ public class QueryTimeRule extends PhysicalRule {
   @Override
   void offerScheduled(MemoCall call, Schedule schedule) {
     offer(call, Timing.QUERY_TIME, Lifetime.NONE, schedule);
-    if (schedule.requester() == 0 || call.memo().mayBeReadTwice(call.group())) {
+    if (schedule.requester() == 0 || call.memo().mayBeReadTwice(call.group(), schedule)) {
       offer(call, Timing.QUERY_TIME, Lifetime.ONE_EVALUATION, schedule);
     }
   }

@@ -2,7 +2,6 @@ package io.asap.rules.sharing;
 
 import com.google.common.collect.Sets;
 import io.asap.coverage.Expressions;
-import io.asap.coverage.LabelCondition;
 import io.asap.function.JavaFunction;
 import io.asap.memo.Candidate;
 import io.asap.memo.Group;
@@ -10,6 +9,7 @@ import io.asap.memo.MemoCall;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.Subquery;
 import io.asap.rel.TimeRange;
+import io.asap.series.LabelMatcher;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -83,9 +83,9 @@ final class ParameterExtractor {
     Set<RexNode> varying = call.varying(Set.copyOf(conjuncts));
     List<RexNode> fixed = new ArrayList<>(conjuncts);
     fixed.removeAll(varying);
-    Map<LabelCondition, ImmutableBitSet> parameters = new HashMap<>(input.parameters());
+    Map<LabelMatcher, ImmutableBitSet> parameters = new HashMap<>(input.parameters());
     for (RexNode condition : varying) {
-      LabelCondition parameter = LabelCondition.of(condition).orElse(null);
+      LabelMatcher parameter = LabelMatcher.of(condition).orElse(null);
       if (parameter == null
           || !(((RexCall) condition).getOperands().get(0) instanceof RexInputRef labels)
           || parameters.put(parameter, ImmutableBitSet.of(labels.getIndex())) != null) {
@@ -139,7 +139,7 @@ final class ParameterExtractor {
     JoinInfo keys = join.analyzeCondition();
     List<RexNode> leftColumns = Expressions.columnsOf(left.rel());
     List<RexNode> rightColumns = Expressions.columnsOf(right.rel());
-    for (LabelCondition parameter : right.parameters().keySet()) {
+    for (LabelMatcher parameter : right.parameters().keySet()) {
       if (keys.pairs().stream()
           .noneMatch(
               pair ->
@@ -148,7 +148,7 @@ final class ParameterExtractor {
         return Optional.empty();
       }
     }
-    Map<LabelCondition, ImmutableBitSet> matched =
+    Map<LabelMatcher, ImmutableBitSet> matched =
         join.getJoinType().projectsRight() ? right.parameters() : Map.of();
     return left.under(
             join,

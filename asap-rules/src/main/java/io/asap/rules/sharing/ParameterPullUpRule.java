@@ -3,7 +3,6 @@ package io.asap.rules.sharing;
 import com.google.common.collect.Maps;
 import io.asap.coverage.Aggregation;
 import io.asap.coverage.Expressions;
-import io.asap.coverage.LabelCondition;
 import io.asap.coverage.SelectProject;
 import io.asap.function.Statistic;
 import io.asap.memo.Candidate;
@@ -13,6 +12,7 @@ import io.asap.memo.WorkloadRule;
 import io.asap.rel.PartitionedSort;
 import io.asap.rules.summary.Measure;
 import io.asap.series.LabelFunctions;
+import io.asap.series.LabelMatcher;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -134,13 +134,15 @@ public final class ParameterPullUpRule extends WorkloadRule {
     RexNode labels = key.getOperands().get(0);
     SortedMap<String, RexNode> names = new TreeMap<>();
     Util.skip(key.getOperands()).forEach(name -> names.put(RexLiteral.stringValue(name), name));
-    for (LabelCondition parameter : rows.parameters().keySet()) {
+    for (LabelMatcher parameter : rows.parameters().keySet()) {
       if (!rows.carries(labels, parameter)) {
         return Optional.empty();
       } else if (keeps) {
-        names.put(parameter.label(), parameter.literals().get(0));
+        names.put(
+            parameter.name(),
+            rows.rel().getCluster().getRexBuilder().makeLiteral(parameter.name()));
       } else {
-        names.remove(parameter.label());
+        names.remove(parameter.name());
       }
     }
     List<RexNode> operands = new ArrayList<>(List.of(labels));

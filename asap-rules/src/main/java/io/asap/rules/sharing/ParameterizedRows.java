@@ -2,8 +2,8 @@ package io.asap.rules.sharing;
 
 import com.google.common.collect.Maps;
 import io.asap.coverage.Expressions;
-import io.asap.coverage.LabelCondition;
 import io.asap.series.LabelFunctions;
+import io.asap.series.LabelMatcher;
 import io.asap.series.RelabelFunctions;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ import org.apache.calcite.util.Util;
  * @param rel the rows, which depend on no parameter
  * @param parameters per parameter, the columns of labels that all have the value that it tests
  */
-record ParameterizedRows(RelNode rel, Map<LabelCondition, ImmutableBitSet> parameters) {
+record ParameterizedRows(RelNode rel, Map<LabelMatcher, ImmutableBitSet> parameters) {
   /** Returns the rows of the binding in hand. */
   RelNode filtered() {
     RexBuilder rex = rel.getCluster().getRexBuilder();
@@ -39,8 +39,8 @@ record ParameterizedRows(RelNode rel, Map<LabelCondition, ImmutableBitSet> param
 
   /** Returns an operator over these rows, unless a parameter's label is in none of its columns. */
   Optional<ParameterizedRows> under(
-      RelNode operator, BiFunction<LabelCondition, ImmutableBitSet, ImmutableBitSet> moved) {
-    Map<LabelCondition, ImmutableBitSet> columns =
+      RelNode operator, BiFunction<LabelMatcher, ImmutableBitSet, ImmutableBitSet> moved) {
+    Map<LabelMatcher, ImmutableBitSet> columns =
         Map.copyOf(Maps.transformEntries(parameters, moved::apply));
     return columns.containsValue(ImmutableBitSet.of())
         ? Optional.empty()
@@ -48,19 +48,19 @@ record ParameterizedRows(RelNode rel, Map<LabelCondition, ImmutableBitSet> param
   }
 
   /** Returns which of some expressions over these rows have the value that a parameter tests. */
-  ImmutableBitSet columnsWithLabel(LabelCondition parameter, List<RexNode> expressions) {
+  ImmutableBitSet columnsWithLabel(LabelMatcher parameter, List<RexNode> expressions) {
     return ImmutableBitSet.of(
         IntStream.range(0, expressions.size())
             .filter(i -> carries(expressions.get(i), parameter))
             .toArray());
   }
 
-  boolean carries(RexNode labels, LabelCondition parameter) {
+  boolean carries(RexNode labels, LabelMatcher parameter) {
     if (labels instanceof RexInputRef column) {
       return parameters.getOrDefault(parameter, ImmutableBitSet.of()).get(column.getIndex());
     }
     return labels instanceof RexCall call
-        && source(call, parameter.label()).filter(from -> carries(from, parameter)).isPresent();
+        && source(call, parameter.name()).filter(from -> carries(from, parameter)).isPresent();
   }
 
   /** Returns the operand from which a function takes a label as it is. */

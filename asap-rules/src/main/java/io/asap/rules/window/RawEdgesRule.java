@@ -5,10 +5,12 @@ import io.asap.coverage.Coverage;
 import io.asap.memo.MemoCall;
 import io.asap.memo.RuleConfig;
 import io.asap.memo.WorkloadRule;
+import io.asap.plan.CostModel;
 import io.asap.rel.SummaryAgg;
 import io.asap.rules.sharing.SharingCandidates;
 import io.asap.series.MetricTable;
 import io.asap.time.Grid;
+import io.asap.time.Schedule;
 import io.asap.workload.ArchivedTable;
 import io.asap.workload.EventTable;
 import java.util.LinkedHashSet;
@@ -28,7 +30,8 @@ import java.util.Set;
  * does.
  *
  * <p>A reader that is always on a grid needs no raw rows. It is offered them only for a long range
- * of a metric, whose packed samples take less memory than a state per series and minute.
+ * of a metric, whose packed samples take less memory than a state per series and minute. A range of
+ * a few samples per series is offered none, since it is cheaper to read it whole.
  */
 public final class RawEdgesRule extends WorkloadRule {
   public static final RuleConfig DEFAULT =
@@ -47,6 +50,7 @@ public final class RawEdgesRule extends WorkloadRule {
     EventTable table = state.table().orElse(null);
     if (table instanceof MetricTable) {
       grids.addAll(Grids.hours(state, call));
+      grids.removeIf(grid -> cannotPay(grid, call));
     } else if (BucketedState.of(state).isEmpty()
         && (state.slidingSpan().isEmpty()
             || (table instanceof ArchivedTable && !grids.isEmpty()))) {
@@ -61,5 +65,17 @@ public final class RawEdgesRule extends WorkloadRule {
     for (Grid grid : grids) {
       call.transformTo(Windows.mergeWithEdges(state, grid));
     }
+  }
+
+  /** Only at query time is there no other way to get the edges. Records the grid if it is so. */
+  private static boolean cannotPay(Grid grid, MemoCall call) {
+    CostModel.Prices prices = call.getPlanner().getContext().unwrap(CostModel.Prices.class);
+    if (prices == null
+        || !call.memo().schedules(call.group()).stream().allMatch(Schedule::anyTime)
+        || prices.edgesMayPay((SummaryAgg) call.matched().rel(), grid)) {
+      return false;
+    }
+    call.prune("windows of " + grid, "their raw edges alone cost more than the whole range");
+    return true;
   }
 }

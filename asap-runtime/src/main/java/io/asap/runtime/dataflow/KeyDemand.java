@@ -2,11 +2,11 @@ package io.asap.runtime.dataflow;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Multimap;
-import io.asap.coverage.LabelCondition;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryMerge;
+import io.asap.series.LabelMatcher;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -26,14 +26,14 @@ import org.apache.calcite.util.ImmutableBitSet;
  */
 final class KeyDemand {
   private final Multimap<Integer, PlanNode> readers = ArrayListMultimap.create();
-  private final Set<LabelCondition> parameters;
+  private final Set<LabelMatcher> parameters;
 
   KeyDemand(Plan plan) {
     plan.nodes().forEach(node -> node.inputs().forEach(input -> readers.put(input, node)));
     parameters =
         plan.queries().stream()
             .flatMap(planned -> planned.query().varying().stream())
-            .flatMap(condition -> LabelCondition.of(condition).stream())
+            .flatMap(condition -> LabelMatcher.of(condition).stream())
             .collect(Collectors.toSet());
   }
 
@@ -63,7 +63,7 @@ final class KeyDemand {
   private RexNode fixedMatchers(Filter filter, ImmutableBitSet keys, RexBuilder rex) {
     List<RexNode> matchers = new ArrayList<>();
     for (RexNode conjunct : RelOptUtil.conjunctions(filter.getCondition())) {
-      LabelCondition matcher = LabelCondition.of(conjunct).orElse(null);
+      LabelMatcher matcher = LabelMatcher.of(conjunct).orElse(null);
       if (matcher != null
           && !parameters.contains(matcher)
           && ((RexCall) conjunct).getOperands().get(0) instanceof RexInputRef key) {

@@ -136,7 +136,7 @@ class BindingsPropertyTest {
   }
 
   private static Planning explore(Query query) {
-    return Plans.explore(
+    return Plans.exploreAll(
         Workload.of(query)
             .withDeployment(Deployment.DEFAULT.withLatenessMillis(StreamEvent.LATENESS)),
         STATISTICS);

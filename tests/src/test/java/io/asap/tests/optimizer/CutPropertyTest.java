@@ -120,7 +120,8 @@ class CutPropertyTest {
               : NaivePromql.draw(random, NaiveQuery.pick(random, NaivePromql.FUNCTIONS), 45_000, 0);
       queries.add(new Query("drawn", drawn.text(), drawn.lower(), schedule(random), Target.EXACT));
       Planning planning =
-          Plans.explore(new Workload(queries, Deployment.DEFAULT, Evidence.NONE), Statistics.NONE);
+          Plans.exploreAll(
+              new Workload(queries, Deployment.DEFAULT, Evidence.NONE), Statistics.NONE);
       Predicate<Candidate> wanted =
           NaiveQuery.pick(
               random,

@@ -9,6 +9,8 @@ import io.asap.cost.Constant;
 import io.asap.cost.CostConstants;
 import io.asap.cost.SourceStatistics;
 import io.asap.cost.Statistics;
+import io.asap.milp.MilpSelector;
+import io.asap.milp.ModelReport;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.Planning;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.TableScan;
 import org.junit.jupiter.api.Test;
@@ -182,5 +185,42 @@ class DashboardPlansTest {
             .toList();
     assertThat(daysHeld(jobs.subList(0, 10))).isCloseTo(15, withinPercentage(5));
     assertThat(daysHeld(jobs)).isCloseTo(30, withinPercentage(5));
+  }
+
+  @Test
+  void windowsThatCannotPayAreLeftOutAndThePlanIsAsCheap() {
+    Schedule anyTime = Schedule.every(60_000).withAnyTime(true);
+    Workload workload =
+        Workload.of(
+            Stream.of("2m", "5m", "10m", "20m", "1h", "6h")
+                .flatMap(
+                    range ->
+                        Stream.of("rate(x[%s])", "sum(max_over_time(y{a='b'}[%s]))")
+                            .map(text -> text.formatted(range)))
+                .map(text -> Plans.promql(text, text, anyTime, Target.EXACT))
+                .toArray(Query[]::new));
+    for (long scrapeMillis : List.of(100, 5_000, 15_000, 60_000)) {
+      SourceStatistics metric =
+          SourceStatistics.ofMetric(
+              SourceStatistics.Origin.DECLARED, 2000, (double) scrapeMillis, Map.of());
+      Statistics statistics = new Statistics(Map.of("x", metric, "y", metric));
+      Planning pruned = Plans.explore(workload, statistics);
+      Planning all = Plans.exploreAll(workload, statistics);
+
+      assertThat(pruned.select().cost()).isCloseTo(all.select().cost(), withinPercentage(1e-6));
+      assertThat(pruned.memo().logical().size() < all.memo().logical().size())
+          .isEqualTo(scrapeMillis > 100);
+    }
+  }
+
+  @Test
+  void aRuleThatReadsOneResultManyTimesNeedsNoSolver() {
+    String text = "((a != d) or (b != 0) or (c != d) or (e != d)) and changes(c[5m]) == 0";
+    Query rule = Plans.promql("rule", text, Schedule.every(60_000).withAnyTime(true), Target.EXACT);
+    Planning planning = Plans.explore(Workload.of(rule), Statistics.NONE);
+
+    assertThat(new MilpSelector().describe(planning.problem()).parts())
+        .extracting(ModelReport.Part::method)
+        .containsOnly(ModelReport.Method.BOUND);
   }
 }

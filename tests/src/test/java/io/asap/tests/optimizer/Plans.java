@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.reflect.Reflection;
 import io.asap.accuracy.Target;
 import io.asap.cost.Statistics;
 import io.asap.cost.StatisticsCostModel;
 import io.asap.memo.Candidate;
 import io.asap.memo.Group;
 import io.asap.milp.MilpSelector;
+import io.asap.plan.CostModel;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.Planner;
@@ -40,6 +42,19 @@ final class Plans {
   static Planning explore(Workload workload, Statistics statistics) {
     return new Planner(AsapRules.ALL, new StatisticsCostModel(statistics), new MilpSelector())
         .explore(workload);
+  }
+
+  /** Keeps the windows that cannot pay too, for a test that chooses at random. */
+  static Planning exploreAll(Workload workload, Statistics statistics) {
+    CostModel unpruned =
+        lowered -> {
+          CostModel.Prices usual = new StatisticsCostModel(statistics).prices(lowered);
+          return Reflection.newProxy(
+              CostModel.Prices.class,
+              (proxy, method, arguments) ->
+                  method.getName().equals("edgesMayPay") ? true : method.invoke(usual, arguments));
+        };
+    return new Planner(AsapRules.ALL, unpruned, new MilpSelector()).explore(workload);
   }
 
   static Query promql(String name, String text, Schedule schedule, Target target) {

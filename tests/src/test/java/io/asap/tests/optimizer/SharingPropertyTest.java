@@ -87,7 +87,7 @@ class SharingPropertyTest {
               Target.EXACT));
     }
     Planning planning =
-        Plans.explore(
+        Plans.exploreAll(
             new Workload(
                 queries,
                 Deployment.DEFAULT.withLatenessMillis(StreamEvent.LATENESS),

@@ -11,6 +11,7 @@ import io.asap.accuracy.Target;
 import io.asap.cost.Statistics;
 import io.asap.cost.StatisticsCostModel;
 import io.asap.format.PlanFormat;
+import io.asap.memo.RuleConfig;
 import io.asap.metadata.AsapMetadataQuery;
 import io.asap.milp.MilpSelector;
 import io.asap.plan.CostModel;
@@ -34,9 +35,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.plan.RelOptMaterialization;
+import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.metadata.BuiltInMetadata;
 import org.apache.calcite.rel.metadata.ChainedRelMetadataProvider;
@@ -228,6 +233,84 @@ class StockAlgebraTest {
 
     assertThat(answer(with, "q0")).isEqualTo(answer(without, "q0"));
     assertThat(with.cost()).isLessThan(1.02 * without.cost());
+  }
+
+  @Test
+  void joinsInEveryOrderArePlannedToTheOptimum() {
+    String sql =
+        "SELECT a.country, SUM(s) FROM (SELECT city, SUM(fare) AS s FROM trips WHERE $hour GROUP BY city) JOIN cities a ON city = a.name JOIN cities b ON a.country = b.country GROUP BY a.country";
+    Rules rules =
+        AsapRules.ALL.with(
+            CoreRules.JOIN_COMMUTE,
+            CoreRules.JOIN_ASSOCIATE,
+            CoreRules.PROJECT_MERGE,
+            CoreRules.FILTER_PROJECT_TRANSPOSE,
+            CoreRules.PROJECT_FILTER_TRANSPOSE);
+    Plan with = explore(rules, Target.EXACT, calcite.rel(sql)).select();
+
+    assertThat(answer(with, "q0")).isEqualTo("[jp, 80.0] [no, 140.0]");
+    assertThat(with.gap()).isZero();
+  }
+
+  /** A scan that an adapter has pushed a filter into. */
+  private static final class Filtered extends TableScan {
+    private final RexNode condition;
+
+    Filtered(TableScan scan, RexNode condition) {
+      super(scan.getCluster(), scan.getTraitSet(), List.of(), scan.getTable());
+      this.condition = condition;
+    }
+
+    @Override
+    public RelWriter explainTerms(RelWriter writer) {
+      return super.explainTerms(writer).item("condition", condition);
+    }
+  }
+
+  private static final class PushFilter extends RelRule<RuleConfig> {
+    PushFilter(RuleConfig config) {
+      super(config);
+    }
+
+    @Override
+    public void onMatch(RelOptRuleCall call) {
+      call.transformTo(new Filtered(call.rel(1), call.<Filter>rel(0).getCondition()));
+    }
+  }
+
+  @Test
+  void aFilterThatIsPushedIntoAScanIsNeverLost() {
+    Rules rules =
+        AsapRules.ALL.with(
+            RuleConfig.of(
+                    PushFilter::new,
+                    b ->
+                        b.operand(Filter.class)
+                            .oneInput(s -> s.operand(TableScan.class).noInputs()))
+                .toRule());
+    RelNode far = calcite.rel("SELECT SUM(fare) FROM trips WHERE $hour AND km > 3");
+    RelNode north = calcite.rel("SELECT name FROM cities WHERE country = 'no'");
+    RelBuilder b = calcite.builder().scan("TRIPS");
+    RelNode pushed = new Filtered((TableScan) b.peek(), b.greaterThan(b.field("KM"), b.literal(3)));
+
+    assertThat(answer(explore(rules, Target.EXACT, far).select(), "q0")).isEqualTo("[120.0]");
+    assertThat(explore(rules, Target.EXACT, north).memo().logical())
+        .extracting(candidate -> Operators.name(candidate.rel()))
+        .containsExactly("TableScan", "Filter", "Filtered", "Project");
+    assertThatThrownBy(() -> plan(pushed))
+        .isInstanceOf(InputException.class)
+        .hasMessageContaining("has work pushed into it");
+  }
+
+  @Test
+  void anAsofJoinIsNotTakenForAPlainOne() {
+    RelNode asof =
+        calcite.rel(
+            "SELECT a.km, b.km FROM trips a ASOF JOIN trips b MATCH_CONDITION a.ts > b.ts ON a.city = b.city");
+
+    assertThatThrownBy(() -> plan(asof))
+        .isInstanceOf(InputException.class)
+        .hasMessageContaining("AsofJoin");
   }
 
   @Test

@@ -1,10 +1,10 @@
 package io.asap.tests.optimizer;
 
 import io.asap.accuracy.Target;
-import io.asap.coverage.LabelCondition;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.promql.PromqlFrontend;
+import io.asap.series.LabelMatcher;
 import io.asap.time.Schedule;
 import io.asap.workload.Query;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ final class TemplateBindings {
     if (rel instanceof Filter filter) {
       RelOptUtil.conjunctions(filter.getCondition()).stream()
           .filter(
-              test -> LabelCondition.of(test).filter(it -> labels.contains(it.label())).isPresent())
+              test -> LabelMatcher.of(test).filter(it -> labels.contains(it.name())).isPresent())
           .forEach(varying::add);
     }
     rel.getInputs().forEach(input -> collect(input, labels, varying));
@@ -45,14 +45,12 @@ final class TemplateBindings {
   /** Returns a plan in which every matcher of a label has another operator and text. */
   static Plan bind(Plan plan, String label, String operator, String text) {
     RexBuilder rex = plan.nodes().get(0).rel().getCluster().getRexBuilder();
-    LabelCondition bound =
-        new LabelCondition(
-            List.of(rex.makeLiteral(label), rex.makeLiteral(operator), rex.makeLiteral(text)));
+    LabelMatcher bound = new LabelMatcher(label, operator, text);
     RexShuttle binder =
         new RexShuttle() {
           @Override
           public RexNode visitCall(RexCall call) {
-            return LabelCondition.of(call).filter(it -> it.label().equals(label)).isPresent()
+            return LabelMatcher.of(call).filter(it -> it.name().equals(label)).isPresent()
                 ? bound.over(rex, call.getOperands().get(0))
                 : super.visitCall(call);
           }

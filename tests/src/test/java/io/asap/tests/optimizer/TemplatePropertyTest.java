@@ -126,7 +126,7 @@ class TemplatePropertyTest {
             .withLatenessMillis(StreamEvent.LATENESS)
             .withRawRetention(RETAINED, Long.MAX_VALUE);
     Planning planning =
-        Plans.explore(
+        Plans.exploreAll(
             Workload.of(queries.toArray(Query[]::new)).withDeployment(deployment), Statistics.NONE);
     int taste = random.nextInt(3);
     return planning.plan(
@@ -240,7 +240,7 @@ class TemplatePropertyTest {
                 "q" + queries.size(), text, Schedule.every(5000).withAnyTime(true), Target.EXACT));
       }
       Planning planning =
-          Plans.explore(
+          Plans.exploreAll(
               Workload.of(queries.toArray(Query[]::new))
                   .withDeployment(Deployment.DEFAULT.withLatenessMillis(StreamEvent.LATENESS)),
               Statistics.NONE);
