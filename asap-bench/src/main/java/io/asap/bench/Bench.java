@@ -3,6 +3,7 @@ package io.asap.bench;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.asap.bench.cluster.ClusterSuite;
+import io.asap.bench.cluster.ExportSuite;
 import io.asap.bench.cluster.FollowingSuite;
 import io.asap.bench.costs.CostsSuite;
 import io.asap.bench.flink.FlinkSuite;
@@ -32,6 +33,7 @@ public final class Bench implements Callable<Integer> {
   enum Name {
     CLUSTER(ClusterSuite::new),
     FOLLOWING(FollowingSuite::new),
+    EXPORT(ExportSuite::new),
     MONTH(MonthSuite::new),
     PROMQL(PromqlSuite::new),
     PLANNING(PlanningSuite::new),

@@ -12,11 +12,17 @@ import picocli.CommandLine.Option;
 /** {@code asap export}. */
 @Command(
     name = "export",
-    hidden = true,
     sortOptions = false,
-    description = "Write the plan as files for your own engine to run. Nothing else is changed.")
+    description = "Write the plan as files for your own engine to run. Nothing else is changed.",
+    footer = {
+      "  asap export rules/ dashboards/ --to prometheus --output out --statistics-from http://localhost:9090"
+    })
 final class ExportCommand extends WorkloadCommand {
-  @Option(names = "--to", paramLabel = "TARGET", required = true, description = "The engine.")
+  @Option(
+      names = "--to",
+      paramLabel = "TARGET",
+      required = true,
+      description = "The engine: prometheus.")
   String target = "";
 
   @Option(
@@ -25,6 +31,13 @@ final class ExportCommand extends WorkloadCommand {
       required = true,
       description = "The folder to write: a new one, or that of an earlier export.")
   @Nullable Path output;
+
+  @Option(
+      names = "--measured-error",
+      paramLabel = "SHARE",
+      description =
+          "For Prometheus: also combine recorded rates, where the relative error measured on --statistics-from is at most this, such as 0.01.")
+  @Nullable Double measuredError;
 
   @Override
   public int run(PrintWriter out, PrintWriter err) {

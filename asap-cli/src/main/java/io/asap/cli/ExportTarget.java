@@ -9,7 +9,7 @@ import java.util.List;
 /** An engine that {@code asap export} writes for, and that {@code asap verify} checks on. */
 interface ExportTarget {
   private static List<ExportTarget> all() {
-    return List.of();
+    return List.of(new PrometheusTarget());
   }
 
   /** Returns the value of {@code --to} that chooses it. */

@@ -20,13 +20,13 @@ import picocli.CommandLine.Option;
     description = "Run the plan and the baseline, and compare their answers, time and memory.",
     footer = {
       "  asap verify examples/quickstart.yaml",
-      "  asap verify examples/quickstart.yaml --from 2025-01-01T02:00:00Z"
+      "  asap verify examples/quickstart.yaml --from 2025-01-01T02:00:00Z",
+      "  asap verify out --against http://localhost:9090"
     })
 final class VerifyCommand extends ReplayCommand {
   @Option(
       names = "--against",
       paramLabel = "URL",
-      hidden = true,
       description =
           "Check the folder that 'asap export' wrote on this Prometheus or JDBC database, which is only read.")
   @Nullable String against;

@@ -111,11 +111,7 @@ abstract class WorkloadCommand implements Subcommand {
     Engine engine =
         Engine.load(
             files,
-            new Defaults(
-                    parse("--every", every, Quantities::positiveMillis),
-                    parse("--accuracy", accuracy, Targets::parse),
-                    objective)
-                .withVariables(variables())
+            defaults()
                 .withStatisticsFrom(
                     measures ? credentials.to("--statistics-from", statisticsFrom) : null)
                 .withPromql(promql)
@@ -138,6 +134,15 @@ abstract class WorkloadCommand implements Subcommand {
     progress()
         .begin("planning " + Figures.count(engine.workload().queries().size(), "query", "queries"));
     return engine;
+  }
+
+  /** Returns what the options say of the files' queries. */
+  final Defaults defaults() {
+    return new Defaults(
+            parse("--every", every, Quantities::positiveMillis),
+            parse("--accuracy", accuracy, Targets::parse),
+            objective)
+        .withVariables(variables());
   }
 
   private static String refusal(QueryStatus status) {

@@ -56,7 +56,7 @@ public final class PrometheusApi {
   }
 
   /** Returns the data of a successful answer. */
-  JsonNode get(String endpoint, Map<String, String> parameters) {
+  public JsonNode get(String endpoint, Map<String, String> parameters) {
     Outcome outcome = ask(endpoint, parameters);
     if (outcome.refusal.isPresent()) {
       throw new InputException("the server refused: " + outcome.refusal.get())

@@ -11,7 +11,7 @@ import java.util.SplittableRandom;
 
 /** Asks every rule once a scrape, each group at an offset of its own. It records nothing. */
 final class Ruler {
-  private record Rule(String query, long offsetMillis) {}
+  record Rule(String name, String query, long offsetMillis) {}
 
   private final List<Rule> rules = new ArrayList<>();
 
@@ -22,10 +22,18 @@ final class Ruler {
       for (YamlValue group : document.get("spec").orElse(document).child("groups").items()) {
         long offset = 2 * random.nextLong(1, Sender.INTERVAL_MILLIS / 2);
         for (YamlValue rule : group.child("rules").items()) {
-          rules.add(new Rule(rule.require("expr").text(), offset));
+          rules.add(
+              new Rule(
+                  rule.get("record").map(YamlValue::text).orElse(""),
+                  rule.require("expr").text(),
+                  offset));
         }
       }
     }
+  }
+
+  List<Rule> rules() {
+    return rules;
   }
 
   /** Returns the requests of the interval that ends at a time. */

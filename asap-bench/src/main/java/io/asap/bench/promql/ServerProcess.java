@@ -46,7 +46,8 @@ public final class ServerProcess implements AutoCloseable {
   /**
    * Starts a server, and waits until it is ready.
    *
-   * @param arguments the files and options of {@code asap serve}
+   * @param arguments the files and options of {@code asap serve}; Prometheus takes those for its
+   *     storage
    * @param javaOptions those of ASAP's JVM, before any that {@code JAVA_OPTS} has
    */
   public ServerProcess(
@@ -73,12 +74,15 @@ public final class ServerProcess implements AutoCloseable {
       Program program, List<String> arguments, String address, Suite.Options options) {
     return switch (program) {
       case PROMETHEUS ->
-          List.of(
-              peer("prometheus", options),
-              "--config.file=prometheus.yml",
-              "--storage.tsdb.path=data",
-              "--web.enable-remote-write-receiver",
-              "--web.listen-address=" + address);
+          ImmutableList.<String>builder()
+              .add(
+                  peer("prometheus", options),
+                  "--config.file=prometheus.yml",
+                  "--storage.tsdb.path=data",
+                  "--web.enable-remote-write-receiver",
+                  "--web.listen-address=" + address)
+              .addAll(arguments.stream().filter(it -> it.startsWith("--storage.")).toList())
+              .build();
       // It would otherwise empty its cache at each write, as these samples are not of the present.
       case VICTORIA_METRICS ->
           List.of(

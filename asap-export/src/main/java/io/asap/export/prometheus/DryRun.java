@@ -1,0 +1,128 @@
+package io.asap.export.prometheus;
+
+import com.google.common.collect.Maps;
+import com.google.common.primitives.Longs;
+import io.asap.series.LabelMatcher;
+import io.asap.time.Durations;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.calcite.util.Util;
+
+/** Compares a rewritten query with its original, with subqueries in the place of the new rules. */
+final class DryRun {
+  private static final int MEASURED_STEPS = 60;
+  private static final int EXACT_STEPS = 10;
+  private static final Pattern RECORDED =
+      Pattern.compile(
+          "%1$s|(?<![\\w:])(?<name>%2$s[\\w:]++)(?<matchers>\\{(?:%1$s|[^}])*+\\})?(?:\\[(?<range>\\w++)\\])?"
+              .formatted(Promql.STRING, NewRule.PREFIX));
+
+  /**
+   * The largest relative error of any value.
+   *
+   * @param note why that says less than it might; empty if it is a plain measurement
+   */
+  record Finding(double error, String note) {}
+
+  private final PacedServer server;
+  private final RuleManifest manifest;
+  private final long now;
+
+  DryRun(PacedServer server, RuleManifest manifest, long now) {
+    this.server = server;
+    this.manifest = manifest;
+    this.now = now;
+  }
+
+  /** An alert that does not fire says nothing of its error, so its parts are measured as well. */
+  Finding check(RuleManifest.Reader reader) {
+    Finding whole = compare(reader, reader.texts());
+    if (reader.parts().isEmpty()
+        || whole.error > reader.allowedError()
+        || (whole.note.isEmpty() && !reader.isRule())) {
+      return whole;
+    }
+    double worst = whole.error;
+    for (RuleManifest.Texts texts : reader.parts()) {
+      Finding part = texts.equals(reader.texts()) ? whole : compare(reader, texts);
+      if (!part.note.isEmpty()) {
+        return new Finding(Double.POSITIVE_INFINITY, part.note);
+      }
+      worst = Math.max(worst, part.error);
+    }
+    return new Finding(worst, "");
+  }
+
+  /** The steps lie halfway between ticks, and cover a graph or a window, from an hour to a day. */
+  private Finding compare(RuleManifest.Reader reader, RuleManifest.Texts texts) {
+    long tick =
+        manifest.rulesOf(reader).stream()
+            .mapToLong(RuleManifest.Recorded::intervalMillis)
+            .max()
+            .orElseThrow();
+    long period =
+        Longs.constrainToRange(
+            Math.max(reader.historyMillis(), reader.windowMillis()),
+            Duration.ofHours(1).toMillis(),
+            Duration.ofDays(1).toMillis());
+    int count = reader.parts().isEmpty() ? EXACT_STEPS : MEASURED_STEPS;
+    long step = Math.max(1, period / count / tick) * tick;
+    // Scrapes that are under way would reach the second query, but not the first.
+    long end = Math.floorDiv(now - Duration.ofMinutes(1).toMillis(), tick) * tick - tick / 2;
+    AnsweredSteps original = server.steps(texts.original(), end, step, count);
+    if (original.refusal().isPresent()) {
+      return new Finding(0, "the server refuses the original: " + original.refusal().get());
+    }
+    AnsweredSteps rewritten = server.steps(inlined(texts.rewritten()), end, step, count);
+    String note =
+        rewritten
+            .refusal()
+            .map(why -> "the server refuses it: " + why)
+            .orElse(original.values().isEmpty() ? "no data" : "");
+    return new Finding(original.errorOf(rewritten), note);
+  }
+
+  private String inlined(String query) {
+    Map<String, RuleManifest.Recorded> rules =
+        Maps.uniqueIndex(manifest.rules(), RuleManifest.Recorded::name);
+    Matcher found = RECORDED.matcher(query);
+    StringBuilder text = new StringBuilder();
+    while (found.find()) {
+      RuleManifest.Recorded rule =
+          found.group("name") == null ? null : rules.get(found.group("name"));
+      if (rule != null) {
+        String series = rule.expression();
+        for (LabelMatcher matcher :
+            Util.skip(
+                Promql.FRONTEND.selector(
+                    "x" + Objects.requireNonNullElse(found.group("matchers"), "")))) {
+          series = filtered(series, matcher);
+        }
+        String range =
+            found.group("range") == null
+                ? ""
+                : "[" + found.group("range") + ":" + Durations.format(rule.intervalMillis()) + "]";
+        found.appendReplacement(text, Matcher.quoteReplacement("(" + series + ")" + range));
+      }
+    }
+    return found.appendTail(text).toString();
+  }
+
+  /**
+   * Only a selector takes matchers. So a label marks the series that match, and is taken off again.
+   */
+  private static String filtered(String series, LabelMatcher matcher) {
+    String pattern =
+        matcher.operator().endsWith("~")
+            ? matcher.text()
+            : matcher.text().replaceAll("\\p{Punct}", "\\\\$0");
+    String marked =
+        "label_replace(%s, \"__asap__\", \"1\", %s, %s)"
+            .formatted(series, Promql.quote(matcher.name()), Promql.quote(pattern));
+    return "label_replace(%s %s on (__asap__) label_replace(vector(1), \"__asap__\", \"1\", \"a\", \"\"), \"__asap__\", \"\", \"__asap__\", \"1\")"
+        .formatted(marked, matcher.isNegated() ? "unless" : "and");
+  }
+}

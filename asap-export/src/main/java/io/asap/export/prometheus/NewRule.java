@@ -1,0 +1,59 @@
+package io.asap.export.prometheus;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Splitter;
+import com.google.common.hash.Hashing;
+import io.asap.input.YamlValue;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A recording rule that an export may add. It reads no other such rule. */
+record NewRule(String name, String expression, Home home) {
+  static final String PREFIX = "asap:";
+  private static final Pattern GROUPING = Pattern.compile("\\bby \\(([^)]*)\\)");
+  private static final Pattern OPERATION =
+      Pattern.compile(
+          "(?<![\\w:])(?!(?:by|without|on|ignoring|group_left|group_right|and|or|unless|bool) )([a-z_]+)(?= ?\\(| by | without )|\\[(\\w+)");
+  private static final int MOST_WORDS = 4;
+
+  /**
+   * The group that evaluates a rule.
+   *
+   * @param group the user's own, if it is not one of the export's file
+   */
+  record Home(String name, long intervalMillis, long offsetMillis, @Nullable YamlValue group) {}
+
+  /**
+   * Names a rule {@code asap:LABELS:METRIC:OPERATIONS_HASH}, after Prometheus's convention. The
+   * name depends on nothing but the expression and the group, so it outlasts changes to the
+   * workload.
+   */
+  static NewRule of(String expression, Home home) {
+    String code = Promql.code(expression);
+    Matcher grouping = GROUPING.matcher(code);
+    String level =
+        grouping.find()
+            ? words(Splitter.on(", ").splitToStream(grouping.group(1)))
+            : code.contains(" without (") ? "rest" : "all";
+    String metric =
+        Promql.selectors(Promql.algebra(expression)).get(0).metric().replaceFirst("_total$", "");
+    String operations =
+        words(
+            OPERATION
+                .matcher(code)
+                .results()
+                .map(it -> it.group(1) == null ? it.group(2) : it.group(1))
+                .distinct());
+    String hash = Hashing.sha256().hashString(home.name + "\n" + expression, UTF_8).toString();
+    String name = String.join(":", level, metric, operations + "_" + hash.substring(0, 8));
+    return new NewRule(PREFIX + name.replaceAll("[^\\w:]", "_"), expression, home);
+  }
+
+  private static String words(Stream<String> all) {
+    return all.limit(MOST_WORDS).collect(joining("_"));
+  }
+}

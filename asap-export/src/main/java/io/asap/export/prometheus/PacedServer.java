@@ -1,0 +1,82 @@
+package io.asap.export.prometheus;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.asap.importer.PrometheusApi;
+import io.asap.input.ServerAccess;
+import io.asap.time.Durations;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/**
+ * Asks a Prometheus one query at a time. It waits for as long as the last one took before it sends
+ * the next, so it keeps the server busy for at most half of the time.
+ */
+final class PacedServer {
+  /** Prometheus's own limit for a query. */
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
+
+  private final PrometheusApi api;
+  private long nextNanos = System.nanoTime();
+  private Duration last = Duration.ZERO;
+
+  PacedServer(ServerAccess server) {
+    api = new PrometheusApi(server, TIMEOUT);
+  }
+
+  /** Returns the time by the server's clock. */
+  long now() {
+    JsonNode time = api.get("query", Map.of("query", "time()")).path("result");
+    return Math.round(time.path(0).asDouble() * 1000);
+  }
+
+  /** Returns how many series a query yields now, or nothing if it fails. */
+  OptionalDouble count(String query) {
+    PrometheusApi.Outcome outcome = ask("query", Map.of("query", "count(" + query + ")"));
+    return outcome.refusal().isPresent()
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(outcome.data().at("/result/0/value/1").asDouble(0));
+  }
+
+  /** Returns a query's values at some steps that end at a time. */
+  AnsweredSteps steps(String query, long end, long stepMillis, long count) {
+    PrometheusApi.Outcome outcome =
+        ask(
+            "query_range",
+            Map.of(
+                "query",
+                query,
+                "start",
+                seconds(end - (count - 1) * stepMillis),
+                "end",
+                seconds(end),
+                "step",
+                Durations.format(stepMillis)));
+    return AnsweredSteps.of(query, outcome);
+  }
+
+  /** Returns how long a query takes as its reader asks it, or nothing if it fails. */
+  Optional<Duration> time(String query, long end, long stepMillis, long historyMillis) {
+    long step = Math.max(1, stepMillis);
+    return steps(query, end, step, historyMillis / step + 1).refusal().isPresent()
+        ? Optional.empty()
+        : Optional.of(last);
+  }
+
+  private PrometheusApi.Outcome ask(String endpoint, Map<String, String> parameters) {
+    Uninterruptibles.sleepUninterruptibly(Duration.ofNanos(nextNanos - System.nanoTime()));
+    Stopwatch watch = Stopwatch.createStarted();
+    PrometheusApi.Outcome outcome = api.ask(endpoint, parameters);
+    last = watch.elapsed();
+    nextNanos = System.nanoTime() + last.toNanos();
+    return outcome;
+  }
+
+  private static String seconds(long millis) {
+    return BigDecimal.valueOf(millis, 3).toPlainString();
+  }
+}

@@ -1,0 +1,170 @@
+package io.asap.export.prometheus;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.asap.promql.PromqlDurations;
+import io.asap.series.LabelMatcher;
+import io.asap.series.Labels;
+import io.asap.time.Durations;
+import io.asap.workload.InputException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query with placeholders for Grafana's variables, which pass through the algebra and become the
+ * variables again once it is printed.
+ *
+ * <pre>
+ *   rate(x{job="$job"}[$__rate_interval])  =&gt;  rate(x{job=~"asapvar3d22246a6f6222"}[2m1ms])
+ * </pre>
+ *
+ * <p>A matcher spells its operator and its string in hexadecimal, so panels with the same matcher
+ * share groups. A duration is that of the default view and some milliseconds, so its cost is right.
+ */
+final class PanelTemplate {
+  private static final String MARK = "asapvar";
+  private static final String REFERENCE =
+      "\\$\\w++|\\$\\{\\w++(?:\\.[^:}]++)?(?::[^}]++)?\\}|\\[\\[\\w++(?::\\w++)?\\]\\]";
+  private static final String DURATION = "(?:\\w|" + REFERENCE + ")++";
+  private static final Pattern REFERENCES = Pattern.compile(REFERENCE);
+  private static final Pattern TOKENS =
+      Pattern.compile(
+          String.join(
+                  "|",
+                  "(?<![\\w.$])(?<label>%1$s|\\w++)\\s*+(?<operator>=~|!~|!=|=)\\s*+(?<text>%1$s)",
+                  "(?<string>%1$s)",
+                  "#[^\\n]*+",
+                  "\\[\\s*+(?<range>%2$s)\\s*+(?:(?<colon>:)\\s*+(?<step>%2$s)?\\s*+)?\\]",
+                  "\\b(?i:offset)\\s++(?<offset>%2$s)",
+                  "(?<reference>%3$s)")
+              .formatted(Promql.STRING, DURATION, REFERENCE));
+  private static final Pattern PLACEHOLDERS =
+      Pattern.compile("=~\"" + MARK + "(\\p{XDigit}++)\"|" + Promql.STRING + "|\\b\\d\\w*ms\\b");
+
+  private final UnaryOperator<String> fill;
+  private final Map<String, String> durations = new HashMap<>();
+  private final Set<LabelMatcher> broad = new HashSet<>();
+  private final String text;
+
+  /**
+   * Reads a query, whose variables {@code fill} knows. If that is null, it has none.
+   *
+   * @throws InputException with the reason why the query cannot be rewritten
+   */
+  PanelTemplate(String written, @Nullable UnaryOperator<String> fill) {
+    this.fill = fill == null ? UnaryOperator.identity() : fill;
+    if (written.contains(MARK)) {
+      throw new InputException("it has the word " + MARK + ", which stands for a variable");
+    }
+    if (fill == null) {
+      text = written;
+      return;
+    }
+    Matcher token = TOKENS.matcher(written);
+    StringBuilder replaced = new StringBuilder();
+    while (token.find()) {
+      boolean varies = !token.group().startsWith("#") && REFERENCES.matcher(token.group()).find();
+      token.appendReplacement(
+          replaced, Matcher.quoteReplacement(varies ? placeholder(token, written) : token.group()));
+    }
+    text = token.appendTail(replaced).toString();
+  }
+
+  private String placeholder(Matcher token, String written) {
+    if (token.group("range") != null) {
+      String step = Objects.requireNonNullElse(token.group("step"), "");
+      return "["
+          + duration(token.group("range"), written)
+          + (token.group("colon") == null ? "" : ":" + duration(step, written))
+          + "]";
+    } else if (token.group("offset") != null) {
+      return "offset " + duration(token.group("offset"), written);
+    } else if (token.group("string") != null
+        && !REFERENCES.matcher(token.group().replaceAll("\\$\\{?\\d+", "")).find()) {
+      return token.group();
+    }
+    String label = token.group("label");
+    if (label == null || label.contains(Labels.NAME) || REFERENCES.matcher(label).find()) {
+      throw new InputException("a variable stands for more than a label's value or a duration");
+    }
+    String condition = token.group("operator") + token.group("text");
+    String value = MARK + HexFormat.of().formatHex(condition.getBytes(UTF_8));
+    LabelMatcher saved = Promql.FRONTEND.selector(fill.apply("x{" + token.group() + "}")).get(1);
+    if (saved.isNegated()
+        || (condition.startsWith("=~") && saved.text().matches("\\(?(\\.[*+])+\\)?"))) {
+      broad.add(new LabelMatcher(saved.name(), "=~", value));
+    }
+    return label + "=~\"" + value + "\"";
+  }
+
+  private String duration(String piece, String written) {
+    if (!REFERENCES.matcher(piece).find()) {
+      return piece;
+    }
+    long millis = PromqlDurations.parseMillis(fill.apply(piece));
+    String placeholder;
+    do {
+      placeholder = Durations.format(++millis);
+    } while (written.contains(millis % 1000 + "ms")
+        || !durations.getOrDefault(placeholder, piece).equals(piece));
+    durations.put(placeholder, piece);
+    return placeholder;
+  }
+
+  String text() {
+    return text;
+  }
+
+  static boolean isParameter(LabelMatcher matcher) {
+    return matcher.text().startsWith(MARK);
+  }
+
+  /** Returns the parameters that pass nearly every series in the default view. */
+  Set<LabelMatcher> broadParameters() {
+    return broad;
+  }
+
+  boolean hasPlaceholder(String printed) {
+    return !restore(printed).equals(printed);
+  }
+
+  /** Puts the variables back into a query that was printed. */
+  String restore(String printed) {
+    return PLACEHOLDERS
+        .matcher(printed)
+        .replaceAll(
+            found ->
+                Matcher.quoteReplacement(
+                    found.group(1) == null
+                        ? durations.getOrDefault(found.group(), found.group())
+                        : new String(HexFormat.of().parseHex(found.group(1)), UTF_8)));
+  }
+
+  /** Returns a printed query as the default view asks it. */
+  String asked(String printed) {
+    return fill.apply(restore(printed));
+  }
+
+  /** Returns the pattern of a printed query with any values for its variables. */
+  Pattern bindings(String printed) {
+    StringBuilder pattern = new StringBuilder();
+    int position = 0;
+    for (MatchResult found : PLACEHOLDERS.matcher(printed).results().toList()) {
+      if (found.group(1) != null || durations.containsKey(found.group())) {
+        pattern.append(Pattern.quote(printed.substring(position, found.start())));
+        pattern.append(found.group(1) == null ? "\\w+" : "(?:=~|!~|!=|=)(?:" + Promql.STRING + ")");
+        position = found.end();
+      }
+    }
+    return Pattern.compile(pattern + Pattern.quote(printed.substring(position)));
+  }
+}

@@ -1,0 +1,82 @@
+package io.asap.export.prometheus;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
+import io.asap.coverage.SelectProject;
+import io.asap.normalize.Normalizer;
+import io.asap.promql.PromqlFrontend;
+import io.asap.promql.PromqlOptions;
+import io.asap.promql.PromqlPrinter;
+import io.asap.rel.Members;
+import io.asap.rel.Subquery;
+import io.asap.rel.TimeRange;
+import io.asap.series.LabelMatcher;
+import io.asap.series.SeriesSelector;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+
+/** PromQL to algebra and back, with one meaning for the whole export. */
+final class Promql {
+  static final String STRING =
+      "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\\\n]++|\\\\.)*+'|`[^`]*+`";
+
+  /** The odd step marks a subquery that has none, so that it is printed with none again. */
+  private static final PromqlOptions OPTIONS = PromqlOptions.DEFAULT.withSubqueryStepMillis(60_999);
+
+  static final PromqlFrontend FRONTEND = new PromqlFrontend(OPTIONS);
+  static final PromqlPrinter PRINTER = new PromqlPrinter(OPTIONS);
+
+  private Promql() {}
+
+  static RelNode canonical(RelNode rel) {
+    return new Normalizer(rel.getCluster()).normalize(rel);
+  }
+
+  static RelNode algebra(String query) {
+    return canonical(FRONTEND.lower(query));
+  }
+
+  static String quote(String text) {
+    return TextNode.valueOf(text).toString();
+  }
+
+  /** Returns a query with its strings emptied. */
+  static String code(String query) {
+    return query.replaceAll(STRING, "\"\"");
+  }
+
+  /** Returns an operator and all below it, each once. A group stands for its definition. */
+  static Stream<RelNode> operators(RelNode rel) {
+    Traverser<RelNode> inputs =
+        Traverser.forGraph(above -> Lists.transform(above.getInputs(), Members::definition));
+    return Streams.stream(inputs.depthFirstPreOrder(Members.definition(rel)));
+  }
+
+  static List<SeriesSelector> selectors(RelNode rel) {
+    return operators(rel).filter(TimeRange.class::isInstance).map(Promql::selector).toList();
+  }
+
+  static SeriesSelector selector(RelNode timeRange) {
+    SelectProject rows = SelectProject.of(timeRange);
+    return new SeriesSelector(
+        rows.table().orElseThrow().name(),
+        rows.conditions().stream()
+            .flatMap(it -> LabelMatcher.of(it).stream())
+            .collect(toImmutableSet()));
+  }
+
+  /** Returns whether an operator combines series, rather than the samples of each. */
+  static boolean combinesSeries(RelNode rel) {
+    if (!(rel instanceof Aggregate aggregate)) {
+      return false;
+    }
+    RelNode rows = Members.definition(aggregate.getInput());
+    return !(rows instanceof TimeRange || rows instanceof Subquery);
+  }
+}

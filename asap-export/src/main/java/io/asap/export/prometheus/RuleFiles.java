@@ -1,0 +1,182 @@
+package io.asap.export.prometheus;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableMap;
+import io.asap.export.FileCopies;
+import io.asap.input.TextFiles;
+import io.asap.input.Yaml;
+import io.asap.input.YamlValue;
+import io.asap.time.Durations;
+import io.asap.workload.InputException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Writes the new rules, and the copies of the files that read them. */
+final class RuleFiles {
+  static final String RULES = "asap.rules.yaml";
+  static final String ALERT = "AsapRuleEvaluationsMissed";
+  static final String ALERT_SUMMARY =
+      "Recorded series have a hole, and what reads them is too low or empty there.";
+  private static final String RESOURCE = "asap.prometheusrule.yml";
+
+  private static final String ALERT_GROUP =
+      """
+      - name: asap.alerts
+        rules:
+          - alert: %s
+            expr: |
+              increase(prometheus_rule_group_iterations_missed_total{rule_group=~".*;asap[.].*"}[10m]) > 0
+              or increase(prometheus_rule_evaluation_failures_total{rule_group=~".*;asap[.].*"}[10m]) > 0
+            labels:
+              severity: warning
+            annotations:
+              summary: %s
+      """
+          .formatted(ALERT, ALERT_SUMMARY);
+
+  private RuleFiles() {}
+
+  /**
+   * Returns the export's files by their names. The {@code inputs} hold all queries, changed or not.
+   */
+  static Map<String, String> of(
+      List<Rewrite> rewrites, RuleManifest manifest, Collection<Path> inputs) {
+    FileCopies copies = new FileCopies(inputs);
+    Set<NewRule> rules =
+        new TreeSet<>(
+            Comparator.comparing((NewRule rule) -> rule.home().name())
+                .thenComparing(NewRule::name));
+    for (Rewrite rewrite : rewrites) {
+      EditableQuery query = rewrite.query();
+      copies.replace(query.file(), query.expression(), query.template().restore(rewrite.text()));
+      for (RecordedVector.Read read : rewrite.reads()) {
+        YamlValue group = read.rule().home().group();
+        if (rules.add(read.rule()) && group != null) {
+          copies.prepend(
+              query.file(),
+              group.child("rules").items().get(0),
+              "Shared by later rules of this group, which stay " + Promise.EXACT.words() + ".",
+              ImmutableMap.of("record", read.rule().name(), "expr", read.rule().expression()));
+        }
+      }
+    }
+    String groups =
+        groups(rules.stream().filter(rule -> rule.home().group() == null).toList(), manifest);
+    Map<String, String> files = new TreeMap<>();
+    files.put(RuleManifest.FILE, manifest.json());
+    files.put(
+        RULES,
+        groups.isEmpty() ? "groups: []\n" : header(manifest) + "groups:\n" + groups.indent(2));
+    if (!groups.isEmpty()) {
+      files.put(PromtoolTests.FILE, PromtoolTests.of(manifest));
+      resource(inputs).ifPresent(head -> files.put(RESOURCE, head + groups.indent(4)));
+    }
+    copies
+        .texts()
+        .forEach(
+            (name, text) -> {
+              if (files.putIfAbsent(name, text) != null) {
+                throw new InputException(
+                    "an input is named " + name + ", as a file of the export is; rename it");
+              }
+            });
+    return files;
+  }
+
+  /** Returns how far back the readers of the export's file reach. */
+  static long historyMillis(RuleManifest manifest) {
+    return manifest.rules().stream()
+        .filter(rule -> !rule.isInGroup())
+        .mapToLong(RuleManifest.Recorded::historyMillis)
+        .max()
+        .orElse(0);
+  }
+
+  private static String header(RuleManifest manifest) {
+    // Viewers zoom out, so the fill covers Prometheus's default retention at least.
+    long seconds = Math.max(historyMillis(manifest), Duration.ofDays(15).toMillis()) / 1000;
+    return """
+        # Written by asap export. Cut over in two steps.
+        # 1. Load this file, and note the time: LIVE=$(date +%%s)
+        #    Three hours later, when Prometheus's head has moved on, fill the history before that time:
+        #      promtool tsdb create-blocks-from rules --url "$PROMETHEUS" \\
+        #        --start $((LIVE - %d)) --end "$LIVE" --output-dir blocks %s
+        #    and move the blocks into Prometheus's data folder.
+        # 2. Once asap verify finds the history whole, put the copies in the place of their originals.
+        """
+        .formatted(seconds, RULES);
+  }
+
+  private static String groups(List<NewRule> rules, RuleManifest manifest) {
+    StringBuilder text = new StringBuilder();
+    NewRule.Home home = null;
+    for (NewRule rule : rules) {
+      if (!rule.home().equals(home)) {
+        home = rule.home();
+        text.append(
+            "- name: %s\n  interval: %s\n"
+                .formatted(home.name(), Durations.format(home.intervalMillis())));
+        text.append(
+            home.offsetMillis() == 0
+                ? ""
+                : "  query_offset: " + Durations.format(home.offsetMillis()) + "\n");
+        text.append("  rules:\n");
+      }
+      for (RuleManifest.Reader reader : manifest.readers()) {
+        if (reader.rules().contains(rule.name())) {
+          text.append(
+              "    # %s: %s\n"
+                  .formatted(
+                      reader.name().replaceAll("[\\p{C}\\p{Z}]", " "), reader.promise().words()));
+        }
+      }
+      text.append(
+          "    - record: %s\n      expr: %s\n"
+              .formatted(rule.name(), FileCopies.yaml(rule.expression())));
+    }
+    return rules.isEmpty() ? "" : text + ALERT_GROUP;
+  }
+
+  /** The operator picks up a resource by its labels and namespace, so those are an input's. */
+  private static Optional<String> resource(Collection<Path> inputs) {
+    return inputs.stream()
+        .flatMap(file -> Yaml.parse(file, TextFiles.read(file)).stream())
+        .filter(
+            it ->
+                it.isMapping()
+                    && it.get("kind")
+                        .filter(YamlValue::isScalar)
+                        .map(YamlValue::text)
+                        .equals(Optional.of("PrometheusRule")))
+        .findFirst()
+        .map(
+            like -> {
+              StringBuilder text =
+                  new StringBuilder(
+                      "apiVersion: monitoring.coreos.com/v1\nkind: PrometheusRule\nmetadata:\n  name: asap\n");
+              YamlValue metadata = like.child("metadata");
+              metadata
+                  .get("namespace")
+                  .ifPresent(
+                      it -> text.append("  namespace: " + FileCopies.yaml(it.text()) + "\n"));
+              return text
+                  + metadata.child("labels").entries().entrySet().stream()
+                      .filter(label -> label.getValue().isScalar())
+                      .map(
+                          label ->
+                              FileCopies.yaml(label.getKey())
+                                  + ": "
+                                  + FileCopies.yaml(label.getValue().text()))
+                      .collect(joining(", ", "  labels: {", "}\nspec:\n  groups:\n"));
+            });
+  }
+}

@@ -1,0 +1,114 @@
+package io.asap.export.prometheus;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.asap.input.TextFiles;
+import io.asap.workload.InputException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** What an export promises, as {@code asap verify} reads it from the export's folder. */
+record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
+  static final String FILE = "asap.manifest";
+  private static final int VERSION = 1;
+  private static final ObjectMapper JSON =
+      new ObjectMapper()
+          .enable(
+              DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES,
+              DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES);
+
+  /**
+   * A new rule.
+   *
+   * @param isInGroup whether it is deployed with its readers, and so needs no history
+   * @param historyMillis how far back its readers reach
+   */
+  record Recorded(
+      String name,
+      String expression,
+      long intervalMillis,
+      long offsetMillis,
+      boolean isInGroup,
+      long historyMillis) {}
+
+  record Texts(String original, String rewritten) {}
+
+  /**
+   * A rewritten query.
+   *
+   * @param windowMillis how far before a step it reads recorded series
+   * @param parts its subexpressions that are not exact
+   */
+  record Reader(
+      String name,
+      Promise promise,
+      double allowedError,
+      boolean isRule,
+      long historyMillis,
+      long stepMillis,
+      long windowMillis,
+      Texts texts,
+      List<Texts> parts,
+      List<String> rules) {}
+
+  static RuleManifest of(List<Rewrite> rewrites, double allowedError) {
+    Map<NewRule, Long> histories = new TreeMap<>(Comparator.comparing(NewRule::name));
+    for (Rewrite rewrite : rewrites) {
+      long history = rewrite.query().schedule().historyMillis();
+      rewrite
+          .reads()
+          .forEach(read -> histories.merge(read.rule(), history + read.reachMillis(), Math::max));
+    }
+    List<Recorded> rules = new ArrayList<>();
+    histories.forEach(
+        (rule, history) ->
+            rules.add(
+                new Recorded(
+                    rule.name(),
+                    rule.expression(),
+                    rule.home().intervalMillis(),
+                    rule.home().offsetMillis(),
+                    rule.home().group() != null,
+                    history)));
+    return new RuleManifest(
+        VERSION, rules, rewrites.stream().map(it -> it.describe(allowedError)).toList());
+  }
+
+  static RuleManifest read(Path folder) {
+    Path file = folder.resolve(FILE);
+    if (!Files.exists(file)) {
+      throw new InputException(
+          folder + " has no " + FILE + "; give the --output of 'asap export --to prometheus'");
+    }
+    try {
+      RuleManifest manifest = JSON.readValue(TextFiles.read(file), RuleManifest.class);
+      Set<String> names = manifest.rules.stream().map(Recorded::name).collect(toImmutableSet());
+      if (manifest.version == VERSION
+          && manifest.rules.stream().allMatch(rule -> rule.intervalMillis > 0)
+          && manifest.readers.stream()
+              .allMatch(it -> !it.rules.isEmpty() && names.containsAll(it.rules))) {
+        return manifest;
+      }
+      throw new InputException(file + " is not as this version writes it; export again");
+    } catch (JsonProcessingException e) {
+      throw new InputException(file + " is damaged; export again", e);
+    }
+  }
+
+  List<Recorded> rulesOf(Reader reader) {
+    return rules.stream().filter(rule -> reader.rules.contains(rule.name)).toList();
+  }
+
+  String json() {
+    return JSON.valueToTree(this).toPrettyString().replace(System.lineSeparator(), "\n") + "\n";
+  }
+}

@@ -1,0 +1,10 @@
+/**
+ * Prometheus as a target: what is worth a recording rule, the files that record and read it, and
+ * their check on a running server.
+ */
+@API(status = API.Status.INTERNAL)
+@NullMarked
+package io.asap.export.prometheus;
+
+import org.apiguardian.api.API;
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,349 @@
+package io.asap.tests.export;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import io.asap.accuracy.Target;
+import io.asap.cost.SourceStatistics;
+import io.asap.cost.Statistics;
+import io.asap.engine.Defaults;
+import io.asap.engine.Engine;
+import io.asap.export.ExportFolder;
+import io.asap.export.prometheus.PrometheusExport;
+import io.asap.load.DeclaredQuery;
+import io.asap.promql.PromqlFrontend;
+import io.asap.tests.cli.Asap;
+import io.asap.workload.InputException;
+import io.asap.workload.Query;
+import io.asap.workload.Workload;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What {@code asap export --to prometheus} writes, with no server. */
+class PrometheusExportTest {
+  private static final String SUM = "sum by (job) (rate(x[5m]))";
+  private static final String SHARING =
+      """
+      groups:
+      - name: g   # stays
+        rules:
+        # about a
+        - alert: A
+          expr: >-
+            %1$s
+              > 1
+
+          for: 5m
+        - {record: b, expr: "%1$s * 2", labels: {c: é😀}}
+      """
+          .formatted(SUM);
+
+  private static final SourceStatistics LARGE =
+      SourceStatistics.ofMetric(SourceStatistics.Origin.DECLARED, 100_000, 15_000, Map.of());
+
+  @TempDir Path folder;
+
+  @Test
+  void aCopyDiffersOnlyInItsExpressionsAndTheSharedRule() throws IOException {
+    write("r.yaml", "\uFEFF" + SHARING.replace("\n", "\r\n"));
+    export();
+
+    assertThat(read("r.yaml").replaceAll("asap:job:x:sum_rate_5m_\\w{8}", "R"))
+        .isEqualTo(
+            "\uFEFF"
+                + """
+                groups:
+                - name: g   # stays
+                  rules:
+                  # Shared by later rules of this group, which stay exact.
+                  - record: R
+                    expr: 'sum by (job) (rate(x[5m]))'
+                  # about a
+                  - alert: A
+                    expr: >-
+                      R * 1 > 1
+
+                    for: 5m
+                  - {record: b, expr: "R * 2", labels: {c: é😀}}
+                """
+                    .replace("\n", "\r\n"));
+    assertThat(read("asap.rules.yaml")).isEqualTo("groups: []\n");
+  }
+
+  @Test
+  void aRuleFileInJsonStaysJson() throws IOException {
+    write(
+        "r.json",
+        "{\"groups\": [{\"name\": \"g\", \"rules\": [\n\t{\"record\": \"a\", \"expr\": \"%1$s\"},\n\t{\"alert\": \"B\", \"expr\": \"%1$s > 1\"}]}]}"
+            .formatted(SUM));
+    export();
+
+    assertThat(new ObjectMapper().readTree(read("r.json")).at("/groups/0/rules")).hasSize(3);
+  }
+
+  @Test
+  void rulesShareNothingWhereThatCouldChangeAnAnswer() throws IOException {
+    write("labels.yaml", SHARING.replace("  rules:", "  labels: {team: a}\n  rules:"));
+    write("own.yaml", SHARING.replace("record: b", "record: x"));
+    write("anchor.yaml", SHARING.replace("rules:", "rules: &all"));
+    write("apart.yaml", SHARING.replace("  - {record", "- name: h\n  rules:\n  - {record"));
+
+    assertThat(export().out()).contains("nothing to deploy");
+  }
+
+  @Test
+  void aPanelKeepsItsVariablesAsTheyWereWritten() throws IOException {
+    dashboard("sum(rate(x{job=~'${job:regex}', code!=\"$code\", a=\"b\"}[5m] offset 1h)) / sum(y)");
+    export();
+
+    assertThat(panels().get(0))
+        .matches(
+            "sum\\(asap:code_job:x:\\w+\\{code!=\"\\$code\", job=~'\\$\\{job:regex}'}\\) / asap:all:y:\\w+");
+    assertThat(read("asap.rules.yaml"))
+        .contains("sum by (code, job) (rate(x{a=\"b\"}[5m] offset 1h))");
+  }
+
+  @Test
+  void panelsThatARuleWouldChangeAreLeftAlone() throws IOException {
+    dashboard(
+        "rate(x[5m])",
+        "x{job=\"$job\"} / y",
+        "histogram_quantile(0.9, rate(x[5m]))",
+        "topk(3, x)",
+        SUM + " / on (job) y{a=\"$code\"}",
+        "sum(rate(x[$__rate_interval]))",
+        "sum by ($code) (x)",
+        "sum(x @ end())",
+        "sum(x offset -1h)",
+        "sum by (__name__) (x)",
+        "avg(x{job=~\"$job\"})");
+
+    assertThat(export().out()).contains("Best left alone: 11 queries");
+    assertThat(folder.resolve("out/d.json")).doesNotExist();
+  }
+
+  @Test
+  void aRankingIsComputedWhenItIsRead() throws IOException {
+    dashboard("sort_desc(" + SUM + ")");
+    export();
+
+    assertThat(panels().get(0)).matches("sort_desc\\(asap:\\S+ \\* 1\\)");
+  }
+
+  @Test
+  void adHocFiltersKeepADashboardAsItIs() throws IOException {
+    dashboard(SUM);
+    write(
+        "d.json",
+        Files.readString(folder.resolve("in/d.json"))
+            .replace("\"list\": [", "\"list\": [{\"name\": \"f\", \"type\": \"adhoc\"}, "));
+
+    assertThat(export().out()).contains("ad hoc filters", "nothing to deploy");
+  }
+
+  @Test
+  void noSelectorMatchesANewSeries() throws IOException {
+    dashboard(SUM, "sum by (code) (x)", "{job=\"api\"}", "{__name__=~\"node_.*\"}");
+    Asap asap = export();
+
+    assertThat(panels().get(0)).isEqualTo(SUM);
+    assertThat(panels().get(1)).startsWith("asap:");
+    assertThat(asap.err()).contains("some rules are left out", "d/p2").doesNotContain("d/p3");
+  }
+
+  @Test
+  void namesOutlastAChangeOfWorkloadAndTheSameInputGivesTheSameFiles() throws IOException {
+    dashboard(SUM);
+    export();
+    String before = panels().get(0);
+    dashboard("sum(y)", SUM);
+    export();
+    String rules = read("asap.rules.yaml") + read("asap.manifest") + read("asap.test.yml");
+    export();
+
+    assertThat(panels().get(1)).isEqualTo(before).startsWith("asap:");
+    assertThat(read("asap.rules.yaml") + read("asap.manifest") + read("asap.test.yml"))
+        .isEqualTo(rules);
+  }
+
+  @Test
+  void aQueryLogSaysWhichPanelsAreViewed() throws IOException {
+    dashboard("sum(rate(x{job=\"$job\"}[5m]))", "sum(y)");
+    write(
+        "queries.log",
+        IntStream.range(0, 20)
+            .mapToObj(
+                i ->
+                    "{\"params\": {\"query\": \"sum(rate(x{job=\\\"j%d\\\"}[5m]))\", \"start\": %d, \"end\": %d, \"step\": 15}}\n"
+                        .formatted(i % 2, 1_700_000_000 + 15 * i, 1_700_021_600 + 15 * i))
+            .collect(joining()));
+    export();
+
+    assertThat(panels().get(0)).contains("asap:");
+    assertThat(panels().get(1)).isEqualTo("sum(y)");
+  }
+
+  @Test
+  void lateMetricsAreRecordedLate() throws IOException {
+    write(
+        "r.yaml",
+        "kind: PrometheusRule\nmetadata: {namespace: mon, labels: {role: rules}}\nspec: {groups: [{name: g, query_offset: 1m, rules: [{alert: A, expr: x > 1}]}]}");
+    dashboard(SUM);
+    export();
+
+    assertThat(read("asap.rules.yaml")).contains("query_offset: 1m");
+    assertThat(read("asap.prometheusrule.yml"))
+        .contains("namespace: 'mon'", "{'role': 'rules'}", "record: asap:job:x:");
+  }
+
+  @Test
+  void badUsageIsNamed() throws IOException {
+    dashboard(SUM);
+    export();
+    Path in = folder.resolve("in");
+    Path out = folder.resolve("out");
+    Path other = Files.createDirectory(folder.resolve("other"));
+    Files.writeString(other.resolve("d.json"), "mine");
+    Map.of(
+            List.of("export", in, "--to=influx", "--output", out), "no target 'influx'",
+            List.of("export", in, "--to=prometheus", "--output", in), "lies in the input",
+            List.of("export", in, "--to=prometheus", "--output", other), "no export wrote it",
+            List.of("export", out.resolve("d.json"), "--to=prometheus", "--output", other),
+                "give the original",
+            List.of("export", in, "--to=prometheus", "--output", out, "--measured-error=0.1"),
+                "--statistics-from",
+            List.of("export", in, "--to=prometheus", "--output", out, "--measured-error=5"),
+                "between 0 and 1",
+            List.of("verify", in, "--against=http://127.0.0.1:1"), "has no asap.manifest",
+            List.of("verify", out, "--against=localhost"), "must begin with")
+        .forEach(
+            (arguments, message) -> {
+              Asap asap = Asap.run(arguments.toArray());
+              assertThat(asap.err()).contains(message);
+              assertThat(asap.status()).isEqualTo(2);
+            });
+    assertThat(other.resolve("d.json")).hasContent("mine");
+  }
+
+  @Test
+  void theUnitTestsPassAndFindAWrongRule() throws Exception {
+    dashboard("sum(rate(x{job=\"$job\", code=~\"5..\"}[1m]))", "sum(y) / sum(z)");
+    export();
+    assertThat(promtool(List.of("test", "rules", "asap.test.yml"))).isZero();
+
+    Files.writeString(
+        folder.resolve("out/asap.rules.yaml"),
+        read("asap.rules.yaml").replace("sum by (job)", "sum"));
+    assertThat(promtool(List.of("test", "rules", "asap.test.yml"))).isNotZero();
+  }
+
+  /** Every metric is large, so that all that can be recorded is. */
+  @Test
+  void exportsOfTheCorpusPassPromtool() throws Exception {
+    String corpus = System.getProperty("asap.corpus", "");
+    assumeTrue(!corpus.isEmpty(), "-Dasap.corpus names no folder");
+    List<Path> all = List.of(Path.of(corpus, "rules"), Path.of(corpus, "dashboards"));
+    List<DeclaredQuery> declared = Engine.declared(all, Defaults.NONE);
+    List<Query> valid = new ArrayList<>();
+    Map<String, SourceStatistics> sizes = new HashMap<>();
+    for (DeclaredQuery query : declared) {
+      // One alert selects every series, and so would rule out every new one.
+      if (query.language() == DeclaredQuery.Language.PROMQL
+          && query.provenance().objection() == null
+          && !query.name().equals("PrometheusTimeseriesCardinality")) {
+        try {
+          RelNode rel = new PromqlFrontend().lower(query.text());
+          valid.add(new Query(query.name(), query.text(), rel, query.schedule(), Target.EXACT));
+          Splitter.onPattern("[^\\w:]+")
+              .split(query.text())
+              .forEach(word -> sizes.put(word, LARGE));
+        } catch (InputException refused) {
+          // CorpusTest counts these.
+        }
+      }
+    }
+    PrometheusExport.Exported export =
+        new PrometheusExport(
+                declared, Workload.of(valid.toArray(Query[]::new)), new Statistics(sizes), null, 0)
+            .run();
+    ExportFolder.open(folder.resolve("out"), all).write(export.files());
+
+    List<String> command = Lists.newArrayList("check", "rules");
+    for (String name : export.files().keySet()) {
+      String text = read(name);
+      if (name.endsWith(".json")) {
+        assertThat(new ObjectMapper().readTree(text).findValuesAsText("expr"))
+            .anyMatch(it -> it.contains("asap:"))
+            .noneMatch(it -> it.contains("asapvar"));
+      } else if (text.matches("(?sm).*^groups:.*")) {
+        command.add(name);
+      }
+    }
+    System.out.printf(
+        "%d rules, %d of them in groups, in %d files; blocked by %s%n",
+        export.rules(), export.rulesInGroups(), export.files().size(), export.blockers());
+    assertThat(export.rules() - export.rulesInGroups()).isGreaterThan(100);
+    assertThat(export.rulesInGroups()).isGreaterThan(10);
+    assertThat(promtool(command)).as(Files.readString(folder.resolve("log"))).isZero();
+  }
+
+  private int promtool(List<String> arguments) throws Exception {
+    String programs = System.getProperty("asap.peers", "");
+    assumeTrue(!programs.isEmpty(), "-Dasap.peers names no folder with promtool");
+    List<String> command = Lists.newArrayList(Path.of(programs, "promtool").toString());
+    command.addAll(arguments);
+    return new ProcessBuilder(command)
+        .directory(folder.resolve("out").toFile())
+        .redirectErrorStream(true)
+        .redirectOutput(folder.resolve("log").toFile())
+        .start()
+        .waitFor();
+  }
+
+  private void dashboard(String... queries) throws IOException {
+    write(
+        "d.json",
+        IntStream.range(0, queries.length)
+            .mapToObj(
+                i ->
+                    "{\"title\": \"p%d\", \"targets\": [{\"expr\": %s}]}"
+                        .formatted(i, TextNode.valueOf(queries[i])))
+            .collect(
+                joining(
+                    ",\n",
+                    "{\"refresh\": \"10s\", \"templating\": {\"list\": [{\"name\": \"job\", \"current\": {\"value\": \"api\"}}, {\"name\": \"code\", \"current\": {\"value\": \"a\"}}]}, \"panels\": [",
+                    "]}")));
+  }
+
+  private List<String> panels() throws IOException {
+    return new ObjectMapper().readTree(read("d.json")).findValuesAsText("expr");
+  }
+
+  private Asap export() throws IOException {
+    write("sizes.yaml", "statistics: {x: {series: 10000}, y: {series: 10000}, z: {series: 10000}}");
+    return Asap.succeed(
+        "export", folder.resolve("in"), "--to", "prometheus", "--output", folder.resolve("out"));
+  }
+
+  private void write(String name, String text) throws IOException {
+    Files.writeString(Files.createDirectories(folder.resolve("in")).resolve(name), text);
+  }
+
+  private String read(String name) throws IOException {
+    return Files.readString(folder.resolve("out").resolve(name));
+  }
+}
