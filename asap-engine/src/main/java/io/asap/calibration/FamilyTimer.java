@@ -13,6 +13,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -162,6 +163,9 @@ final class FamilyTimer {
       } else {
         steps.put(StateStep.READ, full.read);
       }
+    }
+    if (!merges()) {
+      steps.keySet().removeAll(Set.of(StateStep.MERGE, StateStep.MERGE_ITEM, StateStep.MERGE_BYTE));
     }
     Map<String, Double> constants = new HashMap<>();
     steps.forEach((step, nanos) -> constants.put(step.key(family), Math.max(0, nanos)));

@@ -11,6 +11,7 @@ import io.asap.family.StateStep;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 import org.junit.jupiter.api.Test;
@@ -22,7 +23,7 @@ class CalibrationTest {
     List<Probe> probes = Probe.all();
     CostConstants machine = CostConstants.DEFAULT;
     int count = 0;
-    for (Constant constant : Constant.values()) {
+    for (Constant constant : EnumSet.complementOf(EnumSet.of(Constant.DISK_SHARE))) {
       machine = machine.with(constant, 40 + 7 * (count++ % 5));
     }
     machine = machine.with(Constant.STATE_STEP_FACTOR, 1.3);
