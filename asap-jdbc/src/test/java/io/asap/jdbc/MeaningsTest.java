@@ -58,6 +58,7 @@ final class MeaningsTest {
       count(*) FROM t WHERE ts <= CAST('2025-03-16 10:00:00.500' AS TIMESTAMP) => [1]
       u, sum(x) AS x FROM t GROUP BY u ORDER BY sum(x) DESC => [1, 2.5]
       lag(x, 1, 0) OVER (ORDER BY ts) FROM t ORDER BY ts => [0.0], [null]
+      rank() OVER (), dense_rank() OVER (PARTITION BY u), cume_dist() OVER () FROM t => [1, 1, 1.0], [1, 1, 1.0]
       percent_rank() OVER (ORDER BY k) FROM w ORDER BY k => [0.0], [0.5], [1.0]
       last_value(x) IGNORE NULLS OVER (ORDER BY ts DESC) FROM t => [2.5], [2.5]
       count(*) FROM t GROUP BY TUMBLE(ts, INTERVAL '1' DAY) => [2]
@@ -100,5 +101,22 @@ final class MeaningsTest {
                     connection,
                     "SELECT u FROM t WHERE ts > CURRENT_TIMESTAMP - interval '1 hour' GROUP BY u"))
         .hasMessageContainingAll("column 48", "dialect=postgresql");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " => ",
+      quoteCharacter = '`',
+      textBlock =
+          """
+      u FROM t WHERE ts > CURRENT_TIMESTAMP - INTERVAL 1 GROUP BY u => column 48: the interval lacks a unit
+      u FROM t WHERE ts > CURRENT_TIMESTAMP - INTERVAL '1' GROUP BY u => column 48: this use of INTERVAL
+      CAST('noon' AS TIME) FROM t => the text 'noon' is not a TIME
+      CAST(CAST(u AS VARCHAR) || 'x' AS TIME) FROM t => the text '1x' is not a TIME
+      CAST(CAST(u AS VARCHAR) || 'x' AS BOOLEAN) FROM t => the text '1x' is not a BOOLEAN
+      """)
+  void namesTheCause(String select, String message) {
+    assertThatThrownBy(() -> Jdbc.query(connection, "SELECT " + select))
+        .hasMessageContaining(message);
   }
 }

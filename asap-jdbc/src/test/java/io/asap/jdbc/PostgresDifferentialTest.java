@@ -64,12 +64,12 @@ final class PostgresDifferentialTest {
     List<String> differences = new ArrayList<>();
     Multiset<AnswerSource.Kind> sources = EnumMultiset.create(AnswerSource.Kind.class);
     for (int i = 0; i < Integer.parseInt(seeds.get(1)); i++) {
-      compare(
-          setting,
+      long seed =
           (Long.parseLong(seeds.get(0)) + i) * Setting.values().length
-              + List.of(Setting.values()).indexOf(setting),
-          differences,
-          sources);
+              + List.of(Setting.values()).indexOf(setting);
+      List<String> statements =
+          Stream.generate(new StatementGenerator(seed)::next).limit(STATEMENTS).toList();
+      compare(setting, seed, statements, differences, sources);
     }
     System.out.println(setting + ": " + sources);
     differences.forEach(System.out::println);
@@ -83,12 +83,34 @@ final class PostgresDifferentialTest {
             });
   }
 
+  /** Forms that the generator makes seldom or never. */
+  @ParameterizedTest
+  @EnumSource(names = {"FILES_AT_ANY_TIME", "DATABASE_ONCE", "DATABASE_AT_ANY_TIME"})
+  void answersRareFormsAsPostgresDoes(Setting setting) throws Exception {
+    List<String> statements =
+        """
+        SELECT tier, count(*) FROM users u WHERE EXISTS (SELECT 1 FROM requests r WHERE r.user_id = u.user_id AND r.ts > now() - interval '1 day') GROUP BY 1
+        SELECT date_trunc('hour', ts + interval '238 days', 'America/New_York'), count(*) FROM requests WHERE ts > now() - interval '9 days' GROUP BY 1
+        SELECT date_trunc('hour', ts, 'Asia/Kathmandu'), count(*) FROM requests WHERE ts >= date_trunc('hour', now(), 'Asia/Kolkata') - interval '1 day' GROUP BY 1
+        SELECT coalesce(user_id, '-1') + 1, max(coalesce(latency_ms, '9.5')), min(CASE WHEN status > 300 THEN ts ELSE '2025-03-30' END) FROM requests WHERE ts > now() - interval '1 day' GROUP BY coalesce(user_id, '-1')
+        SELECT tenant, rank() OVER (), percent_rank() OVER (PARTITION BY method) FROM requests WHERE ts > now() - interval '1 day' GROUP BY tenant, method
+        SELECT z, (SELECT count(*) FROM users u WHERE u.user_id < extract(hour from r.z AT TIME ZONE 'Asia/Tokyo')) FROM (SELECT ts::timestamptz AS z FROM requests WHERE ts > now() - interval '6 hours') r
+        """
+            .lines()
+            .toList();
+    List<String> differences = new ArrayList<>();
+    compare(setting, 1, statements, differences, EnumMultiset.create(AnswerSource.Kind.class));
+    assertThat(differences).isEmpty();
+  }
+
   private static void compare(
-      Setting setting, long seed, List<String> differences, Multiset<AnswerSource.Kind> sources)
+      Setting setting,
+      long seed,
+      List<String> statements,
+      List<String> differences,
+      Multiset<AnswerSource.Kind> sources)
       throws Exception {
     Random random = new Random(seed);
-    List<String> statements =
-        Stream.generate(new StatementGenerator(seed)::next).limit(STATEMENTS).toList();
     Path workload = log.workload(yaml(setting, statements));
     // From just before the clocks change in New York until after the last row.
     Instant now =

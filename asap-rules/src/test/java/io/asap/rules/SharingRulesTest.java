@@ -163,4 +163,22 @@ class SharingRulesTest {
         .withRule(AsapRules.KEY_ROLL_UP)
         .checkUnchanged();
   }
+
+  @Test
+  void aColumnThatAVariableTestsBecomesAKey() {
+    sql("SELECT driver, SUM(fare) FROM trips WHERE $hour AND city = 'Oslo' GROUP BY driver")
+        .varying(test -> test.toString().contains("Oslo"))
+        .addedBy(AsapRules.PARAMETER_KEYS)
+        .anyMatch(has("SummaryAgg", "keys={1, 2}"))
+        .anyMatch(has("Filter", "Oslo"))
+        .anyMatch(has("SummaryMerge", "drop={0}"));
+  }
+
+  @Test
+  void aVariableThatMayGuardADivisionStaysACondition() {
+    sql("SELECT SUM(100 / km) FROM trips WHERE $hour AND km > 7")
+        .varying(test -> test.toString().contains(", 7"))
+        .withRule(AsapRules.PARAMETER_KEYS)
+        .checkUnchanged();
+  }
 }

@@ -199,4 +199,23 @@ class WindowRulesTest {
         .isNotEmpty()
         .allMatch(has("sliding"));
   }
+
+  @Test
+  void mergesBucketsFromWindowsThatHaveNoKeyForThem() {
+    sql("SELECT FLOOR(ts TO MINUTE), SUM(fare) FROM trips WHERE $hour GROUP BY 1")
+        .on(ANY_TIME)
+        .addedBy(AsapRules.BUCKET)
+        .anyMatch(has("Chain", "width=1m+59s999ms"))
+        .anyMatch(has("SummaryMerge", "FLOOR"))
+        .noneMatch(has("Chain", "FLOOR"))
+        .noneMatch(has("Chain", "width=5m"));
+  }
+
+  @Test
+  void aKeyThatAlsoReadsAnotherColumnIsNoBucket() {
+    sql("SELECT EXTRACT(MINUTE FROM ts) + km, SUM(fare) FROM trips WHERE $hour GROUP BY 1")
+        .on(ANY_TIME)
+        .withRule(AsapRules.BUCKET)
+        .checkUnchanged();
+  }
 }

@@ -101,11 +101,13 @@ final class WorkloadFixture {
 
   /** Makes the matchers of a label the parameters of the query added last. */
   WorkloadFixture varying(String label) {
+    return varying(test -> LabelMatcher.of(test).filter(it -> it.name().equals(label)).isPresent());
+  }
+
+  /** Makes some conditions the parameters of the query added last. */
+  WorkloadFixture varying(Predicate<RexNode> isParameter) {
     Query last = queries.remove(queries.size() - 1);
-    Set<RexNode> varying =
-        conditions(last.rel())
-            .filter(test -> LabelMatcher.of(test).filter(it -> it.name().equals(label)).isPresent())
-            .collect(Collectors.toSet());
+    Set<RexNode> varying = conditions(last.rel()).filter(isParameter).collect(Collectors.toSet());
     queries.add(
         new Query(last.name(), last.text(), last.rel(), last.schedule(), last.target(), varying));
     return this;

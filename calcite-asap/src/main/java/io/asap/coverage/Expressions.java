@@ -56,6 +56,7 @@ public final class Expressions {
           LabelFunctions.DROP,
           TimeBuckets.TO_ZONE,
           TimeBuckets.FROM_ZONE,
+          TimeBuckets.ZONED_WINDOW_START,
           TimeBuckets.EPOCH_SECONDS);
 
   private Expressions() {}

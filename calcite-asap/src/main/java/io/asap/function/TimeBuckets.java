@@ -38,6 +38,22 @@ public final class TimeBuckets {
   /** The inverse. */
   public static final JavaFunction FROM_ZONE = zoned(CalendarShift.Kind.FROM_ZONE);
 
+  /**
+   * Takes a time in UTC, the id of a zone and a width of at most an hour, and gives the start of
+   * its window in that zone. An hour that the clocks show twice is two windows.
+   */
+  public static final JavaFunction ZONED_WINDOW_START =
+      JavaFunction.strict(
+          "ZONED_WINDOW_START",
+          ReturnTypes.ARG0,
+          arguments ->
+              new CalendarShift.Step(
+                      CalendarShift.Kind.FLOOR_IN_ZONE,
+                      (Long) arguments[2],
+                      0,
+                      (String) arguments[1])
+                  .apply((Long) arguments[0]));
+
   /** Gives the seconds of a time since 1970, or those of an interval, with their fraction. */
   public static final JavaFunction EPOCH_SECONDS =
       JavaFunction.strict(

@@ -70,6 +70,13 @@ public record TimeExpression(RexNode base, CalendarShift shift) {
                   0,
                   zone.getValueAs(String.class)))
           : null;
+    } else if (operator.equals(TimeBuckets.ZONED_WINDOW_START)) {
+      return before.then(
+          new CalendarShift.Step(
+              CalendarShift.Kind.FLOOR_IN_ZONE,
+              requireNonNull(constant(operands.get(2), rex)),
+              0,
+              RexLiteral.stringValue(operands.get(1))));
     }
     Long amount = constant(operands.get(1), rex);
     if (amount == null) {

@@ -47,6 +47,10 @@ public record CalendarShift(List<Step> steps) {
     /** Rounds down to the origin plus a multiple of the amount. */
     FLOOR_MILLIS,
     FLOOR_MONTHS,
+    /**
+     * Goes back to where the zone's clocks, at their present offset, show a multiple of the amount.
+     */
+    FLOOR_IN_ZONE,
     /** Gives what the zone's clocks show at a time in UTC. */
     TO_ZONE,
     /** Gives the time in UTC at which they show a time; of two, the later. */
@@ -65,8 +69,8 @@ public record CalendarShift(List<Step> steps) {
           yield FIRST_MONTH.plusMonths(month - Math.floorMod(month, amount)).atDay(1).toEpochDay()
               * DAY;
         }
-        case TO_ZONE ->
-            time + 1000L * rules().getOffset(Instant.ofEpochMilli(time)).getTotalSeconds();
+        case FLOOR_IN_ZONE -> time - Math.floorMod(shown(time), amount);
+        case TO_ZONE -> shown(time);
         case FROM_ZONE ->
             local(time)
                 .atZone(ZoneId.of(zone))
@@ -76,12 +80,16 @@ public record CalendarShift(List<Step> steps) {
       };
     }
 
+    private long shown(long time) {
+      return time + 1000L * rules().getOffset(Instant.ofEpochMilli(time)).getTotalSeconds();
+    }
+
     /** Returns bounds on how far it moves a time. */
     private LongSummaryStatistics moves() {
       return (switch (kind) {
             case PLUS_MILLIS -> LongStream.of(amount);
             case PLUS_MONTHS -> LongStream.of(28 * DAY * amount, 31 * DAY * amount);
-            case FLOOR_MILLIS -> LongStream.of(1 - amount, 0);
+            case FLOOR_MILLIS, FLOOR_IN_ZONE -> LongStream.of(1 - amount, 0);
             case FLOOR_MONTHS -> LongStream.of(1 - 31 * DAY * amount, 0);
             case TO_ZONE -> offsets(Instant.MIN);
             case FROM_ZONE -> offsets(Instant.MIN).map(offset -> -offset);
@@ -125,6 +133,7 @@ public record CalendarShift(List<Step> steps) {
         case PLUS_MONTHS -> (amount > 0 ? "+" : "") + amount + "mo";
         case FLOOR_MILLIS -> "/" + new Grid(amount, origin).toString().replace('+', '@');
         case FLOOR_MONTHS -> "/" + amount + "mo";
+        case FLOOR_IN_ZONE -> "/" + Durations.format(amount) + " in " + zone + " ";
         case TO_ZONE -> " to " + zone + " ";
         case FROM_ZONE -> " from " + zone + " ";
       };
@@ -223,6 +232,8 @@ public record CalendarShift(List<Step> steps) {
       return new Grid(step.amount, step.origin);
     } else if (step.kind == Kind.FLOOR_MONTHS) {
       return new Grid(DAY, 0);
+    } else if (step.kind == Kind.FLOOR_IN_ZONE) {
+      return new Grid(LongMath.gcd(step.amount, step.unitMillis()), 0);
     } else if (times == null) {
       return null;
     }

@@ -6,6 +6,7 @@ import io.asap.normalize.Clock;
 import io.asap.normalize.Percentile;
 import io.asap.sql.macro.SourcePositions;
 import io.asap.sql.macro.TimeArithmetic;
+import io.asap.sql.postgresql.PostgresBranches;
 import io.asap.sql.postgresql.PostgresFunctions;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -95,6 +96,9 @@ public final class AsapValidator extends CalciteSqlValidator {
     if (call.getKind() == SqlKind.OVER && call.operand(0).getKind() == SqlKind.FILTER) {
       call.setOperand(0, withoutFilter(call.operand(0)));
     }
+    if (dialect != Dialect.CALCITE && call.getKind() == SqlKind.OVER) {
+      orderAsPeers(call);
+    }
     Optional<Statistic> ofPairs = statisticOfPairs(call);
     if (ofPairs.isPresent()) {
       return ofPairs(call, ofPairs.get());
@@ -122,6 +126,18 @@ public final class AsapValidator extends CalciteSqlValidator {
       return percentile(inner, call.operand(1));
     }
     return dialect == Dialect.WORKLOAD ? TimeArithmetic.rewrite(call) : call;
+  }
+
+  /** Calcite asks for an order in {@code RANK() OVER ()}. By a constant, all rows are peers. */
+  private static void orderAsPeers(SqlCall over) {
+    if (over.operand(0) instanceof SqlCall function
+        && function.getOperator().requiresOrder()
+        && over.operand(1) instanceof SqlWindow window
+        && window.getRefName() == null
+        && window.getOrderList().isEmpty()) {
+      window.setOrderList(
+          SqlNodeList.of(SqlLiteral.createBoolean(true, window.getParserPosition())));
+    }
   }
 
   /** Calcite has no FILTER in a window. Its aggregates pass over a first argument that is NULL. */
@@ -253,6 +269,9 @@ public final class AsapValidator extends CalciteSqlValidator {
         && function.isPercentile()) {
       throw SourcePositions.at(
           call.getParserPosition(), "the percentile has no values; add WITHIN GROUP (ORDER BY x)");
+    }
+    if (dialect == Dialect.POSTGRESQL && node instanceof SqlCase choice) {
+      PostgresBranches.coerce(choice, branch -> deriveType(scope, branch), typeFactory);
     }
     return super.deriveType(scope, node);
   }

@@ -48,6 +48,16 @@ public final class SqlErrors {
     int offset = offset(e, sql);
     List<MatchResult> tokens = TOKEN.matcher(sql).results().toList();
     int at = (int) tokens.stream().filter(token -> token.end() <= offset).count();
+    for (int i = Math.max(0, at - 3); i <= at + 1 && i + 1 < tokens.size(); i++) {
+      int end = tokens.get(i + 1).end();
+      if (tokens.get(i).group().equalsIgnoreCase("INTERVAL")
+          && tokens.get(i + 1).group().matches("\\d+|'.*")
+          && helps(sql, end, end, " HOUR", offset, config)) {
+        return SourcePositions.at(
+            position(sql, tokens.get(i).start()),
+            "the interval lacks a unit after its number; correct the syntax as in INTERVAL '1' HOUR");
+      }
+    }
     // The parser looks ahead, so it may stop one token to either side of a reserved word.
     for (int i : new int[] {at, at + 1, at - 1}) {
       if (i > 0 && i < tokens.size() && quotingHelps(sql, tokens.get(i), offset, config)) {
@@ -142,13 +152,18 @@ public final class SqlErrors {
             .isReservedWord(word.toUpperCase(Locale.ROOT))) {
       return false;
     }
-    String quoted = sql.substring(0, token.start()) + '"' + word + '"' + sql.substring(token.end());
+    return helps(sql, token.start(), token.end(), '"' + word + '"', errorOffset, config);
+  }
+
+  /** Returns whether the parser gets further once a part of the text is replaced. */
+  private static boolean helps(
+      String sql, int from, int to, String replacement, int errorOffset, SqlParser.Config config) {
+    String mended = sql.substring(0, from) + replacement + sql.substring(to);
     try {
-      SqlParser.create(quoted, config).parseStmt();
+      SqlParser.create(mended, config).parseStmt();
       return true;
     } catch (SqlParseException e) {
-      int addedQuotes = 2;
-      return offset(e, quoted) >= Math.max(errorOffset + 1, token.end()) + addedQuotes;
+      return offset(e, mended) >= Math.max(errorOffset + 1, to) + mended.length() - sql.length();
     }
   }
 

@@ -11,7 +11,9 @@ import org.apache.calcite.config.CalciteConnectionConfig;
 import org.apache.calcite.config.CalciteConnectionConfigImpl;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
+import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.prepare.CalciteCatalogReader;
@@ -58,7 +60,14 @@ public final class SqlFrontend {
   public LoweredSql lower(String sql) {
     HintedSql hinted = HintedSql.of(sql, dialect);
     JavaTypeFactory types = new JavaTypeFactoryImpl(new WorkloadTypeSystem());
-    HepPlanner planner = new HepPlanner(HepProgram.builder().build());
+    HepPlanner planner =
+        new HepPlanner(HepProgram.builder().build()) {
+          /** A database's scan finds its convention among its traits when it is copied. */
+          @Override
+          public RelTraitSet emptyTraitSet() {
+            return super.emptyTraitSet().plus(Convention.NONE);
+          }
+        };
     planner.setExecutor(RexUtil.EXECUTOR);
     RelOptCluster cluster = RelOptCluster.create(planner, new AsapRexBuilder(types));
     try {

@@ -1,8 +1,10 @@
 package io.asap.runtime.expression;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import io.asap.function.EvaluationException;
 import java.util.Objects;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.runtime.CalciteException;
 
 /** Reports what Calcite's generated code throws, such as on a division by zero. */
@@ -20,6 +22,13 @@ public final class Failures {
             ? "text is not a number of the type that is needed (%s); correct the value"
                 .formatted(message)
             : message,
+        thrown);
+  }
+
+  static EvaluationException ofCast(String text, RelDataType type, Throwable thrown) {
+    return new EvaluationException(
+        "the text '%s' is not a %s; correct the value"
+            .formatted(Ascii.truncate(text, 60, "..."), type),
         thrown);
   }
 }

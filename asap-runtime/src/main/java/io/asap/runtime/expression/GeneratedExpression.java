@@ -13,6 +13,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexDynamicParam;
 import org.apache.calcite.rex.RexExecutorImpl;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
@@ -54,7 +55,9 @@ final class GeneratedExpression implements Expression {
       }
       return code.apply(new Arguments(context, arguments))[0];
     } catch (RuntimeException | ExceptionInInitializerError e) {
-      throw Failures.of(e);
+      throw rest.isA(SqlKind.CAST) && arguments.length == 1 && arguments[0] instanceof String text
+          ? Failures.ofCast(text, rest.getType(), e)
+          : Failures.of(e);
     }
   }
 
@@ -86,9 +89,11 @@ final class GeneratedExpression implements Expression {
   private static final class Lifter extends RexShuttle {
     private final List<RexNode> lifted = new ArrayList<>();
     private final List<RexNode> operands;
+    private final boolean isCast;
 
     Lifter(RexNode expression) {
       operands = expression instanceof RexCall call ? call.operands : List.of();
+      isCast = expression.isA(SqlKind.CAST);
     }
 
     @Override
@@ -107,6 +112,16 @@ final class GeneratedExpression implements Expression {
               || SqlTypeUtil.isCharacter(type)
               || SqlTypeUtil.isBoolean(type)
               || TimeExpression.isTime(call));
+    }
+
+    @Override
+    public RexNode visitLiteral(RexLiteral literal) {
+      // A failed cast can then name its text.
+      return isCast
+              && SqlTypeUtil.isCharacter(literal.getType())
+              && operands.equals(List.of(literal))
+          ? lift(literal)
+          : literal;
     }
 
     @Override

@@ -154,6 +154,10 @@ public final class PostgresSql {
               TimeBuckets.MONTH_START,
               "date_trunc('month', #0::timestamp) - interval '1 month'"
                   + " * ((((extract(year FROM #0) - 2000) * 12 + extract(month FROM #0) - 1) % #1 + #1) % #1)")
+          .put(
+              TimeBuckets.ZONED_WINDOW_START,
+              "date_bin(#2 * interval '1 ms', #0::timestamptz AT TIME ZONE #1, timestamp 'epoch')"
+                  + " - ((#0::timestamptz AT TIME ZONE #1) - #0::timestamp)")
           .put(TimeBuckets.TO_ZONE, "#0::timestamptz AT TIME ZONE #1")
           .put(TimeBuckets.FROM_ZONE, "(#0::timestamp AT TIME ZONE #1)::timestamp")
           .put(TimeBuckets.EPOCH_SECONDS, "extract(epoch FROM #0)::numeric")

@@ -5,6 +5,7 @@ import io.asap.function.TimeExpression;
 import io.asap.sql.macro.IntervalText;
 import io.asap.sql.macro.MacroCall;
 import io.asap.sql.macro.TimeArithmetic;
+import io.asap.sql.macro.TimeText;
 import io.asap.workload.InputException;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -54,7 +55,14 @@ final class PostgresTimes {
                 ? TimeBuckets.monthStart(call.rex(), time, unit.months())
                 : TimeBuckets.windowStart(call.rex(), time, unit.millis(), MONDAY);
     if (call.size() == 3) {
-      return PostgresZones.inZone(call, call.time(1), 2, floor);
+      // An offset in a literal counts, since this form takes only times with a zone.
+      RexNode time =
+          call.quoted(1)
+              .map(text -> call.timestamp(TimeText.parse(text).instant()))
+              .orElseGet(() -> call.time(1));
+      return unit.months() == 0 && unit.millis() < DAY
+          ? PostgresZones.windowStart(call, time, 2, unit.millis())
+          : PostgresZones.inZone(call, time, 2, floor);
     }
     return call.is(1, SqlTypeName.DATE)
         ? PostgresZones.zoned(call, floor.apply(call.time(1)))

@@ -25,6 +25,7 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
+import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.fun.SqlQuantifyOperator;
@@ -216,6 +217,13 @@ final class PostgresTree extends SqlShuttle {
       return item instanceof SqlIdentifier id ? Optional.of(Util.last(id.names)) : Optional.empty();
     }
     SqlCall call = withoutSubscript(written);
+    if (call instanceof SqlSelect subquery) {
+      return nameOf(subquery.getSelectList().get(0));
+    } else if (call instanceof SqlOrderBy sorted) {
+      return nameOf(sorted.query);
+    } else if (call.getKind() == SqlKind.AS) {
+      return nameOf(call.operand(1));
+    }
     String name = call.getOperator().getName().toLowerCase(Locale.ROOT);
     if (name.equals("cast") && call.operandCount() == 2) {
       return nameOf(call.operand(0))
@@ -226,7 +234,7 @@ final class PostgresTree extends SqlShuttle {
     return Optional.of(name.equals("at time zone") ? "timezone" : name)
         .filter(
             any ->
-                call.getKind() == SqlKind.CASE
+                call.isA(EnumSet.of(SqlKind.CASE, SqlKind.EXISTS))
                     || (call.getOperator() instanceof SqlFunction && !name.startsWith("->")));
   }
 }

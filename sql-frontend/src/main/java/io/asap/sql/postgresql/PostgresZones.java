@@ -9,11 +9,14 @@ import io.asap.sql.macro.IntervalText;
 import io.asap.sql.macro.MacroCall;
 import io.asap.sql.macro.TimeText;
 import io.asap.workload.InputException;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.zone.ZoneRules;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -21,12 +24,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.CorrelationId;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexCorrelVariable;
+import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -61,6 +67,9 @@ public final class PostgresZones {
   /** As in POSIX, a positive offset lies west of Greenwich. */
   private static final Pattern OFFSET =
       Pattern.compile("(?i)(?:UTC|GMT)?([-+]?)(\\d\\d?)(?::(\\d\\d))?");
+
+  /** The inputs whose row each variable of a correlated subquery stands for. */
+  private final Map<CorrelationId, List<RelNode>> outerRows = new HashMap<>();
 
   private PostgresZones() {}
 
@@ -119,6 +128,12 @@ public final class PostgresZones {
             zone));
   }
 
+  /** Returns the start of a time's hour, minute or second in a zone. It keeps the time's offset. */
+  static RexNode windowStart(MacroCall call, RexNode time, int zoneAt, long widthMillis) {
+    RexNode width = call.rex().makeBigintLiteral(BigDecimal.valueOf(widthMillis));
+    return zoned(call, call.call(TimeBuckets.ZONED_WINDOW_START, time, zone(call, zoneAt), width));
+  }
+
   private static RexNode convert(
       RexBuilder rex, JavaFunction direction, RexNode time, RexNode zone) {
     ZoneRules rules = ZoneId.of(requireNonNull(RexLiteral.stringValue(zone))).getRules();
@@ -165,15 +180,21 @@ public final class PostgresZones {
   /**
    * Returns a query without marks, in which each operator does what its operand's zone asks for.
    */
-  public static RelNode resolve(RelNode rel) {
+  public static RelNode resolve(RelNode query) {
+    return new PostgresZones().withoutMarks(query);
+  }
+
+  private RelNode withoutMarks(RelNode rel) {
     RexBuilder rex = rel.getCluster().getRexBuilder();
     List<RelNode> inputs = rel.getInputs();
+    rel.getVariablesSet().forEach(variable -> outerRows.put(variable, inputs));
     RelNode resolved =
         rel.accept(
             new RexShuttle() {
               @Override
               public RexNode visitSubQuery(RexSubQuery subquery) {
-                return ((RexSubQuery) super.visitSubQuery(subquery)).clone(resolve(subquery.rel));
+                return ((RexSubQuery) super.visitSubQuery(subquery))
+                    .clone(withoutMarks(subquery.rel));
               }
 
               @Override
@@ -207,15 +228,18 @@ public final class PostgresZones {
                     : done;
               }
             });
-    List<RelNode> below = inputs.stream().map(PostgresZones::resolve).toList();
+    List<RelNode> below = inputs.stream().map(this::withoutMarks).toList();
     return below.equals(inputs) ? resolved : resolved.copy(resolved.getTraitSet(), below);
   }
 
-  private static boolean isZoned(RexNode node, List<RelNode> inputs) {
+  private boolean isZoned(RexNode node, List<RelNode> inputs) {
     if (node.getType().getSqlTypeName() != SqlTypeName.TIMESTAMP) {
       return false;
     } else if (node instanceof RexInputRef column) {
       return isZoned(column.getIndex(), inputs);
+    } else if (node instanceof RexFieldAccess access
+        && access.getReferenceExpr() instanceof RexCorrelVariable outer) {
+      return isZoned(access.getField().getIndex(), outerRows.getOrDefault(outer.id, List.of()));
     } else if (node instanceof RexSubQuery subquery) {
       return isZoned(0, List.of(subquery.rel));
     } else if (!(node instanceof RexCall call) || call.op.equals(UNZONED)) {
@@ -228,7 +252,7 @@ public final class PostgresZones {
   }
 
   /** Follows a column of some inputs, which lie side by side. */
-  private static boolean isZoned(int column, List<RelNode> inputs) {
+  private boolean isZoned(int column, List<RelNode> inputs) {
     if (inputs.isEmpty()) {
       return false;
     }
