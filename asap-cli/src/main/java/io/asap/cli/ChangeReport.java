@@ -22,7 +22,8 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** What {@code asap serve} would keep, fill and drop in a data folder. */
-record ChangeReport(Path dir, boolean samePlan, PlanChange change) implements Report {
+record ChangeReport(Path dir, boolean samePlan, PlanChange change, Optional<String> trim)
+    implements Report {
   /**
    * Plans as a server would that starts on a folder, with the queries that the folder has learned.
    */
@@ -44,7 +45,8 @@ record ChangeReport(Path dir, boolean samePlan, PlanChange change) implements Re
         dir,
         same.isPresent(),
         stored.changeBy(
-            stored.handOverTo(plan, engine.promqlOptions(), true, StoredPlan.timeOf(dir))));
+            stored.handOverTo(plan, engine.promqlOptions(), true, StoredPlan.timeOf(dir))),
+        stored.trimBy(plan, dir));
   }
 
   @Override
@@ -62,6 +64,7 @@ record ChangeReport(Path dir, boolean samePlan, PlanChange change) implements Re
             .map(query -> query.getKey() + ", until " + Instant.ofEpochMilli(query.getValue()))
             .toList());
     print(out, "Dropped, as their history has aged out", change.dropped());
+    trim.ifPresent(warning -> out.printf("%nWarning: %s.%n", warning));
   }
 
   private static void print(PrintWriter out, String title, List<String> names) {
@@ -71,11 +74,16 @@ record ChangeReport(Path dir, boolean samePlan, PlanChange change) implements Re
 
   @Override
   public Map<String, Object> json() {
-    return ImmutableMap.of(
-        "kept", change.kept(),
-        "filled", change.filled(),
-        "retired",
-            Maps.transformValues(change.retired(), time -> Instant.ofEpochMilli(time).toString()),
-        "dropped", change.dropped());
+    ImmutableMap.Builder<String, Object> json = ImmutableMap.builder();
+    json.putAll(
+        ImmutableMap.of(
+            "kept", change.kept(),
+            "filled", change.filled(),
+            "retired",
+                Maps.transformValues(
+                    change.retired(), time -> Instant.ofEpochMilli(time).toString()),
+            "dropped", change.dropped()));
+    trim.ifPresent(warning -> json.put("warning", warning));
+    return json.buildOrThrow();
   }
 }

@@ -14,7 +14,9 @@ import io.asap.runtime.storage.RowArchive;
 import io.asap.time.Interval;
 import java.util.Arrays;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.calcite.DataContext;
 
@@ -24,6 +26,7 @@ import org.apache.calcite.DataContext;
  */
 public final class DatabaseFeed implements RowArchive {
   private static final int ROWS_PER_ADVANCE = 10_000;
+  private static final long HOUR_MILLIS = 3_600_000;
 
   private final DatabaseStream stream;
   private final Plan plan;
@@ -37,6 +40,10 @@ public final class DatabaseFeed implements RowArchive {
   /** The rows that the next fetch returns again. */
   private Multiset<List<Object>> recent = HashMultiset.create();
 
+  /** How many of the settled rows after {@link #countedAfter} were fetched, by their hour's end. */
+  private final NavigableMap<Long, Long> settledRows = new TreeMap<>();
+
+  private long countedAfter = Long.MIN_VALUE;
   private long fetched;
   private long newest = Long.MIN_VALUE;
 
@@ -89,6 +96,15 @@ public final class DatabaseFeed implements RowArchive {
       fed = new Interval(needed.get().start(), fed.end());
     }
     long start = Math.max(fed.start(), settled);
+    if (start > settled) {
+      settledRows.clear();
+      countedAfter = start;
+    }
+    long held = needed.get().start() - plan.deployment().latenessMillis();
+    if (countedAfter < held && held < needed.get().end()) {
+      countedAfter = Math.max(countedAfter, held - Math.floorMod(held, HOUR_MILLIS));
+      settledRows.headMap(countedAfter, true).clear();
+    }
     Multiset<List<Object>> expected = recent;
     expected.elementSet().removeIf(row -> (Long) row.get(stream.timeColumn()) <= start);
     settled = Math.max(settled, settledAt(time));
@@ -105,6 +121,8 @@ public final class DatabaseFeed implements RowArchive {
           }
           if (at > settled) {
             recent.add(values);
+          } else if (at > countedAfter) {
+            settledRows.merge(at + Math.floorMod(-at, HOUR_MILLIS), 1L, Long::sum);
           }
           newest = Math.max(newest, at);
           // Until event time moves, the runtime holds every raw row.
@@ -139,14 +157,23 @@ public final class DatabaseFeed implements RowArchive {
 
   /** Writes how far it has come, for the feed of a runtime that is restored to this moment. */
   public void write(Encoder out) {
-    List.of(fed.start(), fed.end(), settled, newest).forEach(out::writeLong);
+    List.of(fed.start(), fed.end(), settled, newest, countedAfter).forEach(out::writeLong);
+    out.writeEach(
+        settledRows.entrySet(),
+        hour -> List.of(hour.getKey(), hour.getValue()).forEach(out::writeLong));
     out.writeEach(recent, out::writeValues);
   }
 
-  public void restore(Decoder in) {
+  /** Goes on from there, and returns whether the database has as many settled rows as it had. */
+  public boolean restore(Decoder in) {
     fed = new Interval(in.readLong(), in.readLong());
     settled = in.readLong();
     newest = in.readLong();
+    countedAfter = in.readLong();
+    in.readEach(() -> settledRows.put(in.readLong(), in.readLong()));
     in.readEach(() -> recent.add(Arrays.asList(in.readRow())));
+    return settled <= countedAfter
+        || stream.count(new Interval(countedAfter, settled), new Cursors())
+            == settledRows.values().stream().mapToLong(rows -> rows).sum();
   }
 }

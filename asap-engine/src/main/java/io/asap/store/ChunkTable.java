@@ -1,10 +1,12 @@
 package io.asap.store;
 
 import com.google.common.primitives.Ints;
+import com.google.common.util.concurrent.RateLimiter;
 import io.asap.runtime.disk.ChunkDisk;
 import io.asap.runtime.disk.ChunkKey;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -13,6 +15,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -31,7 +34,12 @@ final class ChunkTable implements ChunkDisk {
   private final AtomicLong writtenBytes = new AtomicLong();
   private volatile double compression;
 
-  ChunkTable(RocksDatabase database) throws IOException {
+  private final Consumer<String> warn;
+  private final RateLimiter warnings = RateLimiter.create(1 / 60.0);
+
+  /** Opens the table. A listener is told of chunks that cannot be read, about once a minute. */
+  ChunkTable(RocksDatabase database, Consumer<String> warn) throws IOException {
+    this.warn = warn;
     this.database = database;
     database.create(CHUNKS);
     database.create(SIZES);
@@ -70,11 +78,20 @@ final class ChunkTable implements ChunkDisk {
 
   @Override
   public byte[] read(ChunkKey key) throws IOException {
-    byte[] bytes = database.get(CHUNKS, bytesOf(key));
-    if (bytes == null) {
-      throw new IOException("a sealed chunk is missing");
+    try {
+      byte[] bytes = database.get(CHUNKS, bytesOf(key));
+      if (bytes == null) {
+        throw new IOException("a sealed chunk is missing");
+      }
+      return bytes;
+    } catch (IOException e) {
+      if (warnings.tryAcquire()) {
+        warn.accept(
+            "history up to %s cannot be read from the data folder (%s); what needs it is refused"
+                .formatted(Instant.ofEpochMilli(key.time()), e.getMessage()));
+      }
+      throw e;
     }
-    return bytes;
   }
 
   /** Returns how many bytes it has been given since it was opened. */

@@ -47,6 +47,7 @@ public final class DataFolder implements AutoCloseable {
   private final RocksDatabase database;
   private final RecordLog log;
   private final ChunkStore chunks;
+  private final DiskBudget budget;
   private final Checkpointer checkpoints;
   private final Map<String, byte[]> values = new HashMap<>();
 
@@ -82,6 +83,12 @@ public final class DataFolder implements AutoCloseable {
    */
   public record Loss(long records, long time) {}
 
+  /** Who a folder is for. Each would take the other's samples for its own, or delete them. */
+  public enum Owner {
+    SERVER,
+    DRIVER
+  }
+
   private DataFolder(
       Path dir,
       LiveWorkload live,
@@ -95,32 +102,35 @@ public final class DataFolder implements AutoCloseable {
     this.bookmark = bookmark;
     this.database = database;
     StoredCheckpoint last = StoredCheckpoint.current(database);
-    ChunkTable table = new ChunkTable(database);
+    ChunkTable table = new ChunkTable(database, warn);
     this.log = new RecordLog(database, last.segment(), last.firstRecord());
     this.chunks = new ChunkStore(table, table.nextId(), sizes);
-    this.checkpoints = new Checkpointer(database, log, table, chunks, new DiskBudget(warn), last);
+    this.budget = new DiskBudget(warn);
+    this.checkpoints = new Checkpointer(database, log, table, chunks, budget, last);
   }
 
   /**
    * Opens a folder, which is made if it is missing or empty. Its last checkpoint is restored into a
    * workload that has had no rows, and each record after that is handed to {@code replay} in order.
    *
-   * @param warn is told when history is given up for the deployment's {@code disk}
-   * @throws InputException if the folder is in use, of another format, something else or
-   *     unreadable, in which case what it holds is unchanged
+   * @param warn is told when history is given up for the deployment's {@code disk}, or cannot be
+   *     read
+   * @throws InputException if the folder is in use, another owner's, of another format, something
+   *     else or unreadable, in which case what it holds is unchanged
    */
   public static DataFolder open(
-      Path dir, LiveWorkload live, Consumer<byte[]> replay, Consumer<String> warn) {
-    return open(dir, live, replay, warn, ChunkStore.Sizes.DEFAULT);
+      Path dir, Owner owner, LiveWorkload live, Consumer<byte[]> replay, Consumer<String> warn) {
+    return open(dir, owner, live, replay, warn, ChunkStore.Sizes.DEFAULT);
   }
 
   static DataFolder open(
       Path dir,
+      Owner owner,
       LiveWorkload live,
       Consumer<byte[]> replay,
       Consumer<String> warn,
       ChunkStore.Sizes sizes) {
-    Format.claim(dir);
+    Format.claim(dir, owner);
     Closer unlessOpened = Closer.create();
     try {
       try {
@@ -129,6 +139,7 @@ public final class DataFolder implements AutoCloseable {
         unlessOpened.register(database::close);
         DataFolder folder = new DataFolder(dir, live, bookmark, database, warn, sizes);
         folder.recover(replay);
+        Format.upgrade(dir, owner);
         unlessOpened = Closer.create();
         return folder;
       } finally {
@@ -141,7 +152,22 @@ public final class DataFolder implements AutoCloseable {
     }
   }
 
+  /**
+   * Empties a folder of the driver, whose tables have all that it held.
+   *
+   * @throws InputException if it is not the driver's, or is in use
+   */
+  public static void discard(Path dir) {
+    Format.claim(dir, Owner.DRIVER);
+    try (Bookmark unused = Bookmark.lock(dir)) {
+      RocksDatabase.destroy(dir);
+    } catch (IOException e) {
+      throw RocksDatabase.unreadable(dir, e);
+    }
+  }
+
   private void recover(Consumer<byte[]> replay) throws IOException {
+    checkpoints.dropOrphans();
     live.write(
         runtime -> {
           runtime.sealInto(chunks);
@@ -155,6 +181,7 @@ public final class DataFolder implements AutoCloseable {
     live.write(
         runtime -> {
           runtime.dataflow().setCatchingUp(false);
+          budget.report(runtime.dataflow());
           return runtime;
         });
     Bookmark.Position mark = bookmark.read().orElse(null);
@@ -165,7 +192,6 @@ public final class DataFolder implements AutoCloseable {
       }
     }
     checkpoints.dropReplaced();
-    Format.upgrade(dir);
   }
 
   /** Returns what damage has taken from the log. It is forgotten at the next {@link #sync}. */
@@ -232,6 +258,18 @@ public final class DataFolder implements AutoCloseable {
   /** Returns whether the log is long enough for a checkpoint, and none is being written. */
   public boolean isCheckpointDue() {
     return checkpointing.isDone() && checkpoints.isDue(live.plan().deployment());
+  }
+
+  /** Returns whether no write has failed since the last {@link #repair}. */
+  public boolean isWritable() {
+    return failure == null;
+  }
+
+  /** Deletes, in the background, the chunks that were kept only for queries which have ended. */
+  public void reclaimIfDue() {
+    if (checkpointing.isDone() && isWritable() && checkpoints.canReclaim()) {
+      checkpointing = CompletableFuture.runAsync(() -> attempt(checkpoints::reclaim), background);
+    }
   }
 
   /**
@@ -317,6 +355,10 @@ public final class DataFolder implements AutoCloseable {
 
   /** Returns how much of the disk it takes, less its backups. Any thread may ask. */
   public long diskBytes() {
+    return diskBytes(dir);
+  }
+
+  static long diskBytes(Path dir) {
     return Stream.of(dir, dir.resolve(RocksDatabase.FOLDER))
         .flatMap(folder -> Stream.ofNullable(folder.toFile().listFiles(File::isFile)))
         .flatMap(Stream::of)

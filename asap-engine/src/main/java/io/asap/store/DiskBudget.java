@@ -4,6 +4,7 @@ import io.asap.runtime.dataflow.Dataflow;
 import io.asap.workload.Deployment;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -14,6 +15,9 @@ final class DiskBudget {
 
   /** The rest of their room is for chunks that wait to be deleted, and for rewriting files. */
   private static final double LIVE_SHARE = 0.75;
+
+  /** With a smaller share of the budget for chunks, keeping to it would cost nearly all history. */
+  private static final double LEAST_ROOM_SHARE = 0.25;
 
   private final Consumer<String> warn;
   private final Set<String> warned = new HashSet<>();
@@ -38,12 +42,27 @@ final class DiskBudget {
       return;
     }
     double room = deployment.diskBytes() - 2 * (checkpointBytes + longestLog(deployment));
-    if (room <= 0) {
-      // No loss of history would meet it.
+    if (room < LEAST_ROOM_SHARE * deployment.diskBytes()) {
       warnOnce("'disk' is too small even for the newest samples, and is not kept to; raise it", "");
       return;
     }
     dataflow.trimmer().trimTo((long) (LIVE_SHARE * room / compression));
+    report(dataflow);
+  }
+
+  /** Says what a budget will cost a folder of some size, if it is likely to cost anything. */
+  static Optional<String> forecast(Deployment deployment, long folderBytes) {
+    double kept = LIVE_SHARE * (deployment.diskBytes() - 2 * longestLog(deployment));
+    return folderBytes <= kept
+        ? Optional.empty()
+        : Optional.of(
+            ("the data folder takes %d KiB, and the lower 'disk' leaves history at most %d KiB;"
+                    + " from the next checkpoint on, the oldest that does not fit is deleted for good")
+                .formatted(folderBytes >> 10, (long) kept >> 10));
+  }
+
+  /** Says once that history has been given up, if any has. */
+  void report(Dataflow dataflow) {
     dataflow
         .trimmer()
         .givenUpThrough()
@@ -51,7 +70,7 @@ final class DiskBudget {
             time ->
                 warnOnce(
                     "the data folder has reached 'disk', so the oldest history is given up",
-                    ", by now up to %s; raise it to keep more"
+                    ", by now up to %s and further as the folder grows; raise it to keep more"
                         .formatted(Instant.ofEpochMilli(time))));
   }
 

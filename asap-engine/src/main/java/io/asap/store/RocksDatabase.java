@@ -77,12 +77,26 @@ final class RocksDatabase implements AutoCloseable {
       return database;
     } catch (RocksDBException e) {
       database.close();
-      String message = String.valueOf(e.getMessage());
-      if (message.contains("lock file") || message.contains("lock hold by")) {
-        throw inUse(dir);
-      }
-      throw unreadable(dir, e);
+      throw refusal(dir, e);
     }
+  }
+
+  /** Deletes a folder's database, unless it is open. */
+  static void destroy(Path dir) {
+    RocksDatabase closed = new RocksDatabase(dir);
+    try (closed;
+        Options plain = new Options()) {
+      RocksDB.destroyDB(closed.path, plain);
+    } catch (RocksDBException e) {
+      throw refusal(dir, e);
+    }
+  }
+
+  private static InputException refusal(Path dir, RocksDBException cause) {
+    String message = String.valueOf(cause.getMessage());
+    return message.contains("lock file") || message.contains("lock hold by")
+        ? inUse(dir)
+        : unreadable(dir, cause);
   }
 
   static InputException inUse(Path dir) {

@@ -63,7 +63,7 @@ public final class StoredPlan {
     if (!Files.exists(file)) {
       return NONE;
     }
-    Format.claim(dir);
+    Format.claim(dir, DataFolder.Owner.SERVER);
     try {
       ObjectNode json = new ObjectMapper().readValue(Files.readString(file), ObjectNode.class);
       List<SavedPlan> plans = new ArrayList<>();
@@ -135,6 +135,13 @@ public final class StoredPlan {
   public PlanChange changeBy(Handover handover) {
     List<SavedPlan> next = handover.stored.plans;
     return PlanChange.between(plans, next.get(0).plan(), next.subList(1, next.size()));
+  }
+
+  /** Returns a warning if a plan lowers {@code disk} so far that a folder may lose history. */
+  public Optional<String> trimBy(Plan plan, Path dir) {
+    return last()
+        .filter(earlier -> plan.deployment().diskBytes() < earlier.deployment().diskBytes())
+        .flatMap(earlier -> DiskBudget.forecast(plan.deployment(), DataFolder.diskBytes(dir)));
   }
 
   /**

@@ -74,6 +74,7 @@ class DataFolderTest {
       folder =
           DataFolder.open(
               dir,
+              DataFolder.Owner.SERVER,
               live,
               record -> replayed.add(live.write(runtime -> apply(runtime, record))),
               warning -> {});

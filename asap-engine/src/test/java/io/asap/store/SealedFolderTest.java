@@ -133,6 +133,7 @@ class SealedFolderTest {
       folder =
           DataFolder.open(
               dir,
+              DataFolder.Owner.SERVER,
               live,
               record -> {
                 live.write(runtime -> apply(runtime, record));
@@ -266,14 +267,80 @@ class SealedFolderTest {
         assertThatThrownBy(() -> answer(running.live, running.now))
             .isInstanceOf(UnavailableException.class);
         assertThatThrownBy(() -> rawSum(running.live, running.now, DAY - 7))
-            .isInstanceOf(UnavailableException.class);
+            .isInstanceOf(UnavailableException.class)
+            .hasMessageContaining("'disk'");
         SeriesSelector all = new SeriesSelector("m", Set.of());
         long lacking = running.live.write(runtime -> runtime.history().lackingThrough(all));
         assertThat(lacking).as("what a backfill would fetch again").isEqualTo(TimeLimits.NEVER);
       }
     }
+    try (Running running = new Running(dir(), plan)) {
+      assertThat(running.warnings).singleElement().asString().contains("has reached 'disk'");
+    }
     try (Running running = new Running(dir(), SUMS)) {
       running.write(DAY);
+      running.assertWhole();
+    }
+  }
+
+  @Test
+  void aBudgetThatLeavesChunksLittleRoomCostsNoHistory() {
+    Plan plan = plan("sum", Deployment.DEFAULT.withDiskBytes(80_000));
+    try (Running running = new Running(dir(), SUMS)) {
+      running.write(DAY);
+      running.folder.checkpoint();
+    }
+    try (Running running = new Running(dir(), plan)) {
+      running.live.write(
+          runtime -> {
+            // Two checkpoints and the log leave an eighth.
+            new DiskBudget(running.warnings::add).enforce(runtime.dataflow(), 30_000, 1);
+            return runtime;
+          });
+      running.assertWhole();
+      assertThat(running.warnings).singleElement().asString().contains("is too small");
+    }
+  }
+
+  @Test
+  void chunksThatWaitedForAQueryGoWhenItEnds() throws IOException {
+    Running running = new Running(dir(), SUMS);
+    long held;
+    try (running) {
+      ChunkStore chunks = running.live.write(runtime -> runtime.dataflow().chunks().orElseThrow());
+      running.write(4 * DAY);
+      chunks.reading(
+          () -> {
+            running.folder.checkpoint();
+            running.folder.reclaimIfDue();
+            return running;
+          });
+      held = bytes(dir());
+      running.folder.reclaimIfDue();
+    }
+    assertThat(bytes(dir())).isLessThan(held / 2);
+    try (Running again = new Running(dir(), SUMS)) {
+      again.assertWhole();
+    }
+  }
+
+  @Test
+  void aFolderIsOpenedOnlyByItsOwner() {
+    LiveWorkload live = new LiveWorkload(SUMS, Statistics.NONE);
+    DataFolder.open(dir(), DataFolder.Owner.DRIVER, live, record -> {}, warning -> {}).close();
+    assertThatThrownBy(() -> new Running(dir(), SUMS))
+        .hasMessageContaining("the data folder of the JDBC driver");
+
+    Path served = root.resolve("served");
+    try (Running running = new Running(served, SUMS)) {
+      running.write(DAY);
+    }
+    assertThatThrownBy(
+            () -> DataFolder.open(served, DataFolder.Owner.DRIVER, live, it -> {}, it -> {}))
+        .hasMessageContaining("the data folder of a server");
+    assertThatThrownBy(() -> DataFolder.discard(served))
+        .hasMessageContaining("the data folder of a server");
+    try (Running running = new Running(served, SUMS)) {
       running.assertWhole();
     }
   }

@@ -96,11 +96,8 @@ final class KeptStates {
   boolean restoreProgress(Decoder in) {
     eventTime = in.readLong();
     missedThrough = in.readLong();
-    if (!new TreeMap<>(tables).values().stream().allMatch(feed -> feed.restore(in))) {
-      return false;
-    }
-    new TreeMap<>(databases).values().forEach(feed -> feed.restore(in));
-    return true;
+    return new TreeMap<>(tables).values().stream().allMatch(feed -> feed.restore(in))
+        && new TreeMap<>(databases).values().stream().allMatch(feed -> feed.restore(in));
   }
 
   /** Adds the rows that a statement has inserted. */

@@ -271,15 +271,10 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
 
   private Enumerable<Object[]> run(Fragment statement, DataContext data) {
     Execution execution = Execution.of(data);
-    Enumerable<Object[]> rows = statement.rows(data, execution);
-    if (!changesStream) {
-      return rows;
-    }
-    try {
-      return Linq4j.asEnumerable(rows.toList());
-    } finally {
-      session.workload().forgetStates();
-    }
+    return changesStream
+        ? Linq4j.asEnumerable(
+            session.workload().changing(execution, () -> statement.rows(data, execution).toList()))
+        : statement.rows(data, execution);
   }
 
   @Override

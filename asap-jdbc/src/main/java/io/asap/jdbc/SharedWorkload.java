@@ -30,6 +30,7 @@ import io.asap.runtime.PlanRuntime;
 import io.asap.runtime.UnavailableException;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
+import io.asap.store.DataFolder;
 import io.asap.time.Interval;
 import io.asap.time.Schedule;
 import io.asap.time.Span;
@@ -81,6 +82,9 @@ final class SharedWorkload {
 
   private @Nullable StateFolder folder;
 
+  /** How many statements are changing a database. No states are saved meanwhile. */
+  private int changes;
+
   /** Loads the rows. The log is null for a connection without a workload, which has no tables. */
   SharedWorkload(Engine engine, @Nullable InsertLog log) {
     this.engine = engine;
@@ -93,15 +97,30 @@ final class SharedWorkload {
   /** Keeps the states in a data folder, and goes on with those that it has if they still hold. */
   void keepIn(Path dir) {
     KeptStates restored = new KeptStates(engine, plan.get());
-    folder = new StateFolder(dir, engine, restored, samples, laterWarnings::add);
-    states = folder.resume(restored) ? restored : null;
+    StateFolder open;
+    try {
+      open = new StateFolder(dir, engine, restored, samples, laterWarnings::add);
+    } catch (RuntimeException e) {
+      // This fails in turn if the folder is in use, or is not the driver's.
+      DataFolder.discard(dir);
+      laterWarnings.add(dir + " could not be read, so its states are built from the tables again");
+      restored = new KeptStates(engine, plan.get());
+      open = new StateFolder(dir, engine, restored, samples, laterWarnings::add);
+    }
+    try {
+      states = open.resume(restored) ? restored : null;
+    } catch (RuntimeException e) {
+      open.close();
+      throw e;
+    }
+    folder = open;
   }
 
   /** Saves the states and lets go of their folder, if they have one. */
   void close() {
     lock.lock();
     try (StateFolder open = folder) {
-      if (open != null && states != null) {
+      if (open != null && states != null && changes == 0) {
         open.save(states);
       }
     } finally {
@@ -202,7 +221,7 @@ final class SharedWorkload {
       kept.load(samples, sources, execution::checkpoint);
       kept.catchUp(request, samples.newest(), execution);
     }
-    if (folder != null) {
+    if (folder != null && changes == 0) {
       folder.saveIfDue(kept);
     }
     states = kept;
@@ -353,16 +372,29 @@ final class SharedWorkload {
     }
   }
 
-  /** Gives up the states, because a table that they were built from has changed. */
-  void forgetStates() {
-    lock.lock();
+  /**
+   * Runs a statement that changes a table which the states are built from, and gives those up. The
+   * saved ones go first, since the process may not live to see the statement end.
+   */
+  <T> T changing(Execution execution, Supplier<T> statement) {
+    locked(
+        execution,
+        () -> {
+          if (folder != null) {
+            folder.forget();
+          }
+          return changes++;
+        });
     try {
-      states = null;
-      if (folder != null) {
-        folder.forget();
-      }
+      return statement.get();
     } finally {
-      lock.unlock();
+      lock.lock();
+      try {
+        changes--;
+        states = null;
+      } finally {
+        lock.unlock();
+      }
     }
   }
 

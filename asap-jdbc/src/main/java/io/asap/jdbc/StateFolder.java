@@ -11,7 +11,6 @@ import io.asap.plan.PlanNode;
 import io.asap.runtime.batch.Bytes;
 import io.asap.runtime.dataflow.Identities;
 import io.asap.store.DataFolder;
-import io.asap.store.StoredPlan;
 import io.asap.workload.InputException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -35,16 +34,16 @@ final class StateFolder implements AutoCloseable {
   private final String terms;
   private final Consumer<String> warn;
 
+  /** Whether the disk may have a note that lets the checkpoint be used. */
+  private boolean noted = true;
+
   /** Opens a folder, and restores its checkpoint into states that have had no rows. */
   StateFolder(
       Path dir, Engine engine, KeptStates states, HeldSamples samples, Consumer<String> warn) {
-    if (StoredPlan.read(dir, true).last().isPresent()) {
-      throw new InputException(dir + ": this is the data folder of a server; name another");
-    }
     this.samples = samples;
     this.warn = warn;
     this.terms = termsOf(engine, states.live());
-    this.folder = DataFolder.open(dir, states.live(), record -> {}, warn);
+    this.folder = DataFolder.open(dir, DataFolder.Owner.DRIVER, states.live(), record -> {}, warn);
   }
 
   /** Returns a digest of what the states hold and check, and of where their rows come from. */
@@ -87,7 +86,8 @@ final class StateFolder implements AutoCloseable {
 
   /** If this is interrupted, the checkpoint is left without a note and is not used. */
   void save(KeptStates states) {
-    write(
+    noted = true;
+    Runnable action =
         () -> {
           folder.put(PROGRESS, NOTHING);
           folder.checkpoint();
@@ -99,23 +99,35 @@ final class StateFolder implements AutoCloseable {
                     out.writeLong(samples.hash());
                     states.writeProgress(out);
                   }));
-        });
-  }
-
-  /** Keeps the saved states from being used again. */
-  void forget() {
-    write(() -> folder.put(PROGRESS, NOTHING));
-  }
-
-  /** A full disk fails no statement, since the tables have all that the states do. */
-  private void write(Runnable action) {
+        };
     try {
-      folder.repair();
-      action.run();
-      folder.sync();
+      write(action);
     } catch (UncheckedIOException e) {
+      // The tables have all that the states do, so no statement need fail.
       warn.accept(requireNonNull(e.getMessage()));
     }
+  }
+
+  /**
+   * Keeps the saved states from being used again, whatever becomes of this process.
+   *
+   * @throws InputException if the folder cannot be written
+   */
+  void forget() {
+    if (noted) {
+      try {
+        write(() -> folder.put(PROGRESS, NOTHING));
+      } catch (UncheckedIOException e) {
+        throw new InputException("the statement was not run: " + e.getMessage(), e);
+      }
+      noted = false;
+    }
+  }
+
+  private void write(Runnable action) {
+    folder.repair();
+    action.run();
+    folder.sync();
   }
 
   @Override

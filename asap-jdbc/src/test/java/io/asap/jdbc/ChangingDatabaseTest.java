@@ -91,12 +91,17 @@ class ChangingDatabaseTest extends PostgresFixture {
     }
     assertThat(fetched()).isGreaterThanOrEqualTo(3600);
     try (Connection connection = DriverManager.getConnection(url + "01:31:00Z")) {
+      assertThat(fetched()).as("settled rows, which the database only counts").isEqualTo(3300);
       assertThat(answer(connection, SALES)).isEqualTo("PLAN [[3600, 3600.00]]");
     }
     assertThat(fetched()).isLessThan(400);
     update(database, "UPDATE orders SET amount = 3 WHERE placed = '2024-01-01 01:29:00'");
     try (Connection connection = DriverManager.getConnection(url + "01:32:00Z")) {
       assertThat(answer(connection, SALES)).isEqualTo("PLAN [[3600, 3602.00]]");
+    }
+    update(database, "DELETE FROM orders WHERE placed = '2024-01-01 01:00:00'");
+    try (Connection connection = DriverManager.getConnection(url + "01:33:00Z")) {
+      assertThat(answer(connection, SALES)).isEqualTo("PLAN [[3599, 3601.00]]");
     }
   }
 

@@ -15,6 +15,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -92,6 +93,17 @@ class StateFolderTest {
     }
     assertThat(totalAt(1500)).startsWith("TABLES");
     assertThat(totalAt(2890)).isEqualTo("PLAN [[1436]]");
+  }
+
+  @Test
+  void aDamagedFolderStartsOver() throws Exception {
+    assertThat(totalAt(2880)).isEqualTo("PLAN [[1440]]");
+    try (Stream<Path> files = Files.list(folder.resolve("states/rocksdb"))) {
+      for (Path file : files.filter(it -> it.toString().endsWith(".sst")).toList()) {
+        Files.write(file, new byte[10]);
+      }
+    }
+    assertThat(totalAt(1500)).isEqualTo("PLAN [[1440]]");
   }
 
   @Test

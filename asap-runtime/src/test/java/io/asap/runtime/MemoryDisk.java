@@ -19,6 +19,9 @@ final class MemoryDisk implements ChunkDisk {
   volatile boolean full;
   volatile boolean broken;
 
+  /** How many reads succeed before one runs out of memory. */
+  volatile long readsLeft = Long.MAX_VALUE;
+
   MemoryDisk(long cacheBytes) {
     store = new ChunkStore(this, 0, new ChunkStore.Sizes(cacheBytes, 256, 4, 30));
   }
@@ -50,7 +53,11 @@ final class MemoryDisk implements ChunkDisk {
 
   @Override
   public byte[] read(ChunkKey key) throws IOException {
-    if (broken) {
+    long left = readsLeft;
+    readsLeft = left - 1;
+    if (left == 0) {
+      throw new OutOfMemoryError();
+    } else if (broken) {
       throw new IOException("bad sector");
     }
     return requireNonNull(chunks.get(key), "a deleted chunk is read");

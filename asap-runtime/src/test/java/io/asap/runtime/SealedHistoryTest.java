@@ -275,7 +275,7 @@ class SealedHistoryTest {
       scrape(random, now, 20, runtime);
     }
     disk.broken = true;
-    PlanRuntime other = plan(Statistic.Plain.MAX, Timing.QUERY_TIME, Layout.TUMBLING, 20);
+    PlanRuntime other = plan(Statistic.Plain.COUNT, Timing.QUERY_TIME, Layout.TUMBLING, 20);
     Checkpoint.of(runtime).restoreInto(other);
     for (String query : List.of("q0", "q1")) {
       assertThatThrownBy(() -> runtime.evaluate(query, 2000))
@@ -284,7 +284,70 @@ class SealedHistoryTest {
     }
     disk.broken = false;
     assertWhole(runtime, RESETS, 2000, 1);
-    assertThatThrownBy(() -> other.evaluate("q0", 2000)).isInstanceOf(UnavailableException.class);
+    assertWhole(other, Statistic.Plain.COUNT, 2000, 1);
+  }
+
+  @Test
+  void aBuildThatIsCutShortLeavesNoWindowThatPassesForWhole() {
+    Random random = new Random(1);
+    MemoryDisk disk = new MemoryDisk(0);
+    PlanRuntime runtime = disk.under(plan(RESETS, Timing.QUERY_TIME, Layout.TUMBLING, 20));
+    for (long now = 10; now <= 2000; now += 10) {
+      scrape(random, now, 20, runtime);
+    }
+    disk.broken = true;
+    PlanRuntime other = plan(Statistic.Plain.COUNT, Timing.QUERY_TIME, Layout.TUMBLING, 20);
+    Checkpoint.of(runtime).restoreInto(other);
+    disk.broken = false;
+    disk.readsLeft = 30;
+    assertThatThrownBy(() -> other.evaluate("q0", 2000)).isInstanceOf(OutOfMemoryError.class);
+    PlanRuntime restored = plan(Statistic.Plain.COUNT, Timing.QUERY_TIME, Layout.TUMBLING, 20);
+    Checkpoint.of(other).restoreInto(restored);
+    assertWhole(other, Statistic.Plain.COUNT, 2000, 1);
+    assertWhole(restored, Statistic.Plain.COUNT, 2000, 1);
+  }
+
+  @Test
+  void aChunkThatCannotBeReadStopsNoWriteAndCostsNoOtherWindow() {
+    for (Statistic statistic : List.of(RESETS, Statistic.Plain.COUNT)) {
+      samples.clear();
+      Random random = new Random(1);
+      MemoryDisk disk = new MemoryDisk(0);
+      PlanRuntime runtime = disk.under(plan(statistic, Timing.INGESTION_TIME, Layout.SLIDING, 20));
+      for (long now = 10; now <= 2000; now += 10) {
+        scrape(random, now, 20, runtime);
+      }
+      disk.broken = true;
+      assertThat(runtime.addSample(series(0), 1000, 7).taken()).isZero();
+      for (long time : List.of(1005L, 1003L)) {
+        assertThat(runtime.addSample(series(500), time, (double) time).taken()).isOne();
+        samples.computeIfAbsent(series(500), key -> new TreeMap<>()).put(time, (double) time);
+      }
+      scrape(random, 2010, 20, runtime);
+      assertThatThrownBy(() -> runtime.evaluate("q0", 2010)).hasMessageContaining("bad sector");
+      disk.broken = false;
+      assertWhole(runtime, statistic, 2010, 1);
+    }
+  }
+
+  @Test
+  void aReplayTakesWhatAMoreLenientPlanTook() {
+    Random random = new Random(1);
+    PlanRuntime lenient =
+        new MemoryDisk(0).under(plan(RESETS, Timing.INGESTION_TIME, Layout.LEVELS, 900));
+    for (long now = 10; now <= 1000; now += 10) {
+      scrape(random, now, 900, lenient);
+    }
+    PlanRuntime strict = plan(RESETS, Timing.INGESTION_TIME, Layout.LEVELS, 20);
+    strict.dataflow().series().beginReplay();
+    Checkpoint.of(lenient).restoreInto(strict);
+    strict.dataflow().series().replayUnder(900);
+    for (long now = 1010; now <= 1400; now += 10) {
+      scrape(random, now, 900, strict);
+    }
+    strict.dataflow().series().endReplay();
+    assertThat(strict.addSample(series(6), 1201, 1).taken()).isZero();
+    assertWhole(strict, RESETS, 1400, 1);
   }
 
   @Test

@@ -76,6 +76,16 @@ public final class DatabaseStream extends AbstractTable implements ArchivedTable
     table.read(where(interval, times), times, cursors, rows);
   }
 
+  public long count(Interval interval, Cursors cursors) {
+    List<Long> times = new ArrayList<>();
+    List<Object[]> rows = new ArrayList<>();
+    RelDataType type = new BasicSqlType(RelDataTypeSystem.DEFAULT, SqlTypeName.BIGINT);
+    table
+        .query("COUNT(*)", where(interval, times), times, List.of(type))
+        .forEachRow(cursors, rows::add);
+    return (Long) rows.get(0)[0];
+  }
+
   public boolean hasRowsAfter(long time, Cursors cursors) {
     return times(new Interval(time, Span.FOREVER), cursors).isPresent();
   }

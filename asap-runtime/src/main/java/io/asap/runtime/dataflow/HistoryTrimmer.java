@@ -15,7 +15,7 @@ import java.util.OptionalLong;
  */
 public final class HistoryTrimmer {
   private final Dataflow dataflow;
-  private long givenUpThrough = TimeLimits.NEVER;
+  private volatile long givenUpThrough = TimeLimits.NEVER;
 
   HistoryTrimmer(Dataflow dataflow) {
     this.dataflow = dataflow;

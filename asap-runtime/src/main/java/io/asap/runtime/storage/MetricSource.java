@@ -163,6 +163,7 @@ public final class MetricSource extends Source {
 
   /** Holds no sample up to a time, whoever needs it. */
   public void giveUp(long time) {
+    gaveUp(time);
     raw.giveUp(time);
     holds.forEach(hold -> hold.retention.giveUp(time));
   }
@@ -223,7 +224,22 @@ public final class MetricSource extends Source {
 
   /** Returns the oldest time at which a series may still get a sample out of order. */
   private long openFrom(Series series) {
-    return series.newest() - latenessMillis;
+    return series.newest() - allowedLateness();
+  }
+
+  @Override
+  long allowedLateness() {
+    return store.allowedLateness();
+  }
+
+  /** Closes the times of which less lateness than is now allowed has let needed samples go. */
+  void closeAfter(long earlierLateness) {
+    closedThrough =
+        Math.max(
+            closedThrough,
+            Math.min(
+                super.droppedThrough(List.of()) + widestOrderedMillis,
+                lastTime() - earlierLateness - 1));
   }
 
   boolean takesOutOfOrder(Series series, long time) {
@@ -374,13 +390,9 @@ public final class MetricSource extends Source {
     closedThrough = Math.max(closedThrough, in.readLong());
     long earlierLateness = in.readLong();
     if (earlierLateness < latenessMillis) {
-      closedThrough =
-          Math.max(
-              closedThrough,
-              Math.min(
-                  super.droppedThrough(List.of()) + widestOrderedMillis,
-                  lastTime() - earlierLateness - 1));
+      closeAfter(earlierLateness);
     }
+    store.restoredUnder(earlierLateness);
   }
 
   private void restoreSeries(Decoder in) {

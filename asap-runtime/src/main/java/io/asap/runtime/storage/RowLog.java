@@ -59,6 +59,12 @@ public final class RowLog {
     return entries.isEmpty();
   }
 
+  /** Removes the rows of an interval. */
+  public void clear(Interval interval) {
+    between(interval).clear();
+    sorted = entries.size();
+  }
+
   public void dropThrough(long time) {
     sort();
     entries.subList(0, after(time)).clear();

@@ -3,6 +3,7 @@ package io.asap.runtime.storage;
 import static java.util.Objects.requireNonNull;
 
 import io.asap.runtime.Ingested;
+import io.asap.runtime.UnavailableException;
 import io.asap.runtime.batch.SampleRun;
 import io.asap.series.Labels;
 import io.asap.time.Interval;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Judges the samples that arrive, and adds those that are taken to their series and to the plan.
+ * One that belongs in a sealed page which cannot be read counts as too late.
  */
 public final class SampleAppender {
   private final SeriesStore store;
@@ -89,9 +91,7 @@ public final class SampleAppender {
         series = series == null ? store.create(labels) : series;
         arriving.from = start;
         arriving.to = end;
-        take(series, first, second, inOrder);
-        result =
-            result.plus(end - start == 1 ? Ingested.TAKEN : new Ingested(end - start, 0, 0, 0));
+        result = result.plus(take(series, first, second, inOrder));
       }
     }
     return result;
@@ -107,11 +107,16 @@ public final class SampleAppender {
         || source.isGuarded(time);
   }
 
-  private void take(
+  private Ingested take(
       Series series, MetricSource first, @Nullable MetricSource second, boolean inOrder) {
     long time = arriving.times[arriving.from];
     if (!inOrder && series.isSealedAt(time)) {
-      requireNonNull(store.sealer()).splice(new Interval(time - 1, time), Map.of(series, arriving));
+      try {
+        requireNonNull(store.sealer())
+            .splice(new Interval(time - 1, time), Map.of(series, arriving));
+      } catch (UnavailableException e) {
+        return Ingested.TOO_LATE;
+      }
     } else {
       series.add(arriving);
     }
@@ -119,12 +124,17 @@ public final class SampleAppender {
     if (second != null) {
       second.push(series, arriving, inOrder);
     }
+    return arriving.size() == 1 ? Ingested.TAKEN : new Ingested(arriving.size(), 0, 0, 0);
   }
 
   /** Returns what becomes of a sample if its series has one at that time, and null if not. */
   private static @Nullable Ingested repeated(Series series, long time, double value) {
     SampleRun held = new SampleRun();
-    series.read(time - 1, time, held);
+    try {
+      series.read(time - 1, time, held);
+    } catch (UnavailableException e) {
+      return Ingested.TOO_LATE;
+    }
     if (held.size() == 0) {
       return null;
     }

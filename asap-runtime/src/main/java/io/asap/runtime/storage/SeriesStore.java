@@ -67,7 +67,13 @@ public final class SeriesStore {
   /** Every sample after this time is held, though perhaps nothing needs it. */
   private volatile long spareHorizon = Long.MAX_VALUE;
 
+  /** It exceeds the plan's only in a replay of what a more lenient plan took. */
+  private long allowedLateness;
+
+  private boolean replaying;
+
   public SeriesStore(EventClock clock, long latenessMillis) {
+    this.allowedLateness = latenessMillis;
     this.clock = clock;
     this.latenessMillis = latenessMillis;
     this.appender = new SampleAppender(this, clock, latenessMillis);
@@ -79,6 +85,37 @@ public final class SeriesStore {
 
   public SampleAppender appender() {
     return appender;
+  }
+
+  /**
+   * Begins to take over from a runtime whose plan may have had more lateness. What the late samples
+   * of its log need is then not freed with the checkpoint, which must come next.
+   */
+  public void beginReplay() {
+    replaying = true;
+  }
+
+  void restoredUnder(long lateness) {
+    if (replaying) {
+      allowedLateness = Math.max(allowedLateness, lateness);
+    }
+  }
+
+  /** Takes the next samples of a replay as late as they were taken when they were logged. */
+  public void replayUnder(long lateness) {
+    if (lateness > allowedLateness) {
+      metrics().forEach(metric -> metric.closeAfter(allowedLateness));
+    }
+    allowedLateness = Math.max(latenessMillis, lateness);
+  }
+
+  public void endReplay() {
+    replaying = false;
+    allowedLateness = latenessMillis;
+  }
+
+  long allowedLateness() {
+    return allowedLateness;
   }
 
   public ForgottenMetrics forgotten() {
@@ -313,17 +350,30 @@ public final class SeriesStore {
     }
   }
 
-  /** Replaces the samples that some series have in an interval. No chain is told. */
+  /**
+   * Replaces the samples that some series have in an interval. No chain is told.
+   *
+   * @throws UnavailableException if a page cannot be read. Some series then have the samples that
+   *     they had.
+   */
   public void splice(Interval interval, Map<Labels, SampleRun> samples) {
     Map<Series, SampleRun> edits = new LinkedHashMap<>();
     samples.forEach(
         (labels, run) ->
             edits.put(Objects.requireNonNullElseGet(find(labels), () -> create(labels)), run));
-    if (sealer == null) {
-      edits.forEach((series, run) -> series.splice(interval, run, null));
-    } else {
-      sealer.splice(interval, edits);
+    try {
+      if (sealer == null) {
+        edits.forEach((series, run) -> series.splice(interval, run, null));
+      } else {
+        sealer.splice(interval, edits);
+      }
+    } finally {
+      spliced(interval, edits);
     }
+    seal();
+  }
+
+  private void spliced(Interval interval, Map<Series, SampleRun> edits) {
     edits.forEach(
         (series, run) -> {
           for (MetricSource source : Arrays.asList(series.metric, all)) {
@@ -336,7 +386,6 @@ public final class SeriesStore {
           }
           removeIfEmpty(series);
         });
-    seal();
   }
 
   /** Returns a number that changes whenever a metric gains or loses a series. */

@@ -51,6 +51,9 @@ public abstract sealed class Source permits TableSource, MetricSource {
   /** The latest time that no chain holds. */
   private long chainsHorizon = Long.MAX_VALUE;
 
+  /** Up to this time history has gone for want of room on the disk. */
+  private volatile long givenUpThrough = TimeLimits.NEVER;
+
   Source(String name, long latenessMillis, EventClock clock) {
     this.name = name;
     this.latenessMillis = latenessMillis;
@@ -165,9 +168,19 @@ public abstract sealed class Source permits TableSource, MetricSource {
     guards.add(refuses);
   }
 
+  /** Returns how late a row may be now. */
+  long allowedLateness() {
+    return latenessMillis;
+  }
+
+  /** Notes that the disk budget is why the times up to one are not held. */
+  public final void gaveUp(long time) {
+    givenUpThrough = Math.max(givenUpThrough, time);
+  }
+
   final boolean isGuarded(long time) {
     return !guards.isEmpty()
-        && time < clock.eventTime() - latenessMillis
+        && time < clock.eventTime() - allowedLateness()
         && guards.stream().anyMatch(guard -> guard.test(time));
   }
 
@@ -208,9 +221,13 @@ public abstract sealed class Source permits TableSource, MetricSource {
     }
     long firstMissed = Math.max(firstTime, interval.start() + 1);
     if (firstMissed <= Math.min(horizon, interval.end())) {
+      String advice =
+          horizon <= givenUpThrough
+              ? "older history was given up to keep to 'disk', so raise that to keep more"
+              : "give the query a longer history, or raise 'raw_retention'";
       throw new UnavailableException(
-          "%s is needed for %s, but the plan holds it only after %s; give the query a longer history, or raise 'raw_retention'"
-              .formatted(name, TimeLimits.format(interval), TimeLimits.format(horizon)));
+          "%s is needed for %s, but the plan holds it only after %s; %s"
+              .formatted(name, TimeLimits.format(interval), TimeLimits.format(horizon), advice));
     }
   }
 

@@ -1,6 +1,9 @@
 package io.asap.runtime.window;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.function.EvaluationException;
@@ -18,6 +21,7 @@ import io.asap.series.LabelMatcher;
 import io.asap.time.Grid;
 import io.asap.time.Interval;
 import io.asap.time.Slice;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -45,6 +49,20 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
   private final Retention retention = new Retention();
   private final NavigableMap<Long, EvaluationException> failuresByWindow = new TreeMap<>();
   private final SampleRun part = new SampleRun();
+
+  /**
+   * The times of windows that lack rows, since the disk could not be read or their build was cut
+   * short. They are built again while the raw store has their rows, and are refused until then.
+   */
+  private final RangeSet<Long> incomplete = TreeRangeSet.create();
+
+  private String whyIncomplete = "they could not be built";
+
+  /** The matchers that all its rows are known to pass. */
+  private List<LabelMatcher> matchers = List.of();
+
+  /** The raw rows after this time stay for as long as a query has the monitor. */
+  private long rawKeptAfter = TimeLimits.NEVER;
 
   /** The end of the newest window that is gone. */
   private volatile long horizon = TimeLimits.NEVER;
@@ -186,8 +204,14 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
     }
     input.source().checkHeld(interval, horizon);
     context.reads().read(interval.start(), interval.end());
+    complete(Math.max(rawKeptAfter, grid.floor(interval.start())), interval.end());
     buildThrough(interval.end());
     input.source().checkHeld(interval, horizon);
+    if (!incomplete.isEmpty() && !interval.isEmpty() && incomplete.intersects(rangeOf(interval))) {
+      throw new UnavailableException(
+          "the windows of %s for %s lack rows, since %s"
+              .formatted(source().name, TimeLimits.format(interval), whyIncomplete));
+    }
     if (!failuresByWindow.isEmpty()) {
       Map.Entry<Long, EvaluationException> failure =
           failuresByWindow.ceilingEntry(grid.windowOf(interval.start() + 1));
@@ -201,17 +225,55 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
   private void buildThrough(long end) {
     long start = Math.max(built, horizon);
     if (start < end) {
-      built = end;
+      Interval windows = new Interval(start, end);
+      incomplete.add(rangeOf(windows));
       input.want(end);
-      build(new Interval(start, end));
+      built = end;
+      build(windows);
     }
   }
 
-  /** Fills empty windows from the raw store. A chain that seals holds only a few at a time. */
+  private static Range<Long> rangeOf(Interval interval) {
+    return Range.openClosed(interval.start(), interval.end());
+  }
+
+  /** Notes that the window of a time has not taken a row. */
+  final void missed(long time, UnavailableException cause) {
+    incomplete.add(Range.openClosed(grid.floor(time - 1), grid.ceiling(time)));
+    whyIncomplete = String.valueOf(cause.getMessage());
+  }
+
+  /** Builds the incomplete windows between two boundaries again, if their raw rows are there. */
+  private void complete(long start, long end) {
+    if (incomplete.isEmpty()) {
+      return;
+    }
+    long after = Math.max(start, grid.ceiling(source().droppedThrough(matchers)));
+    if (after < end) {
+      for (Range<Long> times :
+          List.copyOf(incomplete.subRangeSet(Range.openClosed(after, end)).asRanges())) {
+        buildAgain(new Interval(times.lowerEndpoint(), times.upperEndpoint()));
+      }
+    }
+  }
+
+  private void buildAgain(Interval windows) {
+    incomplete.add(rangeOf(windows));
+    failuresByWindow
+        .subMap(grid.windowOf(windows.start() + 1), true, grid.windowOf(windows.end()), true)
+        .clear();
+    refill(windows, () -> build(windows));
+  }
+
+  /**
+   * Fills empty windows from the raw store, after which they are no longer incomplete. A chain that
+   * seals holds only a few at a time.
+   */
   private void build(Interval windows) {
     Source source = input.source();
+    List<Range<Long>> unread = new ArrayList<>(0);
     if (!seals()) {
-      fill(windows);
+      fill(windows, unread);
     } else if (source.firstTime() <= source.lastTime()) {
       long start = Math.max(windows.start(), grid.floor(source.firstTime() - 1));
       long end = Math.min(windows.end(), grid.ceiling(source.lastTime()));
@@ -219,20 +281,24 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
           Math.max(MOST_WINDOWS_AT_ONCE, (end - start) / grid.widthMillis() / MOST_WINDOWS_AT_ONCE);
       for (long count = 1; start < end; ) {
         Interval some = new Interval(start, Math.min(end, start + count * grid.widthMillis()));
-        fill(some);
+        fill(some, unread);
         boolean hasRoom = 2 * sealThrough(Math.min(closed, some.end())) < spareBytes();
         count = hasRoom ? Math.min(most, 2 * count) : count;
         start = some.end();
       }
     }
+    RangeSet<Long> whole = TreeRangeSet.create(List.of(rangeOf(windows)));
+    whole.removeAll(unread);
+    incomplete.removeAll(whole);
   }
 
-  private void fill(Interval windows) {
+  private void fill(Interval windows, List<Range<Long>> unread) {
     try {
       input.source().read(windows, input.view(this));
     } catch (UnavailableException e) {
-      // The disk has failed, and left the windows half built.
-      lose(Math.min(windows.end(), input.source().lastTime()));
+      long end = Math.min(windows.end(), grid.ceiling(source().lastTime()));
+      unread.add(Range.openClosed(windows.start(), Math.max(windows.start(), end)));
+      whyIncomplete = String.valueOf(e.getMessage());
     }
   }
 
@@ -246,7 +312,12 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
     boolean sweep = retention.advanceTo(eventTime);
     horizon = grid.floor(retention.horizon());
     closeAt(eventTime);
-    buildThrough(grid.ceiling(rawHorizon));
+    incomplete.remove(Range.atMost(horizon));
+    if (grid.ceiling(rawHorizon) != rawKeptAfter) {
+      rawKeptAfter = grid.ceiling(rawHorizon);
+      complete(horizon, built);
+    }
+    buildThrough(rawKeptAfter);
     if (chunks != null && seals()) {
       // The first reader would otherwise wait while the whole history is read from the disk.
       buildThrough(grid.floor(closed - chunks.sizes().longMillis()));
@@ -276,10 +347,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
       Interval held =
           new Interval(Math.max(windows.start(), horizon), Math.min(windows.end(), built));
       if (!held.isEmpty()) {
-        failuresByWindow
-            .subMap(grid.windowOf(held.start() + 1), true, grid.windowOf(held.end()), true)
-            .clear();
-        refill(held, () -> build(held));
+        buildAgain(held);
       }
     }
   }
@@ -297,6 +365,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
     synchronized (input.source()) {
       if (seals()) {
         retention.giveUp(grid.floor(time));
+        source().gaveUp(time);
       }
     }
   }
@@ -308,6 +377,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
       // Later windows have no rows, so a chain of either timing may take them as not built.
       long through = Math.max(horizon, Math.min(built, grid.ceiling(input.source().lastTime())));
       Map<Long, EvaluationException> failures = ImmutableMap.copyOf(failuresByWindow);
+      List<Range<Long>> lacking = List.copyOf(incomplete.asRanges());
       Consumer<Encoder> windows = captureWindows();
       return out -> {
         out.writeLong(after);
@@ -317,6 +387,12 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
             failure -> {
               out.writeLong(failure.getKey());
               out.writeString(String.valueOf(failure.getValue().getMessage()));
+            });
+        out.writeEach(
+            lacking,
+            times -> {
+              out.writeLong(times.lowerEndpoint());
+              out.writeLong(times.upperEndpoint());
             });
         windows.accept(out);
       };
@@ -333,6 +409,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
    */
   public final void restore(
       @Nullable Decoder in, boolean firstFormat, long eventTime, List<LabelMatcher> matchers) {
+    this.matchers = matchers;
     boolean atIngestion = built == Long.MAX_VALUE;
     long rawAfter = grid.ceiling(input.source().droppedThrough(matchers));
     long savedAfter = in == null ? rawAfter : in.readLong();
@@ -345,9 +422,16 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
       input.want(built);
       in.readEach(
           () -> failuresByWindow.put(in.readLong(), new EvaluationException(in.readString())));
+      if (!firstFormat) {
+        in.readEach(() -> incomplete.add(Range.openClosed(in.readLong(), in.readLong())));
+        // Later windows count as not built.
+        incomplete.remove(Range.greaterThan(built));
+      }
       restoreWindows(in, firstFormat);
       if (horizon < savedAfter) {
-        build(new Interval(horizon, savedAfter));
+        Interval older = new Interval(horizon, savedAfter);
+        incomplete.add(rangeOf(older));
+        build(older);
       }
     }
     if (atIngestion) {

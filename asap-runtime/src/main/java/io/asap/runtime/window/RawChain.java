@@ -1,6 +1,5 @@
 package io.asap.runtime.window;
 
-import static com.google.common.base.Preconditions.checkState;
 
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
@@ -61,7 +60,7 @@ public final class RawChain extends Chain {
 
   @Override
   void refill(Interval windows, Runnable fill) {
-    checkState(rows.rows(windows).isEmpty(), "only the samples of series are replaced");
+    rows.clear(windows);
     samples.clear(windows);
     fill.run();
   }

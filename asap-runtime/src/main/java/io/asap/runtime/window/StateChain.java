@@ -12,6 +12,7 @@ import io.asap.family.States;
 import io.asap.function.EvaluationException;
 import io.asap.rel.Bucketing;
 import io.asap.rel.SummaryTumblingWindowChain;
+import io.asap.runtime.UnavailableException;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.SampleRun;
@@ -272,6 +273,8 @@ public final class StateChain extends Chain {
         feed.add(touch(time, slot), slot, row);
       } catch (EvaluationException e) {
         fail(time, e);
+      } catch (UnavailableException e) {
+        missed(time, e);
       }
     }
   }
@@ -292,26 +295,33 @@ public final class StateChain extends Chain {
     }
     int slot = keys.slotOf(run);
     for (int from = run.from, to; from < run.to; from = to) {
-      States states = touch(run.times[from], slot);
+      enter(run.times[from]);
       to = from + 1;
       while (to < run.to && run.times[to] <= currentEnd) {
         to++;
       }
       try {
-        feed.add(states, slot, run, from, to);
+        feed.add(touch(run.times[from], slot), slot, run, from, to);
       } catch (EvaluationException e) {
         fail(run.times[from], e);
+      } catch (UnavailableException e) {
+        missed(run.times[from], e);
       }
     }
   }
 
-  /** Makes a slot present in the window of a time, and returns that window's states. */
-  private States touch(long time, int slot) {
+  /** Makes the window of a time the current one. */
+  private void enter(long time) {
     if (time <= currentStart || time > currentEnd) {
       currentIndex = grid.windowOf(time);
       currentEnd = grid.endOf(currentIndex);
       currentStart = currentEnd - grid.widthMillis();
     }
+  }
+
+  /** Makes a slot present in the window of a time, and returns that window's states. */
+  private States touch(long time, int slot) {
+    enter(time);
     HeldColumn window = windowsByIndex.get(currentIndex);
     if (window == null) {
       StateColumn empty = newColumn();
@@ -368,7 +378,11 @@ public final class StateChain extends Chain {
             StateChain.this.fail(rowTime, error);
           }
         };
-    samples.accept(new Interval(end - grid.widthMillis(), end), input.view(rebuilder));
+    try {
+      samples.accept(new Interval(end - grid.widthMillis(), end), input.view(rebuilder));
+    } catch (UnavailableException e) {
+      missed(time, e);
+    }
   }
 
   @Override

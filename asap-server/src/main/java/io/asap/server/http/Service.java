@@ -58,6 +58,7 @@ final class Service implements AutoCloseable {
     ingestion = new Ingestion(plan.start(options.limits()), options, labels, meters, log);
     try {
       plan.save(options.dataFolder());
+      repeat(ingestion::tidy);
       Traffic traffic = new Traffic();
       Mirror mirror = watch == null ? null : new Mirror(watch, ingestion);
       replanner =

@@ -2,6 +2,7 @@ package io.asap.server.ingest;
 
 import io.asap.runtime.Ingested;
 import io.asap.runtime.PlanRuntime;
+import io.asap.runtime.UnavailableException;
 import io.asap.runtime.batch.SampleRun;
 import io.asap.series.Labels;
 import io.asap.server.api.SampleOutcome;
@@ -18,7 +19,12 @@ final class Batches {
   static WriteResult apply(
       PlanRuntime runtime, WriteBatch batch, long eventTime, WriteResult result) {
     if (batch.edit != null) {
-      batch.edit.apply(runtime.history(), batch);
+      try {
+        batch.edit.apply(runtime.history(), batch);
+      } catch (UnavailableException e) {
+        result.unreadable = e.getMessage();
+        Losses.Loss.add(result.losses, Losses.Loss.ofAll(batch.edit.replaced()));
+      }
     }
     for (int run = 0; run < batch.runs; run++) {
       SentSeries series = batch.spellings[run].series();
@@ -44,6 +50,23 @@ final class Batches {
       runtime.advanceTo(eventTime);
     }
     return result;
+  }
+
+  static PlanRuntime beginReplay(PlanRuntime runtime) {
+    runtime.dataflow().series().beginReplay();
+    return runtime;
+  }
+
+  /** Applies a batch again, under a plan that may not be the one which took it. */
+  static WriteResult replay(
+      PlanRuntime runtime, WriteBatch batch, Journal.Times times, WriteResult result) {
+    runtime.dataflow().series().replayUnder(times.lateness());
+    return apply(runtime, batch, times.eventTime(), result);
+  }
+
+  static PlanRuntime endReplay(PlanRuntime runtime) {
+    runtime.dataflow().series().endReplay();
+    return endRewrite(runtime);
   }
 
   static PlanRuntime endRewrite(PlanRuntime runtime) {

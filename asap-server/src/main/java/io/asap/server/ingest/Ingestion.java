@@ -94,21 +94,24 @@ public final class Ingestion implements AutoCloseable {
     this.log = log;
     this.budget = new StateBudget(options.limits().stateBytes(), this::stateBytes);
     this.dictionary = new SeriesDictionary(senderLabels);
+    WriteResult replayed = new WriteResult();
+    live.write(Batches::beginReplay);
     this.storage =
         new Storage(
             options.dataFolder(),
             live,
             dictionary,
-            (batch, time) ->
-                live.write(runtime -> Batches.apply(runtime, batch, time, new WriteResult())),
+            (batch, times) ->
+                live.write(runtime -> Batches.replay(runtime, batch, times, replayed)),
             log);
     try {
       newest = storage.newest();
-      live.write(Batches::endRewrite);
+      live.write(Batches::endReplay);
       this.admission = admissionOf(live, dictionary, options, newest);
       activeSeries = admission.activeSeries();
       this.losses = new Losses(storage);
       storage.loss().ifPresent(this::report);
+      reportReplayed(replayed);
       storage.sync();
     } catch (RuntimeException | Error e) {
       storage.close(false);
@@ -134,6 +137,13 @@ public final class Ingestion implements AutoCloseable {
         ("the data folder's log is damaged, and is read up to its last whole record; acknowledged"
                 + " writes lost: %d, with samples up to %s; answers over their times warn")
             .formatted(loss.records(), Instant.ofEpochMilli(loss.time())));
+  }
+
+  private void reportReplayed(WriteResult result) {
+    if (losses.addReplayed(result)) {
+      log.accept(
+          "the plan cannot hold some late samples of the log; answers over their times warn");
+    }
   }
 
   public LiveWorkload live() {
@@ -276,7 +286,7 @@ public final class Ingestion implements AutoCloseable {
       // A clock that runs ahead must not evict the samples of the senders that are on time.
       time = Math.max(newest, Math.min(now, batch.newest()));
       if (batch.size > 0) {
-        storage.append(batch, new Journal.Times(time, time));
+        storage.append(batch, time, time);
       }
       logged = true;
     } finally {
@@ -379,6 +389,9 @@ public final class Ingestion implements AutoCloseable {
             batch.edit = new HistoryEdit(selector, interval, null);
             logAndApply(batch, newest, newest, result);
             budget.added(0, batch.runs);
+            if (result.unreadable != null) {
+              throw ApiException.unanswerable(result.unreadable);
+            }
             return result;
           });
       result.report(meters);
@@ -427,20 +440,23 @@ public final class Ingestion implements AutoCloseable {
             });
     Journal.Reader reader = new Journal.Reader(dictionary);
     WriteBatch batch = new WriteBatch();
+    WriteResult replayed = new WriteResult();
     Runnable catchUp =
         () -> {
           for (byte[] record; (record = snapshot.tail().poll()) != null; ) {
-            long time = reader.read(record, batch).eventTime();
-            next.write(runtime -> Batches.apply(runtime, batch, time, new WriteResult()));
+            Journal.Times times = reader.read(record, batch);
+            next.write(runtime -> Batches.replay(runtime, batch, times, replayed));
           }
         };
     try {
+      next.write(Batches::beginReplay);
       snapshot.restore().accept(next);
       catchUp.run();
       exclusively(
           () -> {
             catchUp.run();
-            next.write(Batches::endRewrite);
+            next.write(Batches::endReplay);
+            reportReplayed(replayed);
             commit.run();
             rewrite = null;
             live = next;
@@ -499,6 +515,17 @@ public final class Ingestion implements AutoCloseable {
     }
   }
 
+  /** Takes a checkpoint and frees room if that is due, since there may be no write to do it. */
+  public void tidy() {
+    exclusively(
+        () -> {
+          if (rewrite == null) {
+            storage.tidy();
+          }
+          return true;
+        });
+  }
+
   private interface Wait {
     boolean succeeds() throws InterruptedException;
   }
@@ -534,7 +561,7 @@ public final class Ingestion implements AutoCloseable {
   }
 
   private void logAndApply(WriteBatch batch, long eventTime, long newestTime, WriteResult result) {
-    storage.append(batch, new Journal.Times(eventTime, newestTime));
+    storage.append(batch, eventTime, newestTime);
     apply(batch, eventTime, result);
   }
 
@@ -567,6 +594,10 @@ public final class Ingestion implements AutoCloseable {
         "asap_disk_bytes",
         "The size of the data folder, less its snapshots.",
         () -> storage.folder().map(DataFolder::diskBytes).orElse(0L).doubleValue());
+    meters.gauge(
+        "asap_given_up_timestamp_seconds",
+        "The time up to which history was given up to keep to 'disk', or 0.",
+        () -> live.write(runtime -> runtime.dataflow().trimmer().givenUpThrough()).orElse(0) / 1e3);
     meters.gauge(
         "asap_chunk_cache_bytes",
         "Memory held by the sealed chunks that were lately read.",

@@ -19,7 +19,7 @@ import java.util.Map;
  * before. Not thread-safe.
  *
  * <pre>
- * record = (FIRST | LATER) eventTime newest runs run... [edit]
+ * record = (FIRST | LATER) eventTime newest lateness runs run... [edit]
  * run    = (number - previous number) [size (name value)... if it is new] samples sample...
  * name, value = number [text if it is new]
  * sample = (time - previous time) value
@@ -43,8 +43,9 @@ final class Journal {
    * What follows a batch.
    *
    * @param newest the time of the newest sample so far, but not beyond the clock
+   * @param lateness that of the plan which judged the batch, or 0 if format 1 does not say
    */
-  record Times(long eventTime, long newest) {}
+  record Times(long eventTime, long newest, long lateness) {}
 
   void endEpoch() {
     epoch++;
@@ -60,6 +61,7 @@ final class Journal {
       out.writeRawByte(numbered == 0 ? FIRST : LATER);
       out.writeSInt64NoTag(times.eventTime);
       out.writeSInt64NoTag(times.newest);
+      out.writeUInt64NoTag(times.lateness);
       out.writeUInt32NoTag(batch.runs);
       int number = 0;
       long time = 0;
@@ -126,7 +128,7 @@ final class Journal {
         byte[] request = Arrays.copyOfRange(record, Long.BYTES, record.length);
         RemoteProtocol.readWriteRequest(request, Integer.MAX_VALUE, dictionary, batch);
         long eventTime = Longs.fromByteArray(record);
-        return new Times(eventTime, eventTime);
+        return new Times(eventTime, eventTime, 0);
       }
       try {
         return read(CodedInputStream.newInstance(record), batch);
@@ -140,7 +142,7 @@ final class Journal {
         numbered.clear();
         symbols.clear();
       }
-      Times times = new Times(in.readSInt64(), in.readSInt64());
+      Times times = new Times(in.readSInt64(), in.readSInt64(), in.readUInt64());
       batch.begin(0);
       int number = 0;
       long time = 0;

@@ -163,6 +163,15 @@ public final class Losses {
     storage.put(LOST, encode(lost));
   }
 
+  /** Adds what a replay has refused, and returns whether any of that was not known to be lost. */
+  boolean addReplayed(WriteResult result) {
+    boolean isNew = !plus(lost, result.losses).equals(lost);
+    if (isNew) {
+      add(result.losses);
+    }
+    return isNew;
+  }
+
   private static List<Loss> plus(List<Loss> known, List<Loss> more) {
     List<Loss> all = new ArrayList<>(known);
     more.forEach(loss -> Loss.add(all, loss));

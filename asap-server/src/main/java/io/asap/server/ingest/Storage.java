@@ -11,8 +11,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,13 +36,13 @@ final class Storage {
   /**
    * Restores the last checkpoint.
    *
-   * @param replay is given each batch of the log, and the event time that follows it
+   * @param replay is given each batch of the log, and its times
    */
   Storage(
       @Nullable Path path,
       LiveWorkload live,
       SeriesDictionary dictionary,
-      ObjLongConsumer<WriteBatch> replay,
+      BiConsumer<WriteBatch, Journal.Times> replay,
       Consumer<String> log) {
     this.log = log;
     this.live = live;
@@ -52,9 +52,10 @@ final class Storage {
         record -> {
           Journal.Times times = reader.read(record, batch);
           newest = Math.max(newest, times.newest());
-          replay.accept(batch, times.eventTime());
+          replay.accept(batch, times);
         };
-    this.folder = path == null ? null : DataFolder.open(path, live, records, log);
+    this.folder =
+        path == null ? null : DataFolder.open(path, DataFolder.Owner.SERVER, live, records, log);
     newest = Math.max(newest, get(NEWEST).map(Longs::fromByteArray).orElse(newest));
   }
 
@@ -80,7 +81,9 @@ final class Storage {
     return repaired;
   }
 
-  void append(WriteBatch batch, Journal.Times times) {
+  void append(WriteBatch batch, long eventTime, long newestTime) {
+    Journal.Times times =
+        new Journal.Times(eventTime, newestTime, live.plan().deployment().latenessMillis());
     if (folder != null || tail != null) {
       try {
         byte[] record = journal.encode(batch, times);
@@ -156,6 +159,14 @@ final class Storage {
     }
   }
 
+  /** Does what has become due with no write, as queries seal chunks and let go of others. */
+  void tidy() {
+    if (folder != null && folder.isWritable()) {
+      checkpointIfDue();
+      folder.reclaimIfDue();
+    }
+  }
+
   /** Begins a checkpoint. If that fails the log is still there, and a start only takes longer. */
   @SuppressWarnings("FutureReturnValueIgnored") // The folder waits for it before it closes.
   private void checkpoint(DataFolder open) {
@@ -191,7 +202,7 @@ final class Storage {
   void close(boolean sound) {
     if (folder != null) {
       try (folder) {
-        if (sound && folder.hasLog()) {
+        if (sound && (folder.hasLog() || folder.isCheckpointDue())) {
           checkpoint(folder);
         }
       } catch (UncheckedIOException e) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** What became of the samples of one request. */
 public final class WriteResult {
@@ -19,6 +20,9 @@ public final class WriteResult {
   private final Map<SampleOutcome, Labels> examples = new EnumMap<>(SampleOutcome.class);
   final List<Losses.Loss> losses = new ArrayList<>(0);
   final List<Losses.Loss> histograms = new ArrayList<>(0);
+
+  /** Why the batch's edit of history was made only in part, if it was. */
+  @Nullable String unreadable;
 
   @SuppressWarnings("EnumOrdinal") // It runs for every sample.
   void add(SampleOutcome outcome, int count, SentSeries series) {

@@ -73,6 +73,9 @@ public record ChosenPlan(
         same.isPresent()
             ? keep(files, served, same.get(), stored, !start.dropsRetired, time)
             : select(files, served, stored, !start.dropsRetired, time, planning -> {});
+    if (dir != null) {
+      stored.trimBy(chosen.plan, dir).ifPresent(log);
+    }
     if (chosen.handover.retires()) {
       log.accept("keeping the history of earlier plans; --drop-retired gives it up");
     }

@@ -351,6 +351,9 @@ public final class Replanner {
     long started = System.nanoTime();
     LiveWorkload live = next.start(options.limits());
     Statements prepared = new Statements(live, next.served().files());
+    Optional.ofNullable(options.dataFolder())
+        .flatMap(dir -> chosen.handover().stored().trimBy(next.plan(), dir))
+        .ifPresent(log);
     ingestion.handOver(
         live,
         () -> {

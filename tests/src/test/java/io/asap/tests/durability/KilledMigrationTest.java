@@ -4,12 +4,10 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.asap.tests.serve.Api;
-import io.asap.tests.serve.Samples;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -41,11 +39,11 @@ class KilledMigrationTest {
   @Test
   void allHistoryIsThereWhereverItStops() throws Exception {
     FormatOneTest.unpack("format-1-day", folder);
-    killAt(new Step("ChunkTable", "write", 100), false);
-    killAt(new Step("Format", "upgrade", 1), false);
+    killAt(new Step("ChunkTable", "write", 100));
+    killAt(new Step("Format", "upgrade", 1));
     assertThat(folder.resolve("data/FORMAT")).content().contains("format 1");
-    killAt(new Step("StoredCheckpoint", "commit", 1), true);
-    killAt(new Step("RecordLog", "dropBefore", 2), true);
+    killAt(new Step("StoredCheckpoint", "commit", 1));
+    killAt(new Step("RecordLog", "dropBefore", 2));
     try (Server server = new Server(folder)) {
       Api api = server.connect();
       assertSums(api, "summed", "1d", 1440);
@@ -55,18 +53,12 @@ class KilledMigrationTest {
     assertThat(folder.resolve("data/FORMAT")).content().contains("format 2");
   }
 
-  /** The first write after a start begins the checkpoint that replaces that of format 1. */
   @SuppressWarnings("resource") // The debugger's connection ends with the server.
-  private void killAt(Step step, boolean writes) throws Exception {
+  private void killAt(Step step) throws Exception {
     try (Server server =
         new Server(folder, List.of(Debugger.WAITING_OPTION), List.of("--data-dir=data"))) {
       Future<?> reached =
           new Debugger(server).runTo("io.asap.store." + step.type, step.method, step.call);
-      if (writes) {
-        Api api = server.connect();
-        Samples next = new Samples().add(time(STORED), 1, "other");
-        new Thread(new FutureTask<>(() -> api.offer(next))).start();
-      }
       reached.get(2, TimeUnit.MINUTES);
     }
   }

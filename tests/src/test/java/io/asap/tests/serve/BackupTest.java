@@ -8,6 +8,8 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -71,6 +73,38 @@ class BackupTest {
       assertThat(asap.query(SUM, at(48)).value()).isEqualTo(SERIES * 1440);
       assertThat(asap.query(COUNT, at(48)).value()).isEqualTo(SERIES * 1200);
     }
+  }
+
+  /** A snapshot has the log as a kill would leave it. */
+  @Test
+  void aPlanOfLessLatenessReplaysTheLateSamplesThatWereTaken() throws Exception {
+    String count = "sum(count_over_time(x[1h]))";
+    String workload = "deployment: {lateness: %s}\nqueries: [{promql: '" + count + "', every: 1m}]";
+    List<Path> copies = new ArrayList<>();
+    Path data = folder.resolve("data");
+    try (Served asap = new Served(folder, workload.formatted("30m"), "--data-dir", data)) {
+      writeHours(asap, 0, 1);
+      asap.write(new Samples().add(at(1) - 20 * MINUTE - 1, 1, "x", "id", "0"));
+      copies.add(snapshot(asap, data));
+      assertThat(asap.reload(workload.formatted("1m")).status()).isEqualTo(200);
+      assertThat(asap.offer(new Samples().add(at(1) - 10 * MINUTE - 1, 1, "x", "id", "0")).status())
+          .isEqualTo(400);
+      copies.add(snapshot(asap, data));
+    }
+    for (Path copy : copies) {
+      try (Served asap = new Served(folder, workload.formatted("1m"), "--data-dir", copy)) {
+        assertThat(asap.query(count, at(1)).value()).isEqualTo(SERIES * 60 + 1);
+        assertThat(asap.messages()).doesNotContain("cannot hold");
+        assertThat(asap.metric("asap_given_up_timestamp_seconds")).isZero();
+        asap.reload(workload.formatted("1m, disk: 1KiB"));
+        assertThat(asap.messages()).contains("the lower 'disk'");
+      }
+    }
+  }
+
+  private static Path snapshot(Api asap, Path data) throws Exception {
+    JsonNode reply = new ObjectMapper().readTree(asap.post(ROUTE).body());
+    return data.resolve("snapshots").resolve(reply.at("/data/name").asText());
   }
 
   @Test
