@@ -74,7 +74,7 @@ public final class ExportSuite implements Suite {
     Size size = options.size();
     Fleet fleet = new Kubernetes(options.corpus().get().toAbsolutePath(), size.scale());
     // The export measures at the server's present, which must still be in the history once loaded.
-    long lead = Duration.ofMinutes(3 + Math.round(5 * size.scale() * size.hours())).toMillis();
+    long lead = Duration.ofMinutes(10 + Math.round(5 * size.scale() * size.hours())).toMillis();
     long start =
         Instant.now()
             .plusMillis(lead - Race.historyMillis(size))

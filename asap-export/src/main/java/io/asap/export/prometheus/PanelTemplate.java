@@ -128,6 +128,14 @@ final class PanelTemplate {
     return matcher.text().startsWith(MARK);
   }
 
+  /**
+   * Returns whether a matcher is a parameter that passes one value. In hexadecimal, = is 3d and ~
+   * 7e.
+   */
+  static boolean isEquality(LabelMatcher matcher) {
+    return matcher.text().startsWith(MARK + "3d") && !matcher.text().startsWith(MARK + "3d7e");
+  }
+
   /** Returns the parameters that pass nearly every series in the default view. */
   Set<LabelMatcher> broadParameters() {
     return broad;

@@ -276,6 +276,9 @@ public final class PrometheusExport {
         && query.template().restore(query.printed()).contains("__rate_interval")) {
       return "its range follows the zoom; see --measured-error";
     }
+    if (query.template().hasPlaceholder(query.printed())) {
+      return "no rule that serves every value of its variables is possible, or pays";
+    }
     return query.isRule() ? "it shares nothing that is worth a rule" : "no rule pays for it";
   }
 }

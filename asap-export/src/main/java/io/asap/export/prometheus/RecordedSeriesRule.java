@@ -75,7 +75,12 @@ final class RecordedSeriesRule extends WorkloadRule {
     /** Returns the query of a workload that stands for one of the user's. */
     Query register(EditableQuery query) {
       byName.put(query.name(), query);
-      RelNode root = root(new Rewrite(query, query.printed(), List.of()));
+      RelNode root =
+          root(
+              new Rewrite(
+                  query,
+                  query.isRule() ? query.printed() : CarriedLabels.widen(query.printed()),
+                  List.of()));
       Set<RexNode> parameters =
           Promql.operators(root)
               .filter(Filter.class::isInstance)

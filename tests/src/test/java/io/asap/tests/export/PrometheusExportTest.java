@@ -137,6 +137,23 @@ class PrometheusExportTest {
   }
 
   @Test
+  void aVariableWithOneValueCrossesAJoinThatDoesNotMatchOnIt() throws IOException {
+    String join = "sum(x{job=\"$job\"} and on (pod) max by (pod) (y{job=\"$job\"}))";
+    dashboard(
+        join,
+        join.replace("on (pod) ", ""),
+        join.replace("on (pod)", "on (job, pod)"),
+        join.replace("job=", "job=~"),
+        join.replace("y{job=\"$job\"}", "y{job=\"$code\"}"));
+    export();
+
+    assertThat(read("asap.rules.yaml"))
+        .contains("sum by (job) (x and on (job, pod) max by (job, pod) (y))");
+    assertThat(panels().get(0)).startsWith("sum(asap:job:x:");
+    assertThat(panels().subList(1, 5)).noneMatch(panel -> panel.contains("asap:"));
+  }
+
+  @Test
   void aRankingIsComputedWhenItIsRead() throws IOException {
     dashboard("sort_desc(" + SUM + ")");
     export();
