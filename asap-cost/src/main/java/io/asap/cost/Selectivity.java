@@ -18,6 +18,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -124,7 +125,23 @@ final class Selectivity {
     } else if (call.getOperator().equals(LabelFunctions.DROP)) {
       return Math.max(1, combinations / labelValues(input.source(), call));
     }
-    return call.getType().getSqlTypeName() == SqlTypeName.BOOLEAN ? 2 : combinations;
+    return call.getType().getSqlTypeName() == SqlTypeName.BOOLEAN
+        ? 2
+        : Math.max(Math.min(combinations, Math.sqrt(combinations)), combinations / binWidth(call));
+  }
+
+  /** Returns the width of the bins into which a call such as {@code FLOOR(x / 50)} puts numbers. */
+  private static double binWidth(RexCall call) {
+    RexNode rounded =
+        call.isA(SqlKind.FLOOR) || call.isA(SqlKind.CEIL)
+            ? call.getOperands().get(0)
+            : SqlTypeUtil.isIntType(call.getType()) ? call : null;
+    return rounded instanceof RexCall quotient
+            && quotient.isA(SqlKind.DIVIDE)
+            && RexUtil.removeCast(quotient.getOperands().get(1)) instanceof RexLiteral divisor
+            && divisor.getValue() instanceof Number width
+        ? Math.max(1, width.doubleValue())
+        : 1;
   }
 
   /** Returns how many values a part of the event time takes in some seconds. */

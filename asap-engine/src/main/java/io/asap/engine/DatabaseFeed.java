@@ -10,6 +10,8 @@ import io.asap.plan.Plan;
 import io.asap.plan.PlannedQuery;
 import io.asap.plan.TableRead;
 import io.asap.runtime.PlanRuntime;
+import io.asap.runtime.batch.Batch;
+import io.asap.runtime.batch.RowBatcher;
 import io.asap.runtime.storage.RowArchive;
 import io.asap.time.Interval;
 import java.util.Arrays;
@@ -67,8 +69,15 @@ public final class DatabaseFeed implements RowArchive {
   }
 
   @Override
-  public void read(Interval interval, DataContext data, Consumer<Object[]> rows) {
+  public long settledThrough() {
+    return Math.min(settled, fed.end());
+  }
+
+  @Override
+  public void read(Interval interval, DataContext data, Consumer<Batch> sink) {
+    RowBatcher rows = new RowBatcher(sink);
     stream.read(interval, Cursors.of(data), rows);
+    rows.flush();
   }
 
   /** Returns the time of the newest row that was fetched. */

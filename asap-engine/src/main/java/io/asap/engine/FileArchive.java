@@ -1,6 +1,8 @@
 package io.asap.engine;
 
 import io.asap.data.EventBlocks;
+import io.asap.runtime.batch.Batch;
+import io.asap.runtime.batch.RowBatcher;
 import io.asap.runtime.storage.RowArchive;
 import io.asap.time.Interval;
 import java.util.function.Consumer;
@@ -11,8 +13,8 @@ import org.apache.calcite.DataContext;
 public record FileArchive(Supplier<EventBlocks.Snapshot> rows, Supplier<Interval> givenTimes)
     implements RowArchive {
   @Override
-  public void read(Interval interval, DataContext data, Consumer<Object[]> sink) {
-    rows.get().read(interval, true).forEach(block -> block.forEach(sink));
+  public void read(Interval interval, DataContext data, Consumer<Batch> sink) {
+    rows.get().read(interval, true).forEach(block -> RowBatcher.send(block, sink));
   }
 
   @Override

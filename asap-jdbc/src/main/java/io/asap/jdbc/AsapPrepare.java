@@ -112,7 +112,9 @@ final class AsapPrepare extends CalcitePrepareImpl {
 
   private <T> Enumerable<T> run(CalciteSignature<T> statement, DataContext data) {
     Execution execution = session.execution();
-    session.workload().readInserts(execution);
+    if (!execution.hasGathered()) {
+      session.workload().readInserts(execution);
+    }
     if (!statement.statementType.canUpdate()) {
       return statement.enumerable(execution.stopping(data));
     }

@@ -88,6 +88,11 @@ final class Execution implements AutoCloseable {
     return gathers;
   }
 
+  /** Returns whether it is a batch of rows that read no table, and has begun. */
+  boolean hasGathered() {
+    return !gathered.isEmpty();
+  }
+
   /** If this fails, none of the batch's statements has happened. */
   void storeGathered() {
     try {

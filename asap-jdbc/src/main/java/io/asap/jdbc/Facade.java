@@ -58,6 +58,9 @@ final class Facade extends AbstractInvocationHandler {
   /** The facade that made this one: a statement's connection, or a result set's statement. */
   private final @Nullable Object parent;
 
+  /** Avatica parses all of a connection's properties each time that it is asked for this. */
+  private @Nullable TimeZone connectionZone;
+
   private List<String> warnings = List.of();
   private AnswerSource source = AnswerSource.CALCITE;
 
@@ -190,10 +193,13 @@ final class Facade extends AbstractInvocationHandler {
   }
 
   /** Returns the zone of a call's calendar, or else that of its connection. */
-  private static TimeZone zone(Statement statement, @Nullable Object[] args) throws SQLException {
-    return args[args.length - 1] instanceof Calendar calendar
-        ? calendar.getTimeZone()
-        : statement.unwrap(AvaticaStatement.class).connection.getTimeZone();
+  private TimeZone zone(Statement statement, @Nullable Object[] args) throws SQLException {
+    if (args[args.length - 1] instanceof Calendar calendar) {
+      return calendar.getTimeZone();
+    } else if (connectionZone == null) {
+      connectionZone = statement.unwrap(AvaticaStatement.class).connection.getTimeZone();
+    }
+    return connectionZone;
   }
 
   /** A parameter has the type of what stands beside it, to which Calcite would cut its value. */

@@ -1,6 +1,5 @@
 package io.asap.data;
 
-
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterables;
@@ -176,7 +175,7 @@ public final class EventBlocks {
     private List<Object[]> within(Interval interval, Object[][] rows) {
       int from = SortedTimes.after(interval.start(), rows.length, row -> timeOf(rows[row]));
       int to = SortedTimes.after(interval.end(), rows.length, row -> timeOf(rows[row]));
-      return Arrays.asList(rows).subList(from, Math.max(from, to));
+      return Arrays.asList(Arrays.copyOfRange(rows, from, Math.max(from, to)));
     }
   }
 }

@@ -52,11 +52,41 @@ public final class KeyIndex {
     for (int i = 0; i < values.length; i++) {
       values[i] = canonical(row[columns[i]]);
     }
-    return Arrays.asList(values);
+    return new Tuple(values);
+  }
+
+  /** The values of several columns. Unlike a list, it is hashed and compared without iterators. */
+  static final class Tuple {
+    private final @Nullable Object[] values;
+
+    Tuple(@Nullable Object[] values) {
+      this.values = values;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Tuple tuple && Arrays.equals(values, tuple.values);
+    }
+
+    @Override
+    public int hashCode() {
+      int hash = 0;
+      for (Object value : values) {
+        hash = 31 * hash + SlotTable.plainHash(value);
+      }
+      return hash;
+    }
+
+    @Override
+    public String toString() {
+      return Arrays.toString(values);
+    }
   }
 
   private static @Nullable Object canonical(@Nullable Object value) {
-    if (value instanceof Double number && number == 0) {
+    if (value instanceof String || value instanceof Long) {
+      return value;
+    } else if (value instanceof Double number && number == 0) {
       return 0.0;
     } else if (value instanceof Float number && number == 0) {
       return 0.0f;
@@ -107,6 +137,10 @@ public final class KeyIndex {
   /** Returns the slot of each row's key. */
   public int[] slotsOf(Batch batch) {
     int[] found = new int[batch.size];
+    if (columns.length == 0 && found.length > 0) {
+      Arrays.fill(found, slotOf(batch.rows[0]));
+      return found;
+    }
     @Nullable Object[] identities = new Object[found.length];
     for (int i = 0; i < found.length; i++) {
       identities[i] = identity(batch.rows[i], columns);

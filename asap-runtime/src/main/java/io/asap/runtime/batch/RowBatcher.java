@@ -1,6 +1,5 @@
 package io.asap.runtime.batch;
 
-import com.google.common.collect.Lists;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -20,10 +19,12 @@ public final class RowBatcher implements Consumer<Object[]> {
     this.sink = sink;
   }
 
-  /** Hands on the rows of a list. */
+  /** Hands on the rows of a list. Unlike storing each, copying arrays does not fetch the rows. */
   public static void send(List<Object[]> rows, Consumer<Batch> sink) {
-    for (List<Object[]> part : Lists.partition(rows, MOST_ROWS)) {
-      sink.accept(Batch.plain(part));
+    Object[][] all = rows.toArray(new Object[0][]);
+    for (int from = 0; from < all.length; from += MOST_ROWS) {
+      Object[][] part = Arrays.copyOfRange(all, from, Math.min(all.length, from + MOST_ROWS));
+      sink.accept(Batch.plain(part, part.length));
     }
   }
 

@@ -30,8 +30,17 @@ public final class SlotTable {
     return (int) ((plainHash(object) * 0x9e3779b97f4a7c15L) >>> Integer.SIZE);
   }
 
-  private static int plainHash(@Nullable Object object) {
-    if (object instanceof Labels labels) {
+  /** A test for an interface that fails is slow, so the commonest classes come first. */
+  static int plainHash(@Nullable Object object) {
+    if (object instanceof String text) {
+      return text.hashCode();
+    } else if (object instanceof Long number) {
+      return number.hashCode();
+    } else if (object instanceof KeyIndex.Tuple tuple) {
+      return tuple.hashCode();
+    } else if (object instanceof Double number) {
+      return number.hashCode();
+    } else if (object instanceof Labels labels) {
       return labels.strongHash();
     } else if (object instanceof List<?> values) {
       int hash = 0;

@@ -19,6 +19,7 @@ import io.asap.runtime.analytic.WindowOperator;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.expression.ExpressionCompiler;
 import io.asap.runtime.operator.AggregateOperator;
+import io.asap.runtime.operator.EdgeStates;
 import io.asap.runtime.operator.EnumerableOperator;
 import io.asap.runtime.operator.FilterOperator;
 import io.asap.runtime.operator.JoinOperator;
@@ -37,6 +38,8 @@ import io.asap.runtime.storage.TableSource;
 import io.asap.runtime.window.RawChain;
 import io.asap.runtime.window.StateChain;
 import io.asap.series.MetricTable;
+import io.asap.time.Grid;
+import io.asap.time.Interval;
 import io.asap.time.Slice;
 import io.asap.trait.Lifetime;
 import io.asap.trait.Traits;
@@ -138,6 +141,10 @@ final class OperatorFactory {
     RelNode rel = node.rel();
     FlowNode input = node.inputs().get(0);
     if (rel instanceof SummaryAgg build) {
+      Optional<StateOperator> ofEdge = edgeStates(build, input);
+      if (ofEdge.isPresent()) {
+        return countedStates(node, ofEdge.get());
+      }
       Traits traits = Traits.of(rel);
       if (traits.lifetime() != Lifetime.ACROSS_EVALUATIONS
           || !requireNonNull(traits.schedule()).isPredictable()) {
@@ -164,6 +171,43 @@ final class OperatorFactory {
           StateOperators.filter(compiler(rel).compile(filter.getCondition()), input.states()));
     }
     throw new IllegalArgumentException(rel.getRelTypeName() + " cannot yield states");
+  }
+
+  /**
+   * Returns the way to build the states of a wide edge of a table. Rows that come from elsewhere
+   * than the table, as in a shard, are read whole.
+   */
+  private Optional<StateOperator> edgeStates(SummaryAgg build, FlowNode input) {
+    if (!(input.rel() instanceof TimeRange range)) {
+      return Optional.empty();
+    }
+    FlowNode stream = input.inputs().get(0);
+    Grid strides = EdgeStates.strides(range.slice(), Traits.of(build).schedule()).orElse(null);
+    if (strides == null
+        || !(sources.get(EventTable.of((TableScan) stream.scan().rel()).orElseThrow().name())
+            instanceof TableSource table)) {
+      return Optional.empty();
+    }
+    // The part that is wanted reaches the scan as a variable, so the view is compiled once.
+    Object part = new Object();
+    RowOperator scan =
+        (context, sink) ->
+            table.read((Interval) requireNonNull(context.shared().get(part)), true, context, sink);
+    AggregateOperator ofPart = AggregateOperator.of(build, view(stream, scan), merges, heldBytes);
+    StateOperator inParts =
+        new EdgeStates(
+            range.slice(),
+            strides,
+            table,
+            times ->
+                context -> {
+                  context.shared().put(part, times);
+                  return ofPart.states(context);
+                },
+            heldBytes);
+    AggregateOperator whole = AggregateOperator.of(build, input.rows(), merges, heldBytes);
+    return Optional.of(
+        context -> table.hasArchive() ? inParts.read(context) : whole.states(context));
   }
 
   /**

@@ -29,7 +29,9 @@ public final class RowOperators {
   }
 
   public static RowOperator timeRange(Slice slice, TableSource table) {
-    RowOperator oneStep = (context, sink) -> table.read(slice, context, sink);
+    RowOperator oneStep =
+        (context, sink) ->
+            table.read(slice.resolve(context.evaluationTime()), slice.isEdge(), context, sink);
     return oneStep.stepwise();
   }
 

@@ -1,5 +1,6 @@
 package io.asap.runtime.storage;
 
+import io.asap.runtime.batch.Batch;
 import io.asap.time.Interval;
 import java.util.function.Consumer;
 import org.apache.calcite.DataContext;
@@ -7,7 +8,7 @@ import org.apache.calcite.DataContext;
 /** The file or the database in which a table lies, for the rows that a runtime does not hold. */
 public interface RowArchive {
   /** Hands on the rows of an interval, in any order. They must not be changed. */
-  void read(Interval interval, DataContext data, Consumer<Object[]> rows);
+  void read(Interval interval, DataContext data, Consumer<Batch> sink);
 
   /**
    * Returns the times of which the runtime has been given every row. Later rows are read from here.
@@ -15,4 +16,9 @@ public interface RowArchive {
    * times.
    */
   Interval given();
+
+  /** Returns the time up to which no row comes or goes unless the runtime is given it. */
+  default long settledThrough() {
+    return given().end();
+  }
 }

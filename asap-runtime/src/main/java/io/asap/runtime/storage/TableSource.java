@@ -10,7 +10,6 @@ import io.asap.runtime.batch.RowBatcher;
 import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.time.Interval;
-import io.asap.time.Slice;
 import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
 import java.math.BigDecimal;
@@ -33,6 +32,11 @@ public final class TableSource extends Source {
   private final RowLog rows = new RowLog();
 
   private @Nullable RowArchive archive;
+
+  /** Counts the rows that came at times which a reader had taken as settled. */
+  private long version;
+
+  private long watchedThrough = TimeLimits.NEVER;
 
   public TableSource(EventTable table, RelDataType rowType, long latenessMillis, EventClock clock) {
     super(table.name(), latenessMillis, clock);
@@ -69,6 +73,7 @@ public final class TableSource extends Source {
     check(given);
     long time = (Long) given[timeColumn];
     TimeLimits.check(time);
+    version += time <= watchedThrough ? 1 : 0;
     if (time <= horizon() || isGuarded(time)) {
       return Ingested.TOO_LATE;
     }
@@ -92,6 +97,24 @@ public final class TableSource extends Source {
   public void readFrom(RowArchive archive) {
     this.archive = archive;
     raw.holdAlso(0);
+  }
+
+  public boolean hasArchive() {
+    return archive != null;
+  }
+
+  /** Returns the times at which its archive gains a row seldom, and then only by {@link #add}. */
+  public Interval settled() {
+    RowArchive stored = requireNonNull(archive);
+    return new Interval(
+        stored.given().start(),
+        Math.max(TimeLimits.NEVER, Math.min(stored.settledThrough(), lastTime() - latenessMillis)));
+  }
+
+  /** Returns a number that from now on changes whenever a row up to a time is added. */
+  public synchronized long versionThrough(long time) {
+    watchedThrough = Math.max(watchedThrough, time);
+    return version;
   }
 
   /** Returns whether it does more with arriving rows than hold them, such as to check evidence. */
@@ -129,17 +152,18 @@ public final class TableSource extends Source {
   }
 
   /**
-   * Hands on the rows of a slice. Those of an edge that are no longer held come from the archive.
+   * Hands on the rows of an interval. Those of an edge that are no longer held come from the
+   * archive.
    */
-  public void read(Slice slice, ExecutionContext context, Consumer<Batch> sink) {
-    Interval wanted = slice.resolve(context.evaluationTime());
+  public void read(
+      Interval wanted, boolean isEdge, ExecutionContext context, Consumer<Batch> sink) {
     RowArchive stored = archive;
     Interval given = stored == null ? wanted : stored.given();
     long through = Math.max(wanted.start(), Math.min(wanted.end(), given.end()));
     long after = wanted.start();
     List<Object[]> held;
     synchronized (this) {
-      if (stored != null && slice.isEdge()) {
+      if (stored != null && isEdge) {
         after = Math.min(through, Math.max(after, Math.max(given.start(), rawHorizon())));
       }
       checkHeld(new Interval(after, through), rawHorizon());
@@ -163,16 +187,16 @@ public final class TableSource extends Source {
       return;
     }
     List<Batch> batches = new ArrayList<>();
-    RowBatcher batcher =
-        new RowBatcher(
+    requireNonNull(archive)
+        .read(
+            interval,
+            context,
             batch -> {
               if (batches.size() < MOST_SHARED_BATCHES) {
                 batches.add(batch);
               }
               sink.accept(batch);
             });
-    requireNonNull(archive).read(interval, context, batcher);
-    batcher.flush();
     if (batches.size() < MOST_SHARED_BATCHES) {
       context.shared().put(key, batches);
     }
@@ -199,6 +223,7 @@ public final class TableSource extends Source {
   @Override
   public void restore(Decoder in) {
     super.restore(in);
+    version++;
     rows.restore(in);
   }
 
