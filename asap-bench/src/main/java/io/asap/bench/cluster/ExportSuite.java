@@ -36,7 +36,6 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.util.Util;
-import org.rocksdb.Options;
 
 /**
  * Prometheus's CPU for the Kubernetes cluster's rules and dashboards, as they are and as exported.

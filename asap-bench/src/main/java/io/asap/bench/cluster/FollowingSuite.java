@@ -23,7 +23,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import org.rocksdb.Options;
 
 /**
  * ASAP follows a Prometheus that is given the cluster, with no sender and no settings. Ticks take

@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
-import org.rocksdb.Options;
 
 /**
  * Runs each load once to warm up and once to be timed. A Flink run includes starting and stopping

@@ -14,7 +14,6 @@ import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
-import org.rocksdb.Options;
 
 /**
  * Runs each kernel in a JVM of its own. The cases are the families' names, {@code datasketches} and

@@ -30,7 +30,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.rocksdb.Options;
 
 /**
  * Loads 32 days of counters into each server in turn. Each tick then sends a scrape and asks every

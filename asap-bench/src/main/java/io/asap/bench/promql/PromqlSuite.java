@@ -19,7 +19,6 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import org.rocksdb.Options;
 
 /** Runs each server alone on each scenario, and checks its answers against Prometheus's. */
 public final class PromqlSuite implements Suite {
