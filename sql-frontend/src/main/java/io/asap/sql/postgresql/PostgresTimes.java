@@ -60,7 +60,7 @@ final class PostgresTimes {
           call.quoted(1)
               .map(text -> call.timestamp(TimeText.parse(text).instant()))
               .orElseGet(() -> call.time(1));
-      return unit.months() == 0 && unit.millis() < DAY
+      return unit.months() == 0 && unit.millis() < DAY && !PostgresZones.hasFixedOffset(call, 2)
           ? PostgresZones.windowStart(call, time, 2, unit.millis())
           : PostgresZones.inZone(call, time, 2, floor);
     }

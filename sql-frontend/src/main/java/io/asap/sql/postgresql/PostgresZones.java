@@ -128,6 +128,14 @@ public final class PostgresZones {
             zone));
   }
 
+  static boolean hasFixedOffset(MacroCall call, int zoneAt) {
+    return rulesOf(zone(call, zoneAt)).isFixedOffset();
+  }
+
+  private static ZoneRules rulesOf(RexNode zone) {
+    return ZoneId.of(requireNonNull(RexLiteral.stringValue(zone))).getRules();
+  }
+
   /** Returns the start of a time's hour, minute or second in a zone. It keeps the time's offset. */
   static RexNode windowStart(MacroCall call, RexNode time, int zoneAt, long widthMillis) {
     RexNode width = call.rex().makeBigintLiteral(BigDecimal.valueOf(widthMillis));
@@ -136,7 +144,7 @@ public final class PostgresZones {
 
   private static RexNode convert(
       RexBuilder rex, JavaFunction direction, RexNode time, RexNode zone) {
-    ZoneRules rules = ZoneId.of(requireNonNull(RexLiteral.stringValue(zone))).getRules();
+    ZoneRules rules = rulesOf(zone);
     if (!rules.isFixedOffset()) {
       return rex.makeCall(direction, time, zone);
     }
