@@ -5,6 +5,7 @@ import com.google.common.collect.ListMultimap;
 import io.asap.binary.Encoder;
 import io.asap.runtime.batch.Bytes;
 import io.asap.runtime.dataflow.Dataflow;
+import io.asap.runtime.dataflow.Recovery;
 import io.asap.runtime.disk.ChunkStore;
 import io.asap.runtime.storage.MetricSource;
 import io.asap.runtime.storage.SeriesSnapshot;
@@ -159,6 +160,6 @@ public final class Checkpoint {
    * need a runtime that {@linkplain PlanRuntime#sealInto has their disk}.
    */
   public static void restore(PlanRuntime runtime, Reader reader) {
-    new Recovery(runtime, reader).run();
+    new Recovery(runtime.dataflow(), runtime.identities(), reader::open).run(runtime.facts());
   }
 }

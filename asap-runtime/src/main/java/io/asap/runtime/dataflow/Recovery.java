@@ -1,4 +1,4 @@
-package io.asap.runtime;
+package io.asap.runtime.dataflow;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
@@ -7,8 +7,7 @@ import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import io.asap.binary.Decoder;
 import io.asap.runtime.batch.TimeLimits;
-import io.asap.runtime.dataflow.Dataflow;
-import io.asap.runtime.dataflow.Results;
+import io.asap.runtime.evidence.FactChecks;
 import io.asap.runtime.storage.MetricSource;
 import io.asap.runtime.storage.SeriesSnapshot;
 import io.asap.runtime.storage.SeriesStore;
@@ -16,46 +15,51 @@ import io.asap.runtime.storage.Source;
 import io.asap.runtime.window.Chain;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
+import java.io.InputStream;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
-/** Reads the parts of a {@link Checkpoint} into a runtime. */
-final class Recovery {
-  static final String HEAD = "head";
-  static final String FORGOTTEN = "forgotten metrics";
-  static final String GIVEN_UP = "history given up";
-  static final String HOLDS = "holds of ";
+/** Reads the parts of a checkpoint into a dataflow. */
+public final class Recovery {
+  public static final String HEAD = "head";
+  public static final String FORGOTTEN = "forgotten metrics";
+  public static final String GIVEN_UP = "history given up";
+  public static final String HOLDS = "holds of ";
 
   /** A checkpoint of the first release lacks this part. */
-  static final String SERIES = "series";
+  public static final String SERIES = "series";
 
-  private final PlanRuntime runtime;
   private final Dataflow dataflow;
-  private final Checkpoint.Reader reader;
+  private final List<String> identities;
+  private final Function<String, Optional<InputStream>> parts;
   private final Interner<Object> shared = Interners.newStrongInterner();
 
   /** The labels of the series, which the parts after that of the series refer to. */
   private List<Labels> listed = List.of();
 
-  Recovery(PlanRuntime runtime, Checkpoint.Reader reader) {
-    this.runtime = runtime;
-    this.dataflow = runtime.dataflow();
-    this.reader = reader;
+  /** Creates a recovery, given each node's identity, which is the name of its part. */
+  public Recovery(
+      Dataflow dataflow, List<String> identities, Function<String, Optional<InputStream>> parts) {
+    this.dataflow = dataflow;
+    this.identities = identities;
+    this.parts = parts;
   }
 
   private Optional<Decoder> open(String part) {
-    return reader.open(part).map(in -> Labels.decoder(in, shared).withListed(listed));
+    return parts.apply(part).map(in -> Labels.decoder(in, shared).withListed(listed));
   }
 
   private Optional<Decoder> open(int node) {
-    return open(runtime.identities().get(node));
+    return open(identities.get(node));
   }
 
-  void run() {
+  /** Restores every part, and moves the clock to the time of the checkpoint. */
+  public void run(FactChecks facts) {
     checkState(
         dataflow.eventTime() == TimeLimits.NEVER
             && dataflow.sources().values().stream().allMatch(s -> s.lastTime() == TimeLimits.NEVER),
@@ -65,10 +69,7 @@ final class Recovery {
     restoreSources(head);
     Optional<Decoder> series = open(SERIES);
     series.ifPresent(in -> listed = SeriesSnapshot.restore(in, dataflow.series()));
-    runtime
-        .facts()
-        .byIdentity()
-        .forEach((identity, check) -> open(identity).ifPresent(check::restore));
+    facts.byIdentity().forEach((identity, check) -> open(identity).ifPresent(check::restore));
 
     // Results that are new to the plan are computed for their history, so chains reach back for it.
     long fillFrom = eventTime;
@@ -86,7 +87,8 @@ final class Recovery {
           .restore(open(node).orElse(null), series.isEmpty(), fillFrom, dataflow.matchers(node));
     }
     if (eventTime != TimeLimits.NEVER) {
-      runtime.advanceTo(eventTime);
+      TimeLimits.check(eventTime);
+      dataflow.advanceTo(eventTime);
       open(GIVEN_UP).ifPresent(dataflow.trimmer()::restore);
     }
   }
