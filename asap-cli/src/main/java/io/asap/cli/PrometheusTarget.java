@@ -122,7 +122,7 @@ final class PrometheusTarget implements ExportTarget {
     out.printf(
         "Predicted cost, with the new rules: %s instead of %s, which is %s%n%n",
         Figures.cores(after), Figures.cores(before), Figures.saving(after, before));
-    out.println("Try it now: asap verify " + folder + " --against URL");
+    out.println("Try it now: asap verify " + shellWord(folder.toString()) + " --against URL");
     if (result.rulesInGroups() == result.rules()) {
       out.println("The new rules are in the copies of your rule files. Deploy those in one step.");
     } else {
@@ -226,6 +226,10 @@ final class PrometheusTarget implements ExportTarget {
                           + Instant.ofEpochSecond(it.hole().orElseThrow() / 1000)));
     }
     return holed.isEmpty();
+  }
+
+  private static String shellWord(String text) {
+    return text.matches("[\\w./:,+@-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
   private static String shortName(String name) {

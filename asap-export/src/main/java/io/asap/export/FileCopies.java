@@ -27,6 +27,7 @@ import java.util.regex.Pattern;
  */
 public final class FileCopies {
   private static final Pattern BLOCK = Pattern.compile("[|>][^\\n]*+\\n(?: *+\\n)*+ *+");
+  private static final Pattern LINE_END = Pattern.compile("\\r\\n?|\\n");
   private static final Pattern UNPRINTABLE =
       Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\uFEFF\\uFFFE\\uFFFF]");
 
@@ -104,16 +105,20 @@ public final class FileCopies {
   public Map<String, String> texts() {
     Map<String, String> copies = new TreeMap<>();
     for (Path file : edits.keySet()) {
-      String original = original(file);
+      String saved = asSaved(file);
       StringBuilder copy = new StringBuilder();
       int position = 0;
+      int read = 0;
       for (Edit edit :
           edits.get(file).stream().sorted(Comparator.comparingInt(Edit::start)).toList()) {
-        copy.append(original, position, edit.start).append(edit.text);
-        position = edit.end;
+        int start = advance(saved, position, edit.start - read);
+        Matcher lineEnd = LINE_END.matcher(saved);
+        copy.append(saved, position, start)
+            .append(edit.text.replace("\n", lineEnd.find(start) ? lineEnd.group() : "\n"));
+        position = advance(saved, start, edit.end - edit.start);
+        read = edit.end;
       }
-      copy.append(original, position, original.length());
-      copies.put(nameOf(file), asSaved(file, copy.toString()));
+      copies.put(nameOf(file), copy.append(saved, position, saved.length()).toString());
     }
     return copies;
   }
@@ -154,13 +159,21 @@ public final class FileCopies {
         .replaceFirst("\\.gz$", "");
   }
 
-  /** Puts back a UTF-8 file's byte order mark and Windows's line ends. */
-  private static String asSaved(Path file, String text) {
+  /** Moves through a saved text by some characters of the text that was read from it. */
+  private static int advance(String saved, int from, int count) {
+    int position = from;
+    for (int left = count; left > 0; position += saved.startsWith("\r\n", position) ? 2 : 1) {
+      left -= saved.charAt(position) == '\uFEFF' ? 0 : 1;
+    }
+    return position;
+  }
+
+  /** Returns a file's text, with its byte order marks and line ends if it is plain UTF-8. */
+  private String asSaved(Path file) {
     try {
       String saved = new String(Files.readAllBytes(file), UTF_8);
-      boolean hasReturns = saved.contains("\r\n") && !file.toString().endsWith(".gz");
-      return (saved.startsWith("\uFEFF") ? "\uFEFF" : "")
-          + (hasReturns ? text.replace("\n", "\r\n") : text);
+      String read = LINE_END.matcher(saved).replaceAll("\n").replace("\uFEFF", "");
+      return read.equals(original(file)) ? saved : original(file);
     } catch (IOException e) {
       throw new InputException(file + ": cannot be read: " + e.getMessage(), e);
     }

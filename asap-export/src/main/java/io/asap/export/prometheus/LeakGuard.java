@@ -2,6 +2,7 @@ package io.asap.export.prometheus;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import com.google.common.collect.Multimap;
 import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import io.asap.series.SeriesSelector;
@@ -21,7 +22,8 @@ final class LeakGuard {
   private final List<Open> open = new ArrayList<>();
   private final Set<String> blockers = new TreeSet<>();
 
-  LeakGuard(List<Query> queries) {
+  LeakGuard(List<Query> queries, Multimap<String, List<LabelMatcher>> unplanned) {
+    unplanned.forEach((query, matchers) -> open.add(new Open(query, matchers)));
     for (Query query : queries) {
       Set<LabelMatcher> varying =
           query.varying().stream()

@@ -124,6 +124,10 @@ final class PanelTemplate {
     return text;
   }
 
+  static boolean hasVariable(String text) {
+    return REFERENCES.matcher(text).find();
+  }
+
   static boolean isParameter(LabelMatcher matcher) {
     return matcher.text().startsWith(MARK);
   }

@@ -127,7 +127,10 @@ public final class PrometheusExport {
       }
     }
     editable = LoggedViews.weigh(found, logged);
-    guard = new LeakGuard(ImmutableList.copyOf(Iterables.concat(asked.values(), logged)));
+    guard =
+        new LeakGuard(
+            ImmutableList.copyOf(Iterables.concat(asked.values(), logged)),
+            UnplannedSelectors.of(declared, byName.keySet()));
     counts =
         new SeriesCounts(
             statistics,

@@ -17,6 +17,7 @@ import io.asap.rel.TimeRange;
 import io.asap.series.LabelMatcher;
 import io.asap.series.SeriesSelector;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -25,6 +26,8 @@ import org.apache.calcite.rel.core.Aggregate;
 final class Promql {
   static final String STRING =
       "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\\\n]++|\\\\.)*+'|`[^`]*+`";
+
+  private static final Pattern SPACING = Pattern.compile("(" + STRING + ")|(?:\\s|#[^\\n]*+)++");
 
   /** The odd step marks a subquery that has none, so that it is printed with none again. */
   private static final PromqlOptions OPTIONS = PromqlOptions.DEFAULT.withSubqueryStepMillis(60_999);
@@ -44,6 +47,11 @@ final class Promql {
 
   static String quote(String text) {
     return TextNode.valueOf(text).toString();
+  }
+
+  /** Returns a query as it was written, but without its comments and line breaks. */
+  static String oneLine(String query) {
+    return SPACING.matcher(query).replaceAll(it -> it.group(1) == null ? " " : "$1").strip();
   }
 
   /** Returns a query with its strings emptied. */

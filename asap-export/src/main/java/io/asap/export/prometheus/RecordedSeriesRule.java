@@ -161,7 +161,9 @@ final class RecordedSeriesRule extends WorkloadRule {
           Promql.PRINTER
               .print(tree)
               .filter(any -> !reads.isEmpty())
-              .ifPresent(text -> found.put(text, new Rewrite(query, text, reads)));
+              .map(text -> new Rewrite(query, text, reads))
+              .filter(way -> !way.mixesTimes())
+              .ifPresent(way -> found.put(way.text(), way));
         }
       }
     }

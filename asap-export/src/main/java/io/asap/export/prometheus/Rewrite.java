@@ -1,6 +1,7 @@
 package io.asap.export.prometheus;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -10,6 +11,14 @@ import java.util.stream.Stream;
  * @param reads none if it is the query as it stands
  */
 record Rewrite(EditableQuery query, String text, List<RecordedVector.Read> reads) {
+  /** The printer spells out the argument of {@code hour()} and its kin. */
+  private static final Pattern READS_CLOCK = Pattern.compile("(?<![\\w:])time(stamp)?\\(");
+
+  /** Returns whether it combines the present time with values of the last tick. */
+  boolean mixesTimes() {
+    return promise() == Promise.LAST_TICK && READS_CLOCK.matcher(Promql.code(text)).find();
+  }
+
   Promise promise() {
     if (reads.stream().anyMatch(read -> read.comparison() != null)) {
       return Promise.MEASURED;
@@ -28,7 +37,8 @@ record Rewrite(EditableQuery query, String text, List<RecordedVector.Read> reads
         query.schedule().historyMillis(),
         query.schedule().intervalMillis(),
         reads.stream().mapToLong(RecordedVector.Read::reachMillis).max().orElse(0),
-        new RuleManifest.Texts(template.asked(query.printed()), template.asked(text)),
+        new RuleManifest.Texts(
+            template.asked(Promql.oneLine(query.expression().text())), template.asked(text)),
         reads.stream()
             .flatMap(read -> Stream.ofNullable(read.comparison()))
             .map(

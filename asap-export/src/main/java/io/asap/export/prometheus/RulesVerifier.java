@@ -11,12 +11,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.DoubleConsumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -72,8 +74,11 @@ public final class RulesVerifier {
   public Findings verify(DoubleConsumer progress) {
     List<Held> histories =
         manifest.rules().stream().filter(rule -> !rule.isInGroup()).map(this::history).toList();
+    // A shared rule needs no history, but can be compared only once it has some ticks.
+    Stream<Held> shared =
+        manifest.rules().stream().filter(RuleManifest.Recorded::isInGroup).map(this::history);
     Set<String> whole =
-        histories.stream()
+        Stream.concat(histories.stream(), shared)
             .filter(it -> it.hasSamples && it.hole.isEmpty())
             .map(Held::rule)
             .collect(toImmutableSet());
@@ -103,7 +108,10 @@ public final class RulesVerifier {
 
   /** Compares the two at the rule's own last ticks, which shows a rule that was changed. */
   private double deployedError(RuleManifest.Reader reader) {
-    RuleManifest.Recorded rule = manifest.rulesOf(reader).get(0);
+    // A shared rule is right only at the ticks of its group.
+    RuleManifest.Recorded rule =
+        Collections.max(
+            manifest.rulesOf(reader), Comparator.comparing(RuleManifest.Recorded::isInGroup));
     long step = rule.intervalMillis();
     Collection<Double> ticks =
         server

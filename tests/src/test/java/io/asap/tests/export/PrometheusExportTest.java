@@ -228,6 +228,87 @@ class PrometheusExportTest {
   }
 
   @Test
+  void noSelectorOfAQueryThatIsNotPlannedMatchesANewSeries() throws IOException {
+    dashboard(
+        "sum by (a) (x)",
+        "sum by (b) (x)",
+        "sum by (c) (x)",
+        "sum by (d) (x)",
+        "y or {a=\"1\"} @ start()",
+        "y {d=\"1\"} @ start()");
+    write(
+        "d.json",
+        Files.readString(folder.resolve("in/d.json"))
+            .replace(
+                "\"templating\": {\"list\": [",
+                """
+                "annotations": {"list": [
+                  {"expr": "{b='1', e=~'$job'} > 0"},
+                  {"expr": "{d='1'}", "datasource": {"type": "loki"}}]},
+                "templating": {"list": [
+                  {"name": "v", "query": {"query": "query_result(count({c='$job'}))"}},
+                """));
+    Asap asap = export();
+
+    assertThat(read("asap.rules.yaml"))
+        .contains("sum by (d)")
+        .doesNotContain("sum by (a)", "sum by (b)", "sum by (c)");
+    assertThat(asap.err()).containsPattern("some rules are left out.*d\\.json:");
+  }
+
+  @Test
+  void aPanelDoesNotCompareThePresentWithTheLastTick() throws IOException {
+    dashboard(
+        "time() - max(x)",
+        "time() - max(x{job=~\"$job\"})",
+        "sum(y{job=~\"$job\"}) / (hour() + 1)");
+    export();
+
+    assertThat(read("asap.rules.yaml")).contains("time() - max(x)");
+    assertThat(panels().get(0)).matches("asap:\\S+ \\* 1");
+    assertThat(panels().subList(1, 3)).noneMatch(panel -> panel.contains("asap:"));
+  }
+
+  @Test
+  void theOriginalThatIsVerifiedIsTheUsersOwnText() throws IOException {
+    dashboard("SUM(rate(x{job='$job',a=\"#  b\"}[300s])) # it's a sum\n  BY (code)");
+    export();
+
+    assertThat(
+            new ObjectMapper()
+                .readTree(read("asap.manifest"))
+                .at("/readers/0/texts/original")
+                .asText())
+        .isEqualTo("SUM(rate(x{job='api',a=\"#  b\"}[300s])) BY (code)");
+  }
+
+  @Test
+  void everyLineOfACopyKeepsItsEnd() throws IOException {
+    write("r.yaml", SHARING);
+    export();
+    String plain = read("r.yaml");
+    write("r.yaml", SHARING.replace("# stays\n", "# stays\r\n"));
+    export();
+
+    assertThat(read("r.yaml")).isEqualTo(plain.replace("# stays\n", "# stays\r\n"));
+  }
+
+  @Test
+  void theCommandThatIsPrintedCanBePasted() throws IOException {
+    dashboard(SUM);
+    Asap asap =
+        Asap.succeed(
+            "export",
+            folder.resolve("in"),
+            "--to=prometheus",
+            "--output",
+            folder.resolve("it's $x"));
+
+    assertThat(asap.out())
+        .contains("asap verify '" + folder.resolve("it") + "'\\''s $x' --against");
+  }
+
+  @Test
   void badUsageIsNamed() throws IOException {
     dashboard(SUM);
     export();
@@ -274,14 +355,16 @@ class PrometheusExportTest {
     String corpus = System.getProperty("asap.corpus", "");
     assumeTrue(!corpus.isEmpty(), "-Dasap.corpus names no folder");
     List<Path> all = List.of(Path.of(corpus, "rules"), Path.of(corpus, "dashboards"));
-    List<DeclaredQuery> declared = Engine.declared(all, Defaults.NONE);
+    // One alert selects every series, and so would rule out every new one.
+    List<DeclaredQuery> declared =
+        Engine.declared(all, Defaults.NONE).stream()
+            .filter(query -> !query.name().equals("PrometheusTimeseriesCardinality"))
+            .toList();
     List<Query> valid = new ArrayList<>();
     Map<String, SourceStatistics> sizes = new HashMap<>();
     for (DeclaredQuery query : declared) {
-      // One alert selects every series, and so would rule out every new one.
       if (query.language() == DeclaredQuery.Language.PROMQL
-          && query.provenance().objection() == null
-          && !query.name().equals("PrometheusTimeseriesCardinality")) {
+          && query.provenance().objection() == null) {
         try {
           RelNode rel = new PromqlFrontend().lower(query.text());
           valid.add(new Query(query.name(), query.text(), rel, query.schedule(), Target.EXACT));

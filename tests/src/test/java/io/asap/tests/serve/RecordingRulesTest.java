@@ -127,6 +127,32 @@ class RecordingRulesTest {
     }
   }
 
+  @Test
+  void aSharedRuleThatRecordsSomethingElseIsFound() throws Exception {
+    Path rules = Files.writeString(folder.resolve("rules.yaml"), RULES);
+    Path out = folder.resolve("out");
+    try (Peer prometheus =
+        Peer.prometheus(folder, "storage: {tsdb: {out_of_order_time_window: 1d}}\n")) {
+      prometheus.write(history());
+      Asap.succeed(
+          "export",
+          rules,
+          "--to=prometheus",
+          "--output",
+          out,
+          "--statistics-from",
+          prometheus.url());
+      assertThat(verify(prometheus, out).status()).isZero();
+
+      Path copy = out.resolve("rules.yaml");
+      Files.writeString(copy, Files.readString(copy).replace("expr: 'sum by", "expr: '2 + sum by"));
+      record(prometheus, groups(copy), NOW - 20 * MINUTE, END);
+      Asap changed = verify(prometheus, out);
+      assertThat(changed.err()).contains("failed for job:errors:ratio");
+      assertThat(changed.status()).isEqualTo(1);
+    }
+  }
+
   private static Asap verify(Peer prometheus, Path out) {
     return Asap.run("verify", out, "--against", prometheus.url());
   }

@@ -1,0 +1,123 @@
+package io.asap.export.prometheus;
+
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import io.asap.input.TextFiles;
+import io.asap.input.Yaml;
+import io.asap.input.YamlValue;
+import io.asap.load.DeclaredQuery;
+import io.asap.load.QuerySite;
+import io.asap.series.LabelMatcher;
+import io.asap.series.Labels;
+import io.asap.workload.InputException;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Finds the selectors that name no metric in PromQL that Prometheus is asked, but that has no
+ * algebra: refused queries, and a dashboard's annotations and {@code query_result} variables.
+ */
+final class UnplannedSelectors {
+  private static final String VARIABLE = "\\$\\{[^}]*+\\}";
+  private static final Pattern TOKENS =
+      Pattern.compile(
+          "%1$s|#[^\\n]*+|(?<word>(?:%2$s|[\\w:$])*+)\\s*+(?<matchers>\\{(?:%1$s|%2$s|[^}])*+\\})?"
+              .formatted(Promql.STRING, VARIABLE));
+  private static final Pattern NO_METRIC =
+      Pattern.compile("(?i)|and|or|unless|atan2|bool|group_left|group_right");
+  private static final Pattern MATCHER =
+      Pattern.compile(
+          "(?<![\\w$])(?:\\w++|%1$s)\\s*+(?:=~|!~|!=|=)\\s*+(?:%1$s)".formatted(Promql.STRING));
+  private static final Pattern QUOTED_METRIC =
+      Pattern.compile("\\{\\s*+(?:%s)\\s*+[,}]".formatted(Promql.STRING));
+
+  private final ListMultimap<String, List<LabelMatcher>> found = LinkedListMultimap.create();
+
+  private UnplannedSelectors() {}
+
+  /** Returns the matchers of each selector, by the name or the place of its query. */
+  static ListMultimap<String, List<LabelMatcher>> of(
+      List<DeclaredQuery> declared, Set<String> planned) {
+    UnplannedSelectors selectors = new UnplannedSelectors();
+    Set<Path> dashboards = new LinkedHashSet<>();
+    for (DeclaredQuery query : declared) {
+      if (query.language() == DeclaredQuery.Language.PROMQL && !planned.contains(query.name())) {
+        selectors.scan(query.name(), query.text());
+      }
+      if (query.provenance().site() instanceof QuerySite.InPanel panel) {
+        dashboards.add(panel.file());
+      }
+    }
+    for (Path file : dashboards) {
+      Yaml.parse(file, TextFiles.read(file)).forEach(it -> selectors.visit("", it, false));
+    }
+    return selectors.found;
+  }
+
+  private void visit(String key, YamlValue value, boolean inAnnotations) {
+    if (value.isScalar()) {
+      if ((inAnnotations && key.equals("expr"))
+          || (key.equals("query") && value.text().strip().startsWith("query_result"))) {
+        scan(value.place(), value.text());
+      }
+    } else if (!value.isMapping()) {
+      value.items().forEach(item -> visit(key, item, inAnnotations));
+    } else if (!asksLoki(value)) {
+      value
+          .entries()
+          .forEach(
+              (name, child) -> visit(name, child, inAnnotations || name.equals("annotations")));
+    }
+  }
+
+  /** LogQL's selectors look the same. Schema v2 has the plugin as a query's group or kind. */
+  private static boolean asksLoki(YamlValue owner) {
+    YamlValue source = owner.child("datasource");
+    return Stream.of(
+            source.isMapping() ? source.child("type") : source,
+            owner.child("group"),
+            owner.child("kind"))
+        .anyMatch(it -> it.isScalar() && it.text().matches("(?i).*loki.*"));
+  }
+
+  private void scan(String name, String query) {
+    Matcher token = TOKENS.matcher(query);
+    while (token.find()) {
+      String matchers = token.group("matchers");
+      if (matchers != null
+          && NO_METRIC.matcher(token.group("word")).matches()
+          && !QUOTED_METRIC.matcher(matchers).lookingAt()) {
+        found.put(
+            name,
+            MATCHER
+                .matcher(matchers)
+                .results()
+                .map(MatchResult::group)
+                .flatMap(UnplannedSelectors::narrowing)
+                .toList());
+      }
+    }
+  }
+
+  /** A matcher that cannot be read, or whose pattern a viewer chooses, may pass anything. */
+  private static Stream<LabelMatcher> narrowing(String text) {
+    try {
+      // A selector needs a matcher that fails on an empty label.
+      return Promql.FRONTEND.selector("{" + text + ", __asap__=\"1\"}").stream()
+          .filter(it -> !it.name().equals("__asap__"))
+          .filter(
+              it ->
+                  !PanelTemplate.hasVariable(it.text())
+                      || it.operator().equals("=")
+                      || it.name().equals(Labels.NAME));
+    } catch (InputException e) {
+      return Stream.empty();
+    }
+  }
+}
