@@ -37,8 +37,6 @@ import org.apache.calcite.util.Util;
 
 /** Derives the facts of expressions over some rows. */
 final class ScalarFacts {
-  private static final Set<String> OF_METRIC = Set.of(Labels.NAME, "__type__", "__unit__");
-
   private ScalarFacts() {}
 
   /** The operations that facts and errors are followed through, in either language. */
@@ -118,7 +116,7 @@ final class ScalarFacts {
         && call.getOperator().equals(LabelFunctions.DROP)
         && Util.skip(call.getOperands()).stream()
             .map(RexLiteral::stringValue)
-            .allMatch(OF_METRIC::contains)) {
+            .allMatch(Labels.METADATA::contains)) {
       OptionalInt labels = copiedColumn(call.getOperands().get(0), input);
       if (labels.isPresent() && input.column(labels.getAsInt()).verbatim()) {
         return labels;

@@ -27,6 +27,10 @@ public final class Labels extends AbstractMap<String, String>
   /** The label that holds a metric's name. */
   public static final String NAME = "__name__";
 
+  /** The labels that tell of a metric and not of one of its series. */
+  @API(status = API.Status.INTERNAL)
+  public static final ImmutableSet<String> METADATA = ImmutableSet.of(NAME, "__type__", "__unit__");
+
   @API(status = API.Status.INTERNAL)
   public static final Labels EMPTY = new Labels(new String[0]);
 

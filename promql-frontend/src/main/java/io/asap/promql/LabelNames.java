@@ -13,7 +13,7 @@ record LabelNames(boolean allBut, ImmutableSortedSet<String> listed) {
   static final LabelNames NAMELESS = ALL.minus(of(Set.of(Labels.NAME)));
 
   /** The labels that describe a metric. An operation that changes its meaning drops them all. */
-  static final LabelNames METADATA = of(Set.of(Labels.NAME, "__type__", "__unit__"));
+  static final LabelNames METADATA = of(Labels.METADATA);
 
   static final LabelNames WITHOUT_METADATA = ALL.minus(METADATA);
 

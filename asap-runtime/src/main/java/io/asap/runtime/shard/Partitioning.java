@@ -1,9 +1,12 @@
 package io.asap.runtime.shard;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
 
 import io.asap.plan.Plan;
 import io.asap.runtime.batch.KeyIndex;
+import io.asap.series.LabelFunctions;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
 import io.asap.workload.EventTable;
@@ -12,24 +15,36 @@ import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
 
 /**
  * Which shard takes a row. A series goes by its labels without the name, so that the series which
  * PromQL matches one to one are together. A table goes by its key if it has one, and is spread if
- * not. Checkpoints rest on these hashes, so they must never change.
+ * not. Checkpoints rest on these hashes, so they must never change for a plan.
+ *
+ * <p>In a plan that drops the type and the unit with the name, those two do not count either.
  */
 final class Partitioning {
   private final int shards;
   private final Map<String, Integer> keys = new TreeMap<>();
+  private final Set<String> ignored;
 
   Partitioning(Plan plan, int shards, Map<String, String> keysByName) {
     checkArgument(shards > 0, "there must be a shard");
     this.shards = shards;
+    this.ignored = dropsMetadata(plan) ? Labels.METADATA : Set.of(Labels.NAME);
     Map<String, TableScan> scans = plan.eventScans();
     keysByName.forEach(
         (table, column) -> {
@@ -46,6 +61,30 @@ final class Partitioning {
           }
           keys.put(table, field.getIndex());
         });
+  }
+
+  private static boolean dropsMetadata(Plan plan) {
+    return plan.nodes().stream()
+        .flatMap(
+            node ->
+                node.rel() instanceof Project project
+                    ? project.getProjects().stream()
+                    : Stream.empty())
+        .anyMatch(column -> droppedBy(column).filter(Labels.METADATA::equals).isPresent());
+  }
+
+  private static Optional<Set<String>> droppedBy(RexNode column) {
+    return column instanceof RexCall call && call.getOperator().equals(LabelFunctions.DROP)
+        ? Optional.of(
+            Util.skip(call.getOperands()).stream()
+                .map(name -> requireNonNull(RexLiteral.stringValue(name)))
+                .collect(toImmutableSet()))
+        : Optional.empty();
+  }
+
+  /** Returns whether an expression drops only labels that decide no series' shard. */
+  boolean keepsShard(RexNode column) {
+    return droppedBy(column).filter(ignored::containsAll).isPresent();
   }
 
   private static boolean isMetric(TableScan scan) {
@@ -68,7 +107,7 @@ final class Partitioning {
   int shardOf(Labels series) {
     int hash = 0;
     for (int i = 0; i < series.size(); i++) {
-      if (!series.name(i).equals(Labels.NAME)) {
+      if (!ignored.contains(series.name(i))) {
         hash =
             HashCommon.murmurHash3(31 * hash + series.name(i).hashCode())
                 + series.value(i).hashCode();
@@ -93,6 +132,6 @@ final class Partitioning {
   }
 
   String identity() {
-    return shards + " " + keys;
+    return shards + " " + keys + (ignored.equals(Labels.METADATA) ? " without metadata" : "");
   }
 }

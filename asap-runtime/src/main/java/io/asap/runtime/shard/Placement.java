@@ -19,8 +19,6 @@ import io.asap.rel.TimeRange;
 import io.asap.rel.UniqueCheck;
 import io.asap.runtime.expression.Dependence;
 import io.asap.runtime.operator.SortOperator;
-import io.asap.series.LabelFunctions;
-import io.asap.series.Labels;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -38,12 +36,10 @@ import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.util.Util;
 
 /**
  * Where each node of a plan runs when its rows are partitioned. A node stays on the shards for as
@@ -165,7 +161,7 @@ final class Placement {
         && !(rel.getVariablesSet().isEmpty() && RelOptUtil.getVariablesUsed(rel).isEmpty());
   }
 
-  private static Site single(RelNode rel, Site input) {
+  private Site single(RelNode rel, Site input) {
     if (rel instanceof Filter
         || rel instanceof TimeRange
         || rel instanceof RawDataTumblingWindowChain
@@ -202,14 +198,9 @@ final class Placement {
         : FINISHER;
   }
 
-  private static boolean isKey(RexNode column, Site input) {
-    if (column instanceof RexCall call && call.getOperator().equals(LabelFunctions.DROP)) {
-      return isKey(call.getOperands().get(0), input)
-          && Util.skip(call.getOperands()).stream()
-              .allMatch(
-                  name ->
-                      name instanceof RexLiteral literal
-                          && Labels.NAME.equals(literal.getValueAs(String.class)));
+  private boolean isKey(RexNode column, Site input) {
+    if (column instanceof RexCall call && partitioning.keepsShard(call)) {
+      return isKey(call.getOperands().get(0), input);
     }
     return column instanceof RexInputRef reference && input.keys.get(reference.getIndex());
   }

@@ -109,11 +109,29 @@ class CutTest {
   }
 
   @Test
+  void seriesThatDifferInTypeAloneMeetOnOneShard() throws IOException {
+    Plan plan = plan("queries: [{name: q, promql: 'sum(-x * y)'}]");
+    List<Event> events = new ArrayList<>();
+    for (int i = 0; i < 20; i++) {
+      events.add(
+          new Event.Sample(
+              Labels.of(Labels.NAME, "x", "__type__", "gauge", "id", "i" + i), 60_000, 2));
+      events.add(new Event.Sample(Labels.of(Labels.NAME, "y", "id", "i" + i), 60_000, 3));
+    }
+    for (int seed = 0; seed < 4; seed++) {
+      Random random = new Random(new SplittableRandom(seed).nextLong());
+      assertThat(Sharded.run(plan, Map.of(), events, random).get(0).answer().rows())
+          .singleElement()
+          .satisfies(row -> assertThat(row).contains(-120.0));
+    }
+  }
+
+  @Test
   void aKeyKeepsRawRowsFromCrossing() throws IOException {
     Plan plan =
         plan(
             TABLE
-                + "queries: [{name: q, sql: \"SELECT k, SUM(DISTINCT v) FROM t WHERE %s GROUP BY k\"}]"
+                + "queries: [{name: q, sql: \"SELECT k, LISTAGG(k, ',') WITHIN GROUP (ORDER BY v) FROM t WHERE %s GROUP BY k\"}]"
                     .formatted(RECENT));
     assertThat(new DistributedPlan(plan, 4, Map.of()).warnings())
         .singleElement()
