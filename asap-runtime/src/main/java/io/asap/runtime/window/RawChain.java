@@ -1,6 +1,5 @@
 package io.asap.runtime.window;
 
-
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.runtime.batch.Batch;

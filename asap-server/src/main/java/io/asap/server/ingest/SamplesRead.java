@@ -1,6 +1,5 @@
 package io.asap.server.ingest;
 
-
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.SetMultimap;
