@@ -12,7 +12,9 @@ import org.apache.calcite.config.CalciteConnectionConfigImpl;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.ConventionTraitDef;
 import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.RelTraitDef;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
@@ -66,6 +68,12 @@ public final class SqlFrontend {
           @Override
           public RelTraitSet emptyTraitSet() {
             return super.emptyTraitSet().plus(Convention.NONE);
+          }
+
+          @Override
+          @SuppressWarnings("rawtypes") // Calcite declares it so.
+          public List<RelTraitDef> getRelTraitDefs() {
+            return List.of(ConventionTraitDef.INSTANCE);
           }
         };
     planner.setExecutor(RexUtil.EXECUTOR);
