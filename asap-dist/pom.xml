@@ -12,19 +12,21 @@
 
   <artifactId>asap-dist</artifactId>
   <packaging>pom</packaging>
-  <description>The release: an archive that runs wherever it is unpacked</description>
+  <description>The release: an archive for each platform, and the add-on for Flink</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <!-- A target of archives.xml, such as all, flink or macos-aarch64. -->
+    <archives>this-machine</archives>
   </properties>
 
-  <!-- The archive takes all of asap-cli/target/dist, so list this module after those that fill it. -->
+  <!-- The archives are made from asap-cli/target/dist, so list this module after those that fill it. -->
   <dependencies>
     <dependency>
       <groupId>io.asap</groupId>
       <artifactId>asap-cli</artifactId>
     </dependency>
-    <!-- Its jars go into the archive, so a parallel build must make them first. -->
+    <!-- Its jars go into the add-on, so a parallel build must make them first. -->
     <dependency>
       <groupId>io.asap</groupId>
       <artifactId>asap-flink</artifactId>
@@ -39,39 +41,42 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <ant dir="${project.basedir}" antfile="archives.xml" target="${archives}" inheritAll="false">
+                  <property name="version" value="${project.version}"/>
+                  <property name="target" value="${project.build.directory}"/>
+                </ant>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <profile>
-      <id>archive</id>
+      <id>no-archive</id>
       <activation>
         <property>
-          <name>!quick</name>
+          <name>quick</name>
         </property>
       </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-assembly-plugin</artifactId>
-            <version>3.8.0</version>
-            <configuration>
-              <descriptors>
-                <descriptor>archive.xml</descriptor>
-              </descriptors>
-              <finalName>asap-${project.version}</finalName>
-              <appendAssemblyId>false</appendAssemblyId>
-              <attach>false</attach>
-              <tarLongFileMode>posix</tarLongFileMode>
-            </configuration>
-            <executions>
-              <execution>
-                <phase>package</phase>
-                <goals>
-                  <goal>single</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
+      <properties>
+        <archives>none</archives>
+      </properties>
     </profile>
   </profiles>
 </project>

@@ -45,7 +45,7 @@
       <artifactId>selenium-chrome-driver</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- A test unpacks the archive, so a parallel build must make it first. -->
+    <!-- Tests unpack the archive, so a parallel build must make it first. -->
     <dependency>
       <groupId>io.asap</groupId>
       <artifactId>asap-dist</artifactId>

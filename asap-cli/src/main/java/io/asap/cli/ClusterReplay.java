@@ -21,6 +21,7 @@ import io.asap.runtime.shard.Cluster;
 import io.asap.runtime.shard.DistributedPlan;
 import io.asap.time.Schedule;
 import io.asap.workload.InputException;
+import io.asap.workload.Platform;
 import io.asap.workload.Query;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -91,7 +92,8 @@ record ClusterReplay(Engine engine, Plan plan, int parallelism) {
         .orElseThrow(
             () ->
                 new InputException(
-                    "Flink is not on the class path; start with bin/asap, or add the jars of the folder 'flink' beside 'lib'"));
+                    "Flink is an add-on, which is missing; unpack %s where you unpacked ASAP. Without bin/asap, also put flink/* on the class path."
+                        .formatted(Platform.archive("flink"))));
   }
 
   private Iterator<Event> events(Range<Long> period) {

@@ -2,6 +2,7 @@ package io.asap.cli;
 
 import io.asap.selection.InfeasibleException;
 import io.asap.workload.InputException;
+import io.asap.workload.Platform;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       ExportCommand.class,
       ServeCommand.class,
       CalibrateCommand.class,
+      ClasspathCommand.class,
       CompletionCommand.class
     },
     synopsisSubcommandLabel = "COMMAND",
@@ -130,6 +132,7 @@ public final class Main {
       line.usage(line.getErr());
       return BAD_INPUT;
     }
+    Platform.check();
     Subcommand command = (Subcommand) parsed.subcommand().commandSpec().userObject();
     return command.run(line.getOut(), line.getErr());
   }

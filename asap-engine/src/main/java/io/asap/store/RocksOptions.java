@@ -3,6 +3,7 @@ package io.asap.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.asap.workload.InputException;
+import io.asap.workload.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -100,6 +101,7 @@ final class RocksOptions implements AutoCloseable {
    * loaded library needs no file, so it is deleted at once wherever the system allows that.
    */
   private static void loadLibrary() {
+    Platform.check();
     try {
       Path unpacked = Files.createTempDirectory("asap-rocksdb");
       unpacked.toFile().deleteOnExit();

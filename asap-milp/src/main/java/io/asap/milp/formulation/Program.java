@@ -10,6 +10,7 @@ import com.google.ortools.linearsolver.MPVariableProto;
 import io.asap.milp.graph.Objective;
 import io.asap.selection.Problem.Price;
 import io.asap.workload.InputException;
+import io.asap.workload.Platform;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -145,6 +146,7 @@ public final class Program {
   }
 
   private static MPSolutionResponse solve(MPModelRequest request) {
+    Platform.check();
     try {
       // The loader hides its failures, which show at the first call.
       Loader.loadNativeLibraries();

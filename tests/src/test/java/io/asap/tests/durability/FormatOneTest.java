@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.google.common.math.PairedStatsAccumulator;
 import com.google.common.math.Quantiles;
 import com.google.common.math.Stats;
+import io.asap.tests.Release;
 import io.asap.tests.serve.Api;
 import io.asap.tests.serve.Samples;
 import java.io.IOException;
@@ -52,6 +53,17 @@ class FormatOneTest {
 
   private static long time(int scrape) {
     return START + 15_000L * scrape;
+  }
+
+  @Test
+  void opensWithTheJarsOfTheArchive() throws Exception {
+    String jars = Release.unpack(Release.platform(), folder).resolve("lib") + "/*";
+    unpack("format-1", folder);
+    try (Server server = new Server(folder, jars, List.of(), List.of("--data-dir=data"))) {
+      api = server.connect();
+      assertWhole(STORED);
+      api.write(scrape(STORED + 1));
+    }
   }
 
   @Test

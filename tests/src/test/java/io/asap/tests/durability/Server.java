@@ -31,6 +31,11 @@ final class Server implements AutoCloseable {
   }
 
   Server(Path folder, List<String> javaOptions, List<String> options) throws IOException {
+    this(folder, System.getProperty("java.class.path"), javaOptions, options);
+  }
+
+  Server(Path folder, String classPath, List<String> javaOptions, List<String> options)
+      throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(javaOptions);
@@ -41,7 +46,7 @@ final class Server implements AutoCloseable {
         "-XX:+UseSerialGC",
         "-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")),
         "-cp",
-        System.getProperty("java.class.path"),
+        classPath,
         Main.class.getName(),
         "serve",
         folder.resolve("workload.yaml").toString(),

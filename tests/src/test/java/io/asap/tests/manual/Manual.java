@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 final class Manual {
   static final Path ROOT = Path.of(System.getProperty("asap.root"));
 
-  private static final Pattern FENCE = Pattern.compile("(?ms)^ *```(\\w*)\\n(.*?)^ *```");
+  /** A block: its language, then its text. */
+  static final Pattern FENCE = Pattern.compile("(?ms)^ *```(\\w*)\\n(.*?)^ *```");
 
   private Manual() {}
 

@@ -36,7 +36,8 @@ class ShownCommandsTest {
   private static final Pattern OWN_FILE =
       Pattern.compile("(?<![\\w/.-])(examples|bin|\\.ci)/[\\w/.-]+");
   private static final Pattern TEST_CLASS = Pattern.compile("(?<=-Dtest=)\\w+");
-  private static final Set<String> ENDING = Set.of("plan", "run", "verify", "completion");
+  private static final Set<String> ENDING =
+      Set.of("plan", "run", "verify", "classpath", "completion");
 
   static Stream<Example> scripts() {
     return Manual.blocks("sh");
