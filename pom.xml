@@ -40,6 +40,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Javadoc takes long, so only -Dmaven.javadoc.skip=false makes that of every library. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <antlr.version>4.13.2</antlr.version>
     <flink.version>2.3.0</flink.version>
     <prometheus.version>1.10.0</prometheus.version>

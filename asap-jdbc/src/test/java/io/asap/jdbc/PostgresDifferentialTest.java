@@ -20,6 +20,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * Compares generated statements with a real PostgreSQL, on each way that ASAP can answer them.
  * {@code -Dasap.seeds=FIRST,COUNT} makes it a long run.
  */
+@EnabledIfSystemProperty(named = "asap.postgres", matches = ".+")
 final class PostgresDifferentialTest {
   private static final int STATEMENTS = 6;
   private static final double SHARE = 1e-8;

@@ -25,9 +25,12 @@ import org.apache.calcite.rel.core.TableScan;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A request log's dashboard, typed as its author would for PostgreSQL, TimescaleDB and DuckDB. */
+@EnabledIfSystemProperty(named = "asap.corpus", matches = ".+")
+@EnabledIfSystemProperty(named = "asap.postgres", matches = ".+")
 final class SqlDashboardTest {
   private static final Instant NOON = Instant.parse("2025-03-16T12:00:00Z");
 

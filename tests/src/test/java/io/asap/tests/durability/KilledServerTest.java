@@ -2,6 +2,7 @@ package io.asap.tests.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asap.tests.serve.Api;
 import io.asap.tests.serve.Samples;
@@ -157,6 +158,9 @@ class KilledServerTest {
 
   @Test
   void aHangupReadsTheFilesAgain() throws Exception {
+    assumeTrue(
+        new ProcessBuilder("sh", "-c", "trap 'exit 7' HUP; kill -HUP $$").start().waitFor() == 7,
+        "the tests run under nohup, so their servers cannot take SIGHUP");
     try (Server server = new Server(folder)) {
       Api api = server.connect();
       writeNext(api);

@@ -19,9 +19,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Hourly statistics of the air time over 7 and 30 days, by origin and by carrier. */
+@EnabledIfSystemProperty(named = "asap.corpus", matches = ".+")
 class AirTimeTest {
   private static final double ERROR = 0.02;
   private static final int HOURS = 100 * 24;

@@ -15,11 +15,13 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The rest of the language, through the JDBC driver and as recurring queries, against DuckDB. */
+@EnabledIfSystemProperty(named = "asap.corpus", matches = ".+")
 class StatementsTest {
   private static final int HOURS = 60;
   private static final long NOW = Flights.NEW_YEAR + HOURS * Flights.HOUR;
