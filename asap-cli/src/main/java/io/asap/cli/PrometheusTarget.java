@@ -16,18 +16,22 @@ import io.asap.input.Times;
 import io.asap.time.Durations;
 import io.asap.workload.InputException;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Recording rules for the user's own Prometheus, and the reports on them. */
 final class PrometheusTarget implements ExportTarget {
   private static final int SHOWN = 10;
   private static final int NAME_WIDTH = 48;
+  private static final String REPORT = "asap.report";
 
   @Override
   public String name() {
@@ -62,7 +66,9 @@ final class PrometheusTarget implements ExportTarget {
       throw new InputException(
           "the files hold no PromQL to rewrite; give rule files or dashboards");
     }
-    folder.write(result.files());
+    Map<String, String> files = new TreeMap<>(result.files());
+    files.put(REPORT, report(result));
+    folder.write(files);
     printQueries(export, result, out);
     printRules(result, folder.path(), out);
     if (server == null
@@ -80,21 +86,36 @@ final class PrometheusTarget implements ExportTarget {
     return Main.DONE;
   }
 
+  /** Lists every query, of which the screen has room for only the costliest. */
+  private static String report(PrometheusExport.Exported result) {
+    Columns lines = new Columns().add("Query", "Predicted", "What is done");
+    result
+        .queries()
+        .forEach(it -> lines.add(it.name(), Figures.cores(it.before()), whatIsDone(it)));
+    StringWriter text = new StringWriter();
+    lines.print(new PrintWriter(text));
+    return text.toString();
+  }
+
+  private static String whatIsDone(PrometheusExport.Treatment query) {
+    String done =
+        query.promise() == null
+            ? "left alone"
+            : Figures.saving(query.after(), query.before()) + ", " + query.promise().words();
+    return done + (query.detail().isEmpty() ? "" : ": " + query.detail());
+  }
+
   private static void printQueries(
       PrometheusExport export, PrometheusExport.Exported result, PrintWriter out) {
     List<PrometheusExport.Treatment> all = result.queries();
     out.println("The costliest queries");
     Columns lines = new Columns().add("Query", "Predicted", "One request", "What is done");
     for (PrometheusExport.Treatment query : all.subList(0, Math.min(SHOWN, all.size()))) {
-      String done =
-          query.promise() == null
-              ? "left alone"
-              : Figures.saving(query.after(), query.before()) + ", " + query.promise().words();
       lines.add(
           shortName(query.name()),
           Figures.cores(query.before()),
           time(export.time(query)),
-          done + (query.detail().isEmpty() ? "" : ": " + query.detail()));
+          whatIsDone(query));
     }
     lines.print(out);
     out.println();
@@ -106,6 +127,7 @@ final class PrometheusTarget implements ExportTarget {
                 "Rewritten, " + promise.words() + ": " + Figures.count(count, "query", "queries")));
     out.println(
         "Best left alone: " + Figures.count(all.size() - promises.size(), "query", "queries"));
+    out.println("Every query is listed in " + REPORT + ".");
   }
 
   private static void printRules(PrometheusExport.Exported result, Path folder, PrintWriter out) {
@@ -155,12 +177,23 @@ final class PrometheusTarget implements ExportTarget {
             .map(RulesVerifier.Checked::name)
             .toList();
     printChecks(findings.queries(), failed.size(), out);
-    boolean isWhole = printHistory(findings, failed.isEmpty(), out);
+    boolean isUntried =
+        !findings.queries().isEmpty()
+            && findings.queries().stream().allMatch(PrometheusTarget::isUntried);
+    boolean passed = failed.isEmpty() && !isUntried;
+    boolean isWhole = printHistory(findings, passed, out);
     out.flush();
     if (!failed.isEmpty()) {
       err.println("asap: verification failed for " + Figures.names(failed));
+    } else if (isUntried) {
+      err.println(
+          "asap: nothing was verified, as no query has an answer on that server; check --against, --to and the values of the dashboards' variables");
     }
-    return failed.isEmpty() && (isWhole || !findings.isDeployed()) ? Main.DONE : Main.FAILED;
+    return passed && (isWhole || !findings.isDeployed()) ? Main.DONE : Main.FAILED;
+  }
+
+  private static boolean isUntried(RulesVerifier.Checked check) {
+    return check.passed() && !check.note().isEmpty();
   }
 
   private static void printChecks(List<RulesVerifier.Checked> all, int failed, PrintWriter out) {
@@ -182,12 +215,12 @@ final class PrometheusTarget implements ExportTarget {
       lines.print(out);
       out.println();
     }
-    long untried = all.stream().filter(it -> it.passed() && !it.note().isEmpty()).count();
+    List<String> untried = all.stream().filter(PrometheusTarget::isUntried).map(RulesVerifier.Checked::name).toList();
     out.printf(
         "Promise kept: %d of %s%s%n",
-        all.size() - failed - untried,
+        all.size() - failed - untried.size(),
         Figures.count(all.size(), "rewritten query", "rewritten queries"),
-        untried == 0 ? "" : "; " + untried + " had no answer to compare");
+        untried.isEmpty() ? "" : "; " + untried.size() + " had no answer to compare: " + Figures.names(untried));
   }
 
   private static String error(RulesVerifier.Checked check) {

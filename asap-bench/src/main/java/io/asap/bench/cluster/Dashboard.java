@@ -68,6 +68,7 @@ record Dashboard(Path file, Map<String, String> chosen) {
     long rateSeconds = Math.max(interval + scrape, 4 * scrape) / 1000;
     String query =
         with("__rate_interval", rateSeconds / 60 + "m" + rateSeconds % 60 + "s")
+            .with("__rate_interval_ms", String.valueOf(1000 * rateSeconds))
             .with("__interval", step / 1000 + "s")
             .with("__range", range / 1000 + "s")
             .fill(target.path("expr").asText());

@@ -42,7 +42,7 @@ import org.apache.calcite.util.Util;
  * One server holds the samples and all recorded series, and each tick is asked in each way.
  */
 public final class ExportSuite implements Suite {
-  private static final String MEASURED_ERROR = "0.05";
+  private static final List<Double> MEASURED_ERRORS = List.of(0.0, 0.05, 0.2);
   private static final List<String> PARTS =
       List.of(
           "The new rules", "The rule files", "The open dashboards", "A new value of a variable");
@@ -50,17 +50,22 @@ public final class ExportSuite implements Suite {
   /** A ruler's ticks lie on no step of a graph. */
   private static final long TICK_LEAD_MILLIS = 2;
 
+  /** An export measures at the server's present, so the samples reach this far past its start. */
+  private static final long EXPORT_MILLIS = 600_000;
+
   private record Added(String metric, String query, long intervalMillis) {}
 
   /** One set of files, and what was measured of it. */
   private static final class Variant {
     final UnaryOperator<Path> copyOf;
+    final double allowedError;
     final List<Added> added = new ArrayList<>();
     final double[] cpuMillis = new double[PARTS.size()];
     final List<Double> errors = new ArrayList<>();
 
-    Variant(UnaryOperator<Path> copyOf) {
+    Variant(UnaryOperator<Path> copyOf, double allowedError) {
       this.copyOf = copyOf;
+      this.allowedError = allowedError;
     }
   }
 
@@ -72,11 +77,10 @@ public final class ExportSuite implements Suite {
     }
     Size size = options.size();
     Fleet fleet = new Kubernetes(options.corpus().get().toAbsolutePath(), size.scale());
-    // The export measures at the server's present, which must still be in the history once loaded.
-    long lead = Duration.ofMinutes(10 + Math.round(5 * size.scale() * size.hours())).toMillis();
+    long loading = Duration.ofMinutes(Math.round(5 * size.scale() * size.hours())).toMillis();
     long start =
         Instant.now()
-            .plusMillis(lead - Race.historyMillis(size))
+            .plusMillis(loading + EXPORT_MILLIS - Race.historyMillis(size))
             .truncatedTo(ChronoUnit.MINUTES)
             .toEpochMilli();
     // The head takes samples of half this age, so the rules' history can be written after the rest.
@@ -88,16 +92,15 @@ public final class ExportSuite implements Suite {
       while (sender.time() < start + Race.historyMillis(size)) {
         scrape(sender, server);
       }
-      List<Variant> variants =
-          List.of(
-              new Variant(file -> file),
-              export(fleet, server, options.scratch().resolve("exact")),
-              export(
-                  fleet,
-                  server,
-                  options.scratch().resolve("measured"),
-                  "--measured-error",
-                  MEASURED_ERROR));
+      List<Variant> variants = Lists.newArrayList(new Variant(file -> file, 0));
+      for (double allowed : MEASURED_ERRORS) {
+        while (sender.time() < System.currentTimeMillis() + EXPORT_MILLIS) {
+          scrape(sender, server);
+        }
+        Path folder = options.scratch().resolve("export" + variants.size());
+        variants.add(export(fleet, server, folder, allowed));
+      }
+      double hours = (sender.time() - start) / 3.6e6;
       RuleRecorder recorder = new RuleRecorder(server);
       server.settle();
       for (Added rule : variants.stream().flatMap(it -> it.added.stream()).distinct().toList()) {
@@ -127,7 +130,7 @@ public final class ExportSuite implements Suite {
       }
       print(
           "export: %,d series, %s hours, %d ticks"
-              .formatted(sender.activeSeries(), figure(size.hours()), size.ticks()),
+              .formatted(sender.activeSeries(), figure(hours), size.ticks()),
           variants,
           scrapeMillis,
           size.ticks());
@@ -144,7 +147,7 @@ public final class ExportSuite implements Suite {
   }
 
   /** The export is told the values that all open dashboards have, as if they were saved so. */
-  private static Variant export(Fleet fleet, ServerProcess server, Path folder, String... options)
+  private static Variant export(Fleet fleet, ServerProcess server, Path folder, double allowedError)
       throws IOException {
     List<String> command =
         Lists.newArrayList(
@@ -154,7 +157,9 @@ public final class ExportSuite implements Suite {
             "--statistics-from=" + server.url(),
             "--every=30s",
             "--var=__scrape_interval=30s");
-    Collections.addAll(command, options);
+    if (allowedError > 0) {
+      command.add("--measured-error=" + allowedError);
+    }
     fleet.rules().forEach(file -> command.add(file.toString()));
     fleet.dashboards().forEach(dashboard -> command.add(dashboard.file().toString()));
     for (Map.Entry<String, String> value : fleet.dashboards().get(0).chosen().entrySet()) {
@@ -166,7 +171,7 @@ public final class ExportSuite implements Suite {
     checkState(Main.run(command, System.err, System.err) == 0, "the export failed");
     Map<Path, Path> copies = new HashMap<>();
     FilePatterns.filesOf(folder).forEach(file -> copies.put(file.getFileName(), file));
-    Variant variant = new Variant(file -> copies.getOrDefault(file.getFileName(), file));
+    Variant variant = new Variant(file -> copies.getOrDefault(file.getFileName(), file), allowedError);
     Path rules = folder.resolve("asap.rules.yaml");
     for (YamlValue group :
         Yaml.parse(rules, Files.readString(rules)).get(0).child("groups").items()) {
@@ -265,13 +270,9 @@ public final class ExportSuite implements Suite {
   }
 
   private static void print(String title, List<Variant> variants, double scrapeMillis, int ticks) {
-    Table table =
-        new Table(
-            title,
-            "Prometheus's CPU for a tick, ms",
-            "Originals",
-            "Exported",
-            "With `--measured-error " + MEASURED_ERROR + "`");
+    List<String> heads = Lists.newArrayList("Prometheus's CPU for a tick, ms", "Originals");
+    MEASURED_ERRORS.forEach(it -> heads.add(it == 0 ? "Exported" : "`--measured-error " + it + "`"));
+    Table table = new Table(title, heads.toArray(String[]::new));
     BiConsumer<String, Function<Variant, String>> row =
         (name, cell) ->
             table.row(
@@ -296,11 +297,11 @@ public final class ExportSuite implements Suite {
         "Those that differ",
         it -> String.valueOf(it.errors.stream().filter(error -> error != 0).count()));
     row.accept(
-        "By more than " + MEASURED_ERROR,
+        "By more than was allowed",
         it ->
             String.valueOf(
                 it.errors.stream()
-                    .filter(error -> !(error <= Double.parseDouble(MEASURED_ERROR)))
+                    .filter(error -> !(error <= it.allowedError))
                     .count()));
     row.accept(
         "The largest relative error",

@@ -11,17 +11,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The answer to a range query: values by series and time. */
-record AnsweredSteps(Table<String, Long, Double> values, Optional<String> refusal) {
+record AnsweredSteps(String query, Table<String, Long, Double> values, Optional<String> refusal) {
   /** Sums in another order differ by less, also after a subtraction. */
   static final double ROUNDING = 1e-6;
 
   private static final double NEAR_ZERO = 1e-9;
-  private static final Pattern RANKS = Pattern.compile("\\b(topk|bottomk)\\b");
 
   static AnsweredSteps of(String query, PrometheusApi.Outcome outcome) {
     Table<String, Long, Double> values = HashBasedTable.create();
@@ -33,23 +31,42 @@ record AnsweredSteps(Table<String, Long, Double> values, Optional<String> refusa
           .forEach(it -> labels.put(it.getKey(), it.getValue().toString()));
       String key = labels.toString();
       for (JsonNode point : series.path("values")) {
-        Double value = Doubles.tryParse(point.path(1).asText().replace("Inf", "Infinity"));
-        values.put(
-            key, Math.round(point.path(0).asDouble() * 1000), value == null ? Double.NaN : value);
+        values.put(key, time(point), number(point.path(1)));
+      }
+      // A native histogram stands as a series for its count, its sum and each of its buckets.
+      for (JsonNode point : series.path("histograms")) {
+        JsonNode histogram = point.path(1);
+        values.put(key + " count", time(point), number(histogram.path("count")));
+        values.put(key + " sum", time(point), number(histogram.path("sum")));
+        for (JsonNode bucket : histogram.path("buckets")) {
+          values.put(key + bucket.path(1) + bucket.path(2), time(point), number(bucket.path(3)));
+        }
       }
     }
-    return new AnsweredSteps(
-        RANKS.matcher(Promql.code(query)).find() ? byRank(values) : values, outcome.refusal());
+    return new AnsweredSteps(query, values, outcome.refusal());
   }
 
-  /** Prometheus breaks ties by chance, so a ranking's values are compared without their labels. */
-  private static Table<String, Long, Double> byRank(Table<String, Long, Double> values) {
+  private static long time(JsonNode point) {
+    return Math.round(point.path(0).asDouble() * 1000);
+  }
+
+  private static double number(JsonNode text) {
+    Double value = Doubles.tryParse(text.asText().replace("Inf", "Infinity"));
+    return value == null ? Double.NaN : value;
+  }
+
+  boolean isAllZero() {
+    return values.values().stream().allMatch(value -> value == 0 || value.isNaN());
+  }
+
+  /** Returns the same values, each with its rank at its time in the place of its labels. */
+  AnsweredSteps byRank() {
     Table<String, Long, Double> ranked = HashBasedTable.create();
     for (long time : values.columnKeySet()) {
       List<Double> sorted = values.column(time).values().stream().sorted().toList();
       IntStream.range(0, sorted.size()).forEach(i -> ranked.put("#" + i, time, sorted.get(i)));
     }
-    return ranked;
+    return new AnsweredSteps(query, ranked, refusal);
   }
 
   /** Returns the largest relative error of any value. One that either side lacks has no limit. */

@@ -1,5 +1,7 @@
 package io.asap.export.prometheus;
 
+import static java.util.stream.Collectors.joining;
+
 import io.asap.series.LabelMatcher;
 import io.asap.series.SeriesSelector;
 import java.util.List;
@@ -7,6 +9,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 
@@ -20,13 +23,15 @@ import org.apache.calcite.rel.core.Join;
  * </pre>
  *
  * <p>If every selector has the same equality, all series agree in that label. So grouping and
- * matching on it change nothing, and the outer aggregation drops it again.
+ * matching on it change nothing, and the outer aggregation drops it again. An outer mean or
+ * deviation is then one series for each key, so {@code avg(a{c="$c"})} is {@code sum(avg by (c)
+ * (a{c="$c"}))}.
  */
 final class CarriedLabels {
   private static final Pattern TOKENS =
       Pattern.compile(
           Promql.STRING
-              + "|(?<![\\w:])(?<outer>sum|count|min|max)(?: by \\((?<keys>[^)]*)\\) )?\\(|[()]");
+              + "|(?<![\\w:])(?<outer>sum|count|min|max|avg|stddev|stdvar)(?: by \\((?<keys>[^)]*)\\) )?\\(|[()]");
   private static final Pattern LISTS =
       Pattern.compile(Promql.STRING + "| (?<word>by|on) \\((?<labels>[^)]*)\\)");
 
@@ -48,29 +53,40 @@ final class CarriedLabels {
     while (token.find()) {
       if (token.group("outer") != null) {
         String keys = token.group("keys") == null ? "" : token.group("keys");
+        String outer = token.group("outer");
+        int head = token.start();
         int start = token.end();
         for (int depth = 1; depth > 0 && token.find(); ) {
           depth += token.group().equals(")") ? -1 : token.group().endsWith("(") ? 1 : 0;
         }
-        result
-            .append(printed, position, start)
-            .append(carry(printed.substring(start, token.start()), keys));
+        String input = printed.substring(start, token.start());
+        Set<String> carried = carried(input, keys);
+        result.append(printed, position, head);
+        if (outer.matches("sum|count|min|max")) {
+          result.append(printed, head, start).append(carry(input, carried));
+        } else if (carried.isEmpty()) {
+          result.append(printed, head, start).append(widen(input));
+        } else {
+          result.append(
+              "sum by (%s) (%s by (%s) (%s)"
+                  .formatted(keys, outer, widened(keys, carried), carry(input, carried)));
+        }
         position = token.start();
       }
     }
     return result.append(printed, position, printed.length()).toString();
   }
 
-  private static String carry(String input, String outerKeys) {
+  private static Set<String> carried(String input, String outerKeys) {
     if (OTHER_LABELS.matcher(Promql.code(input)).find() || !input.contains("{")) {
-      return input;
+      return Set.of();
     }
     RelNode rel = Promql.algebra(input);
     List<String> matchedOn =
         ON.matcher(Promql.code(input)).results().map(it -> it.group(1)).toList();
     // A join that already matches on the label would notice it on a side that had lost it.
     if (Promql.operators(rel).filter(Join.class::isInstance).count() != matchedOn.size()) {
-      return input;
+      return Set.of();
     }
     List<SeriesSelector> selectors = Promql.selectors(rel);
     Set<String> carried = new TreeSet<>();
@@ -83,21 +99,27 @@ final class CarriedLabels {
         carried.add(matcher.name());
       }
     }
+    return carried;
+  }
+
+  private static String carry(String input, Set<String> carried) {
     Matcher list = LISTS.matcher(input);
-    StringBuilder widened = new StringBuilder();
+    StringBuilder text = new StringBuilder();
     while (list.find()) {
       if (list.group("word") != null) {
-        String labels = list.group("labels");
-        String added =
-            String.join(
-                "",
-                carried.stream().filter(it -> !lists(labels, it)).map(it -> it + ", ").toList());
+        String labels = widened(list.group("labels"), carried);
         list.appendReplacement(
-            widened,
-            Matcher.quoteReplacement(" " + list.group("word") + " (" + added + labels + ")"));
+            text, Matcher.quoteReplacement(" " + list.group("word") + " (" + labels + ")"));
       }
     }
-    return list.appendTail(widened).toString();
+    return list.appendTail(text).toString();
+  }
+
+  private static String widened(String labels, Set<String> carried) {
+    return Stream.concat(
+            carried.stream().filter(it -> !lists(labels, it)),
+            Stream.of(labels).filter(it -> !it.isEmpty()))
+        .collect(joining(", "));
   }
 
   private static boolean lists(String labels, String label) {

@@ -17,15 +17,25 @@ final class DryRun {
   private static final int EXACT_STEPS = 10;
   private static final Pattern RECORDED =
       Pattern.compile(
-          "%1$s|(?<![\\w:])(?<name>%2$s[\\w:]++)(?<matchers>\\{(?:%1$s|[^}])*+\\})?(?:\\[(?<range>\\w++)\\])?"
+          "%1$s|(?<![\\w:])(?<name>%2$s[\\w:]++)(?<matchers>\\{(?:%1$s|[^}])*+\\})?(?:\\[(?<range>\\w++)\\])?(?<offset> offset \\w++)?"
               .formatted(Promql.STRING, NewRule.PREFIX));
 
   /**
    * The largest relative error of any value.
    *
    * @param note why that says less than it might; empty if it is a plain measurement
+   * @param isAllZero whether the original had no value but 0 or NaN, which shows no relative error
    */
-  record Finding(double error, String note) {}
+  record Finding(double error, String note, boolean isAllZero) {
+    static Finding unknown(String why) {
+      return new Finding(Double.POSITIVE_INFINITY, why, false);
+    }
+
+    Finding worst(Finding other) {
+      return new Finding(
+          Math.max(error, other.error), note.isEmpty() ? other.note : note, isAllZero && other.isAllZero);
+    }
+  }
 
   private final PacedServer server;
   private final RuleManifest manifest;
@@ -37,27 +47,42 @@ final class DryRun {
     this.now = now;
   }
 
-  /** An alert that does not fire says nothing of its error, so its parts are measured as well. */
   Finding check(RuleManifest.Reader reader) {
-    Finding whole = compare(reader, reader.texts());
-    if (reader.parts().isEmpty()
-        || whole.error > reader.allowedError()
-        || (whole.note.isEmpty() && !reader.isRule())) {
-      return whole;
+    if (reader.trials().isEmpty()) {
+      return compare(reader, reader.texts(), false);
     }
-    double worst = whole.error;
-    for (RuleManifest.Texts texts : reader.parts()) {
-      Finding part = texts.equals(reader.texts()) ? whole : compare(reader, texts);
-      if (!part.note.isEmpty()) {
-        return new Finding(Double.POSITIVE_INFINITY, part.note);
-      }
-      worst = Math.max(worst, part.error);
+    Finding worst = new Finding(0, "", true);
+    for (RuleManifest.Trial trial : reader.trials()) {
+      worst = worst.error > reader.allowedError() ? worst : worst.worst(measure(reader, trial));
     }
-    return new Finding(worst, "");
+    return worst;
   }
 
-  /** The steps lie halfway between ticks, and cover a graph or a window, from an hour to a day. */
-  private Finding compare(RuleManifest.Reader reader, RuleManifest.Texts texts) {
+  /** An alert that does not fire says nothing of its error, so its parts are measured as well. */
+  private Finding measure(RuleManifest.Reader reader, RuleManifest.Trial trial) {
+    Finding whole = compare(reader, trial.whole(), trial.isAtTicks());
+    if (whole.error > reader.allowedError() || (whole.note.isEmpty() && !reader.isRule())) {
+      return whole;
+    }
+    Finding worst = new Finding(whole.error, "", true);
+    for (RuleManifest.Texts texts : trial.parts()) {
+      Finding part =
+          texts.equals(trial.whole()) ? whole : compare(reader, texts, trial.isAtTicks());
+      if (!part.note.isEmpty()) {
+        return Finding.unknown(part.note);
+      } else if (part.isAllZero && reader.isRule()) {
+        return Finding.unknown("every value was zero");
+      }
+      worst = worst.worst(part);
+    }
+    return worst;
+  }
+
+  /**
+   * The steps cover a graph or a window, from an hour to a day. They lie just after ticks, or else
+   * halfway between them.
+   */
+  private Finding compare(RuleManifest.Reader reader, RuleManifest.Texts texts, boolean isAtTicks) {
     long tick =
         manifest.rulesOf(reader).stream()
             .mapToLong(RuleManifest.Recorded::intervalMillis)
@@ -68,13 +93,14 @@ final class DryRun {
             Math.max(reader.historyMillis(), reader.windowMillis()),
             Duration.ofHours(1).toMillis(),
             Duration.ofDays(1).toMillis());
-    int count = reader.parts().isEmpty() ? EXACT_STEPS : MEASURED_STEPS;
+    int count = reader.trials().isEmpty() ? EXACT_STEPS : MEASURED_STEPS;
     long step = Math.max(1, period / count / tick) * tick;
     // Scrapes that are under way would reach the second query, but not the first.
-    long end = Math.floorDiv(now - Duration.ofMinutes(1).toMillis(), tick) * tick - tick / 2;
+    long lastTick = Math.floorDiv(now - Duration.ofMinutes(1).toMillis(), tick) * tick;
+    long end = isAtTicks ? lastTick + 1 : lastTick - tick / 2;
     AnsweredSteps original = server.steps(texts.original(), end, step, count);
     if (original.refusal().isPresent()) {
-      return new Finding(0, "the server refuses the original: " + original.refusal().get());
+      return new Finding(0, "the server refuses the original: " + original.refusal().get(), false);
     }
     AnsweredSteps rewritten = server.steps(inlined(texts.rewritten()), end, step, count);
     String note =
@@ -82,7 +108,14 @@ final class DryRun {
             .refusal()
             .map(why -> "the server refuses it: " + why)
             .orElse(original.values().isEmpty() ? "no data" : "");
-    return new Finding(original.errorOf(rewritten), note);
+    return new Finding(
+        Rankings.error(
+            original,
+            rewritten,
+            AnsweredSteps::errorOf,
+            query -> server.steps(query, end, step, count)),
+        note,
+        original.isAllZero());
   }
 
   private String inlined(String query) {
@@ -101,11 +134,15 @@ final class DryRun {
                     "x" + Objects.requireNonNullElse(found.group("matchers"), "")))) {
           series = filtered(series, matcher);
         }
-        String range =
-            found.group("range") == null
-                ? ""
-                : "[" + found.group("range") + ":" + Durations.format(rule.intervalMillis()) + "]";
-        found.appendReplacement(text, Matcher.quoteReplacement("(" + series + ")" + range));
+        String tick = Durations.format(rule.intervalMillis());
+        String offset = Objects.requireNonNullElse(found.group("offset"), "");
+        String read =
+            found.group("range") != null
+                ? "(%s)[%s:%s]%s".formatted(series, found.group("range"), tick, offset)
+                : offset.isEmpty()
+                    ? "(" + series + ")"
+                    : "last_over_time((%1$s)[%2$s:%2$s]%3$s)".formatted(series, tick, offset);
+        found.appendReplacement(text, Matcher.quoteReplacement(read));
       }
     }
     return found.appendTail(text).toString();

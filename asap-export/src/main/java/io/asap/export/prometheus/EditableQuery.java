@@ -9,6 +9,7 @@ import io.asap.promql.ResultType;
 import io.asap.time.Schedule;
 import io.asap.workload.InputException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.calcite.plan.RelOptUtil;
@@ -87,6 +88,10 @@ record EditableQuery(
 
   boolean isRule() {
     return group != null;
+  }
+
+  Optional<YamlValue.Extent> extent() {
+    return expression.extent();
   }
 
   /** Returns a rule's {@code query_offset}. */

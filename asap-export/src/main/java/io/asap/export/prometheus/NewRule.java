@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A recording rule that an export may add. It reads no other such rule. */
 record NewRule(String name, String expression, Home home) {
   static final String PREFIX = "asap:";
+  static final String PANELS = "asap.panels";
   private static final Pattern GROUPING = Pattern.compile("\\bby \\(([^)]*)\\)");
   private static final Pattern OPERATION =
       Pattern.compile(
@@ -29,7 +30,7 @@ record NewRule(String name, String expression, Home home) {
 
   /**
    * Names a rule {@code asap:LABELS:METRIC:OPERATIONS_HASH}, after Prometheus's convention. The
-   * name depends on nothing but the expression and the group, so it outlasts changes to the
+   * name depends on nothing but the expression and its home, so it outlasts changes to the
    * workload.
    */
   static NewRule of(String expression, Home home) {

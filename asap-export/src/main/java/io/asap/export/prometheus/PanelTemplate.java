@@ -48,11 +48,14 @@ final class PanelTemplate {
                   "(?<reference>%3$s)")
               .formatted(Promql.STRING, DURATION, REFERENCE));
   private static final Pattern PLACEHOLDERS =
-      Pattern.compile("=~\"" + MARK + "(\\p{XDigit}++)\"|" + Promql.STRING + "|\\b\\d\\w*ms\\b");
+      Pattern.compile("=~\"" + MARK + "(\\p{XDigit}++)\"|" + Promql.STRING + "|\\b\\d\\w*ms\\b|\\b\\d+\\.\\d+\\b");
+  private static final Pattern STEPS =
+      Pattern.compile("\\$(?:__(?:rate_)?interval(?:_ms)?\\b|\\{__(?:rate_)?interval(?:_ms)?})");
 
   private final UnaryOperator<String> fill;
   private final Map<String, String> durations = new HashMap<>();
   private final Set<LabelMatcher> broad = new HashSet<>();
+  private final String written;
   private final String text;
 
   /**
@@ -62,6 +65,7 @@ final class PanelTemplate {
    */
   PanelTemplate(String written, @Nullable UnaryOperator<String> fill) {
     this.fill = fill == null ? UnaryOperator.identity() : fill;
+    this.written = written;
     if (written.contains(MARK)) {
       throw new InputException("it has the word " + MARK + ", which stands for a variable");
     }
@@ -74,20 +78,20 @@ final class PanelTemplate {
     while (token.find()) {
       boolean varies = !token.group().startsWith("#") && REFERENCES.matcher(token.group()).find();
       token.appendReplacement(
-          replaced, Matcher.quoteReplacement(varies ? placeholder(token, written) : token.group()));
+          replaced, Matcher.quoteReplacement(varies ? placeholder(token) : token.group()));
     }
     text = token.appendTail(replaced).toString();
   }
 
-  private String placeholder(Matcher token, String written) {
+  private String placeholder(Matcher token) {
     if (token.group("range") != null) {
       String step = Objects.requireNonNullElse(token.group("step"), "");
       return "["
-          + duration(token.group("range"), written)
-          + (token.group("colon") == null ? "" : ":" + duration(step, written))
+          + duration(token.group("range"))
+          + (token.group("colon") == null ? "" : ":" + duration(step))
           + "]";
     } else if (token.group("offset") != null) {
-      return "offset " + duration(token.group("offset"), written);
+      return "offset " + duration(token.group("offset"));
     } else if (token.group("string") != null
         && !REFERENCES.matcher(token.group().replaceAll("\\$\\{?\\d+", "")).find()) {
       return token.group();
@@ -106,7 +110,7 @@ final class PanelTemplate {
     return label + "=~\"" + value + "\"";
   }
 
-  private String duration(String piece, String written) {
+  private String duration(String piece) {
     if (!REFERENCES.matcher(piece).find()) {
       return piece;
     }
@@ -122,6 +126,31 @@ final class PanelTemplate {
 
   String text() {
     return text;
+  }
+
+  boolean isRateInterval(String printed) {
+    return restore(printed).matches("\\$\\{?__rate_interval}?");
+  }
+
+  /** Returns the default view's {@code $__interval}. */
+  long intervalMillis() {
+    return PromqlDurations.parseMillis(fill.apply("$__interval"));
+  }
+
+  long rateIntervalMillis() {
+    return PromqlDurations.parseMillis(fill.apply("$__rate_interval"));
+  }
+
+  /** Returns a duration that stands for {@code $__interval}. */
+  String interval() {
+    return duration("$__interval");
+  }
+
+  /** Returns a number that stands for the seconds of {@code $__rate_interval}. */
+  String rateIntervalSeconds() {
+    String placeholder = rateIntervalMillis() / 1000 + ".000314159";
+    durations.put(placeholder, "($__rate_interval_ms / 1000)");
+    return placeholder;
   }
 
   static boolean hasVariable(String text) {
@@ -164,6 +193,24 @@ final class PanelTemplate {
   /** Returns a printed query as the default view asks it. */
   String asked(String printed) {
     return fill.apply(restore(printed));
+  }
+
+  /** Returns a printed query as it is asked once a viewer has zoomed out to at least some step. */
+  String askedZoomedOut(String printed, long stepMillis) {
+    // Grafana's rate interval is the larger of a step plus a scrape, and four scrapes.
+    long scrape = Math.min(rateIntervalMillis() - intervalMillis(), rateIntervalMillis() / 4);
+    long step = Math.max(intervalMillis(), stepMillis);
+    long rate = Math.max(step + Math.max(0, scrape), rateIntervalMillis());
+    return fill.apply(
+        STEPS
+            .matcher(restore(printed))
+            .replaceAll(
+                found -> {
+                  long millis = found.group().contains("rate") ? rate : step;
+                  return found.group().contains("_ms")
+                      ? String.valueOf(millis)
+                      : Durations.format(millis);
+                }));
   }
 
   /** Returns the pattern of a printed query with any values for its variables. */

@@ -266,6 +266,8 @@ public final class PrometheusExport {
     DryRun.Finding finding = requireNonNull(measured.get(query.name()));
     if (!finding.note().isEmpty()) {
       return "the error of recorded parts is unknown: " + finding.note();
+    } else if (finding.isAllZero() && finding.error() == 0) {
+      return "every value was zero, so no error could show";
     }
     return Double.isFinite(finding.error())
         ? "recorded parts are off by " + Guarantee.brief(100 * finding.error()) + "%"

@@ -238,8 +238,8 @@ final class RecordedSeriesRule extends WorkloadRule {
     }
 
     private Optional<RelNode> read(Group group, String filter) {
-      boolean mayRecord = !query.isRule() || isShared(group);
-      if (!mayRecord && !estimates) {
+      Optional<EditableQuery> owner = query.isRule() ? firstSharer(group) : Optional.of(query);
+      if (owner.isEmpty() && !estimates) {
         return Optional.empty();
       }
       return ways.recordable(group)
@@ -248,21 +248,19 @@ final class RecordedSeriesRule extends WorkloadRule {
                   (estimates
                           ? ways.catalog.parts(query, text, filter)
                           : Optional.<RecordedVector.Read>empty())
-                      .or(
-                          () ->
-                              mayRecord
-                                  ? ways.catalog.whole(query, text, filter)
-                                  : Optional.empty()))
+                      .or(() -> owner.flatMap(it -> ways.catalog.whole(it, text, filter))))
           .map(read -> new RecordedVector(group, read));
     }
 
-    private boolean isShared(Group group) {
-      return group.queries().stream()
-          .map(reader -> requireNonNull(ways.byName.get(reader.name())))
-          .anyMatch(
-              other ->
-                  !other.name().equals(query.name())
-                      && Objects.equals(other.group(), query.group()));
+    /** Returns the first of the rules that have an expression, if this rule's group has several. */
+    private Optional<EditableQuery> firstSharer(Group group) {
+      List<EditableQuery> sharers =
+          group.queries().stream()
+              .map(reader -> requireNonNull(ways.byName.get(reader.name())))
+              .filter(other -> Objects.equals(other.group(), query.group()))
+              .sorted(Comparator.comparingInt(rule -> rule.extent().orElseThrow().start()))
+              .toList();
+      return sharers.size() > 1 ? Optional.of(sharers.get(0)) : Optional.empty();
     }
   }
 }

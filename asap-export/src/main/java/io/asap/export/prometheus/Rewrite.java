@@ -1,8 +1,14 @@
 package io.asap.export.prometheus;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Streams;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * One way to ask a query.
@@ -14,9 +20,13 @@ record Rewrite(EditableQuery query, String text, List<RecordedVector.Read> reads
   /** The printer spells out the argument of {@code hour()} and its kin. */
   private static final Pattern READS_CLOCK = Pattern.compile("(?<![\\w:])time(stamp)?\\(");
 
+  /** Noise shows most where a step holds few parts, and series that come and go where it has many. */
+  private static final List<Duration> ZOOMED_OUT_STEPS =
+      List.of(Duration.ofMinutes(1), Duration.ofMinutes(2), Duration.ofMinutes(10));
+
   /** Returns whether it combines the present time with values of the last tick. */
   boolean mixesTimes() {
-    return promise() == Promise.LAST_TICK && READS_CLOCK.matcher(Promql.code(text)).find();
+    return !query.isRule() && !reads.isEmpty() && READS_CLOCK.matcher(Promql.code(text)).find();
   }
 
   Promise promise() {
@@ -28,7 +38,6 @@ record Rewrite(EditableQuery query, String text, List<RecordedVector.Read> reads
 
   /** Returns what {@code verify} needs to know of it, with the default view's values filled in. */
   RuleManifest.Reader describe(double allowedError) {
-    PanelTemplate template = query.template();
     return new RuleManifest.Reader(
         query.name(),
         promise(),
@@ -37,16 +46,55 @@ record Rewrite(EditableQuery query, String text, List<RecordedVector.Read> reads
         query.schedule().historyMillis(),
         query.schedule().intervalMillis(),
         reads.stream().mapToLong(RecordedVector.Read::reachMillis).max().orElse(0),
-        new RuleManifest.Texts(
-            template.asked(Promql.oneLine(query.expression().text())), template.asked(text)),
-        reads.stream()
-            .flatMap(read -> Stream.ofNullable(read.comparison()))
-            .map(
-                it ->
-                    new RuleManifest.Texts(
-                        template.asked(it.original()), template.asked(it.rewritten())))
-            .distinct()
-            .toList(),
+        whole(query.template()::asked),
+        trials(),
         reads.stream().map(read -> read.rule().name()).distinct().toList());
+  }
+
+  private RuleManifest.Texts whole(UnaryOperator<String> view) {
+    return new RuleManifest.Texts(
+        view.apply(Promql.oneLine(query.expression().text())), view.apply(text));
+  }
+
+  /** A panel that follows the zoom may be exact in its default view, so it is tried in others too. */
+  private List<RuleManifest.Trial> trials() {
+    List<RecordedVector.Read> estimates =
+        reads.stream().filter(read -> read.comparison() != null).toList();
+    if (estimates.isEmpty()) {
+      return List.of();
+    }
+    List<RuleManifest.Texts> parts = new ArrayList<>();
+    estimates.forEach(read -> parts.add(requireNonNull(read.comparison())));
+    if (query.isRule()) {
+      // The error of a difference can be far larger than that of its terms.
+      Streams.zip(
+              ComparedOperands.of(query.printed()).stream(),
+              ComparedOperands.of(text).stream(),
+              RuleManifest.Texts::new)
+          .filter(
+              it -> estimates.stream().anyMatch(read -> it.rewritten().contains(read.rule().name())))
+          .forEach(parts::add);
+    }
+    Predicate<RecordedVector.Read> followsZoom =
+        read -> read.rule().home().name().equals(NewRule.PANELS);
+    List<UnaryOperator<String>> views = new ArrayList<>(List.of(query.template()::asked));
+    if (estimates.stream().anyMatch(followsZoom)) {
+      ZOOMED_OUT_STEPS.forEach(step -> views.add(it -> query.template().askedZoomedOut(it, step.toMillis())));
+    }
+    return views.stream()
+        .map(
+            view ->
+                new RuleManifest.Trial(
+                    whole(view),
+                    parts.stream()
+                        .map(
+                            it ->
+                                new RuleManifest.Texts(
+                                    view.apply(it.original()), view.apply(it.rewritten())))
+                        .distinct()
+                        .toList(),
+                    estimates.stream().allMatch(followsZoom)))
+        .distinct()
+        .toList();
   }
 }

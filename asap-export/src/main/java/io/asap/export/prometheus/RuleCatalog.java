@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -44,15 +45,15 @@ final class RuleCatalog {
   private static final int SCRAPES_PER_PART = 4;
   private static final Set<String> PLAIN_GROUP =
       Set.of("name", "interval", "query_offset", "rules");
-  private static final Pattern SUM_OF_RATES =
+  private static final Pattern AGGREGATED_RATES =
       Pattern.compile(
-          "(?<sum>sum(?: (?:by|without) \\([^)]*\\) )?)\\((?<function>rate|increase)\\((?<selector>(?:%s|[^\"()\\[])++)\\[(?<range>\\w+)\\](?: offset (?<offset>\\w+))?\\)\\)"
+          "(?<outer>(?:(?:sum|avg)(?: (?:by|without) \\([^)]*\\) )?\\()+)(?<function>rate|increase)\\((?<selector>(?:%s|[^\"()\\[])++)\\[(?<range>\\w+)\\](?<offset>(?: offset \\w+)?)\\)(?<end>\\)+)"
               .formatted(Promql.STRING));
 
   private final SeriesCounts counts;
   private final LeakGuard guard;
   private final NewRule.Home panels;
-  private final Map<YamlValue, NewRule.Home> groups = new HashMap<>();
+  private final Map<String, NewRule.Home> groupsByRule = new HashMap<>();
   private final Map<NewRule, Boolean> offered = new HashMap<>();
 
   RuleCatalog(List<EditableQuery> queries, SeriesCounts counts, LeakGuard guard) {
@@ -61,13 +62,10 @@ final class RuleCatalog {
     Multiset<String> names = HashMultiset.create();
     for (EditableQuery query : queries) {
       YamlValue group = query.group();
-      if (group != null && !groups.containsKey(group)) {
-        String name =
-            query.file().getFileName()
-                + ";"
-                + group.get("name").filter(YamlValue::isScalar).map(YamlValue::text).orElse("");
-        groups.put(
-            group,
+      if (group != null) {
+        String name = identity(query, group);
+        groupsByRule.put(
+            query.name(),
             new NewRule.Home(
                 name + ";" + names.add(name, 1),
                 query.schedule().intervalMillis(),
@@ -75,7 +73,32 @@ final class RuleCatalog {
                 group));
       }
     }
-    panels = new NewRule.Home("asap.panels", PANEL_INTERVAL_MILLIS, lateness(queries), null);
+    panels = new NewRule.Home(NewRule.PANELS, PANEL_INTERVAL_MILLIS, lateness(queries), null);
+  }
+
+  /**
+   * Two groups must not record one metric, even if they are exported apart. Teams often give their
+   * files and groups the same names, so the name and the labels of a rule tell them apart.
+   */
+  private static String identity(EditableQuery query, YamlValue group) {
+    YamlValue rule =
+        group.child("rules").items().stream()
+            .filter(it -> it.isMapping() && it.child("expr").extent().equals(query.extent()))
+            .findFirst()
+            .orElseThrow();
+    Map<String, String> labels = new TreeMap<>();
+    if (rule.child("labels").isMapping()) {
+      rule.child("labels").entries().forEach((name, value) -> labels.put(name, textOf(value)));
+    }
+    return String.join(
+        ";",
+        String.valueOf(query.file().getFileName()),
+        textOf(group.child("name")),
+        textOf(rule.child("record")) + textOf(rule.child("alert")) + labels);
+  }
+
+  private static String textOf(YamlValue value) {
+    return value.isScalar() ? value.text() : "";
   }
 
   /** A group's {@code query_offset} says that its metrics arrive late, for a new rule too. */
@@ -128,9 +151,13 @@ final class RuleCatalog {
             && rel.getInputs().stream().anyMatch(RuleCatalog::isOrdered));
   }
 
-  /** Returns how a query can read an expression of its own as it was recorded. */
+  /**
+   * Returns how an expression can be read as it was recorded.
+   *
+   * @param query the panel that has it, or the first of a group's rules that share it
+   */
   Optional<RecordedVector.Read> whole(EditableQuery query, String expression, String filter) {
-    NewRule.Home home = query.isRule() ? requireNonNull(groups.get(query.group())) : panels;
+    NewRule.Home home = query.isRule() ? requireNonNull(groupsByRule.get(query.name())) : panels;
     if (query.template().hasPlaceholder(expression)
         || (home.group() != null && !canJoin(home.group(), expression))) {
       return Optional.empty();
@@ -159,9 +186,9 @@ final class RuleCatalog {
         && Collections.disjoint(written, metrics(expression));
   }
 
-  /** Returns how a query can estimate a sum of rates from recorded sums of shorter ones. */
+  /** Returns how a query can estimate aggregated rates from recorded ones over a fixed range. */
   Optional<RecordedVector.Read> parts(EditableQuery query, String expression, String filter) {
-    Matcher it = SUM_OF_RATES.matcher(expression);
+    Matcher it = AGGREGATED_RATES.matcher(expression);
     YamlValue group = query.group();
     // With keys of Mimir's or Thanos's, a group may read other data than the new rules would.
     if (!it.matches()
@@ -171,54 +198,92 @@ final class RuleCatalog {
                 .containsAll(group.entries().keySet()))) {
       return Optional.empty();
     }
-    long window = PromqlDurations.parseMillis(it.group("range"));
-    String offset = it.group("offset");
-    String range = "[" + it.group("range") + "]" + (offset == null ? "" : " offset " + offset);
     long scrapeSeconds =
         Math.max(1, Math.round(counts.scrapeMillis(metrics(expression).get(0)) / 1000));
     long least = SCRAPES_PER_PART * scrapeSeconds * 1000;
-    boolean isRate = it.group("function").equals("rate");
-    long part;
-    NewRule.Home home;
-    UnaryOperator<String> combined;
-    if (isRate && query.template().restore(it.group("range")).matches("\\$\\{?__rate_interval}?")) {
-      part = Math.max(least, PANEL_INTERVAL_MILLIS);
-      home = panels;
-      combined = series -> "avg_over_time(" + series + range + ")";
-    } else {
-      part = LongMath.divide(least, 60_000, RoundingMode.CEILING) * 60_000;
-      if (query.template().hasPlaceholder(it.group("range"))
-          || window % part != 0
-          || window < LEAST_PARTS * part) {
-        return Optional.empty();
-      }
-      long late = query.isRule() ? query.offsetMillis() : panels.offsetMillis();
-      String name =
-          "asap.parts."
-              + Durations.format(part)
-              + (late == 0 ? "" : ".late." + Durations.format(late));
-      home = new NewRule.Home(name, part, late, null);
-      // A mean would count a new series as if it had been there for the whole window.
-      combined =
-          series ->
-              "sum_over_time("
-                  + series
-                  + range
-                  + ")"
-                  + (isRate ? " / " + window / part : " * " + part / 1000);
+    return query.template().isRateInterval(it.group("range"))
+        ? followingZoom(query.template(), it, least, filter)
+        : longWindow(query, it, least, filter);
+  }
+
+  /**
+   * A rate interval covers one step and some scrapes before it, and so do the parts that were
+   * recorded within one step. Until a viewer zooms out, that is the one part of the last tick,
+   * which has the panel's own range. A step may also be too short to hold a tick.
+   */
+  private Optional<RecordedVector.Read> followingZoom(
+      PanelTemplate template, Matcher rates, long leastMillis, String filter) {
+    long window = template.rateIntervalMillis();
+    long beyondTick = Math.max(0, template.intervalMillis() - PANEL_INTERVAL_MILLIS);
+    long part =
+        Math.min(
+            window, Math.max(Math.max(leastMillis, PANEL_INTERVAL_MILLIS), window - beyondTick));
+    String factor =
+        rates.group("function").equals("rate") ? "" : " * " + template.rateIntervalSeconds();
+    return estimate(
+        rates,
+        part,
+        panels,
+        filter,
+        series ->
+            "(avg_over_time(%1$s[%2$s]%3$s) or %1$s%3$s * 1)%4$s"
+                .formatted(series, template.interval(), rates.group("offset"), factor));
+  }
+
+  private Optional<RecordedVector.Read> longWindow(
+      EditableQuery query, Matcher rates, long leastMillis, String filter) {
+    long window = PromqlDurations.parseMillis(rates.group("range"));
+    long part = LongMath.divide(leastMillis, 60_000, RoundingMode.CEILING) * 60_000;
+    if (!rates.group("outer").startsWith("sum")
+        || !rates.group("end").equals(")")
+        || query.template().hasPlaceholder(rates.group("range"))
+        || window % part != 0
+        || window < LEAST_PARTS * part) {
+      return Optional.empty();
     }
-    long reach = window + (offset == null ? 0 : PromqlDurations.parseMillis(offset));
-    return offer(
-            "%s(rate(%s[%s]))"
-                .formatted(it.group("sum"), it.group("selector"), Durations.format(part)),
-            home)
+    long late = query.isRule() ? query.offsetMillis() : panels.offsetMillis();
+    String name =
+        "asap.parts."
+            + Durations.format(part)
+            + (late == 0 ? "" : ".late." + Durations.format(late));
+    // A mean would count a new series as if it had been there for the whole window.
+    String factor =
+        rates.group("function").equals("rate") ? " / " + window / part : " * " + part / 1000;
+    return estimate(
+        rates,
+        part,
+        new NewRule.Home(name, part, late, null),
+        filter,
+        series ->
+            "sum_over_time(%s[%s]%s)%s"
+                .formatted(series, rates.group("range"), rates.group("offset"), factor));
+  }
+
+  private Optional<RecordedVector.Read> estimate(
+      Matcher rates,
+      long partMillis,
+      NewRule.Home home,
+      String filter,
+      UnaryOperator<String> combined) {
+    String offset = rates.group("offset").replace(" offset ", "");
+    long reach =
+        PromqlDurations.parseMillis(rates.group("range"))
+            + (offset.isEmpty() ? 0 : PromqlDurations.parseMillis(offset));
+    String part =
+        "%srate(%s[%s])%s"
+            .formatted(
+                rates.group("outer"),
+                rates.group("selector"),
+                Durations.format(partMillis),
+                rates.group("end"));
+    return offer(part, home)
         .map(
             rule ->
                 new RecordedVector.Read(
                     rule,
                     combined.apply(rule.name() + filter),
                     reach,
-                    new RuleManifest.Texts(expression, combined.apply(rule.name()))));
+                    new RuleManifest.Texts(rates.group(), combined.apply(rule.name()))));
   }
 
   private Optional<NewRule> offer(String expression, NewRule.Home home) {

@@ -19,7 +19,7 @@ import java.util.TreeMap;
 /** What an export promises, as {@code asap verify} reads it from the export's folder. */
 record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
   static final String FILE = "asap.manifest";
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
   private static final ObjectMapper JSON =
       new ObjectMapper()
           .enable(
@@ -43,10 +43,18 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
   record Texts(String original, String rewritten) {}
 
   /**
+   * One view in which the error of an estimate is measured.
+   *
+   * @param parts the subexpressions that are not exact, which say more if the whole has no result
+   * @param isAtTicks whether it stands for the value of the last tick, rather than of the present
+   */
+  record Trial(Texts whole, List<Texts> parts, boolean isAtTicks) {}
+
+  /**
    * A rewritten query.
    *
    * @param windowMillis how far before a step it reads recorded series
-   * @param parts its subexpressions that are not exact
+   * @param trials none if it is exact
    */
   record Reader(
       String name,
@@ -57,7 +65,7 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
       long stepMillis,
       long windowMillis,
       Texts texts,
-      List<Texts> parts,
+      List<Trial> trials,
       List<String> rules) {}
 
   static RuleManifest of(List<Rewrite> rewrites, double allowedError) {

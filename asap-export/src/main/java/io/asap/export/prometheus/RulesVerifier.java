@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.DoubleConsumer;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.calcite.util.Util;
@@ -122,12 +123,13 @@ public final class RulesVerifier {
       return 0;
     }
     long end = Math.round(Collections.max(ticks) * 1000);
-    return server
-        .steps(reader.texts().original(), end, step, TICKS_COMPARED + 1)
-        .errorOfRecorded(
-            server.steps(reader.texts().rewritten(), end, step, TICKS_COMPARED),
-            step,
-            Range.greaterThan(end - TICKS_COMPARED * step));
+    Function<String, AnsweredSteps> ask = query -> server.steps(query, end, step, TICKS_COMPARED + 1);
+    Range<Long> judged = Range.greaterThan(end - TICKS_COMPARED * step);
+    return Rankings.error(
+        ask.apply(reader.texts().original()),
+        ask.apply(reader.texts().rewritten()),
+        (original, rewritten) -> original.errorOfRecorded(rewritten, step, judged),
+        ask);
   }
 
   /** Returns the latest time whose tick is surely over. */

@@ -1,5 +1,7 @@
 package io.asap.export.prometheus;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.asap.input.TextFiles;
@@ -21,7 +23,8 @@ import java.util.stream.Stream;
 
 /**
  * Finds the selectors that name no metric in PromQL that Prometheus is asked, but that has no
- * algebra: refused queries, and a dashboard's annotations and {@code query_result} variables.
+ * algebra: refused queries, those in alerts' templates, and a dashboard's hidden targets,
+ * annotations and {@code query_result} variables.
  */
 final class UnplannedSelectors {
   private static final String VARIABLE = "\\$\\{[^}]*+\\}";
@@ -37,6 +40,11 @@ final class UnplannedSelectors {
   private static final Pattern QUOTED_METRIC =
       Pattern.compile("\\{\\s*+(?:%s)\\s*+[,}]".formatted(Promql.STRING));
 
+  private static final Pattern ACTION =
+      Pattern.compile("\\{\\{(?:%s|(?!}})[\\s\\S])*+}}".formatted(Promql.STRING));
+  private static final Pattern STRING = Pattern.compile(Promql.STRING);
+  private static final Pattern ASKS = Pattern.compile("(?<![\\w.$])query\\b");
+
   private final ListMultimap<String, List<LabelMatcher>> found = LinkedListMultimap.create();
 
   private UnplannedSelectors() {}
@@ -46,34 +54,71 @@ final class UnplannedSelectors {
       List<DeclaredQuery> declared, Set<String> planned) {
     UnplannedSelectors selectors = new UnplannedSelectors();
     Set<Path> dashboards = new LinkedHashSet<>();
+    Set<YamlValue> groups = new LinkedHashSet<>();
     for (DeclaredQuery query : declared) {
       if (query.language() == DeclaredQuery.Language.PROMQL && !planned.contains(query.name())) {
         selectors.scan(query.name(), query.text());
       }
       if (query.provenance().site() instanceof QuerySite.InPanel panel) {
         dashboards.add(panel.file());
+      } else if (query.provenance().site() instanceof QuerySite.InRule rule) {
+        groups.add(rule.group());
       }
     }
+    groups.forEach(selectors::visitTemplates);
     for (Path file : dashboards) {
       Yaml.parse(file, TextFiles.read(file)).forEach(it -> selectors.visit("", it, false));
     }
     return selectors.found;
   }
 
-  private void visit(String key, YamlValue value, boolean inAnnotations) {
+  /** Only the targets that are not planned count, which are annotations and hidden ones. */
+  private void visit(String key, YamlValue value, boolean isUnplanned) {
     if (value.isScalar()) {
-      if ((inAnnotations && key.equals("expr"))
+      if ((isUnplanned && key.equals("expr"))
           || (key.equals("query") && value.text().strip().startsWith("query_result"))) {
         scan(value.place(), value.text());
       }
     } else if (!value.isMapping()) {
-      value.items().forEach(item -> visit(key, item, inAnnotations));
+      value.items().forEach(item -> visit(key, item, isUnplanned));
     } else if (!asksLoki(value)) {
+      boolean isHidden =
+          Stream.of(value.child("hide"), value.child("hidden"))
+              .anyMatch(it -> it.isScalar() && it.text().equalsIgnoreCase("true"));
       value
           .entries()
           .forEach(
-              (name, child) -> visit(name, child, inAnnotations || name.equals("annotations")));
+              (name, child) ->
+                  visit(name, child, isUnplanned || isHidden || name.equals("annotations")));
     }
+  }
+
+  /**
+   * A template may build a query from pieces in one action and ask it in another. So if it asks
+   * any, the strings of each action are read as one, with a variable for whatever lies between.
+   */
+  private void visitTemplates(YamlValue value) {
+    if (!value.isScalar()) {
+      (value.isMapping() ? value.entries().values() : value.items()).forEach(this::visitTemplates);
+      return;
+    }
+    List<String> actions = ACTION.matcher(value.text()).results().map(MatchResult::group).toList();
+    if (actions.stream().anyMatch(action -> ASKS.matcher(Promql.code(action)).find())) {
+      for (String action : actions) {
+        scan(
+            value.place(),
+            STRING
+                .matcher(action)
+                .results()
+                .map(it -> unquoted(it.group()).replaceAll("%[a-z]", "\\$v"))
+                .collect(joining("$v")));
+      }
+    }
+  }
+
+  private static String unquoted(String literal) {
+    String text = literal.substring(1, literal.length() - 1);
+    return literal.startsWith("`") ? text : text.replaceAll("\\\\([\"\\\\])", "$1");
   }
 
   /** LogQL's selectors look the same. Schema v2 has the plugin as a query's group or kind. */

@@ -32,6 +32,8 @@ import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.snakeyaml.engine.v2.api.Load;
+import org.snakeyaml.engine.v2.api.LoadSettings;
 
 /** What {@code asap export --to prometheus} writes, with no server. */
 class PrometheusExportTest {
@@ -151,6 +153,65 @@ class PrometheusExportTest {
         .contains("sum by (job) (x and on (job, pod) max by (job, pod) (y))");
     assertThat(panels().get(0)).startsWith("sum(asap:job:x:");
     assertThat(panels().subList(1, 5)).noneMatch(panel -> panel.contains("asap:"));
+  }
+
+  @Test
+  void aVariableWithOneValueCrossesAMean() throws IOException {
+    dashboard(
+        "avg(sum by (pod) (x{job=\"$job\"}))",
+        "stddev by (a) (y{job=\"$job\"})",
+        "avg(z{job=\"$job\"} or z{job=\"$code\"})");
+    export();
+
+    assertThat(read("asap.rules.yaml"))
+        .contains("avg by (job) (sum by (job, pod) (x))", "stddev by (a, job) (y)");
+    assertThat(panels().get(0)).matches("sum\\(asap:job:x:\\w+\\{job=\"\\$job\"}\\)");
+    assertThat(panels().get(1)).matches("sum by \\(a\\) \\(asap:\\S+\\{job=\"\\$job\"}\\)");
+    assertThat(panels().get(2)).doesNotContain("asap:");
+  }
+
+  @Test
+  void groupsOfOneNameRecordOtherMetricsHoweverTheyAreExported() throws IOException {
+    String other = SHARING.replace("alert: A", "alert: B");
+    write("r.yaml", SHARING);
+    export();
+    String first = read("r.yaml");
+    write("r.yaml", other);
+    export();
+    String second = read("r.yaml");
+    write("r.yaml", other + "---\n" + SHARING);
+    export();
+
+    assertThat(read("r.yaml")).isEqualTo(second + "---\n" + first);
+    assertThat(first).doesNotContain(second.replaceAll("(?s).*(asap:\\S+).*", "$1"));
+  }
+
+  @Test
+  void noSelectorOfAHiddenTargetOrATemplateMatchesANewSeries() throws IOException {
+    dashboard(
+        "sum by (a) (x)", "sum by (b) (x)", "sum by (c) (x)", "sum by (d) (x)", "{a='1'} > 0");
+    write(
+        "d.json",
+        Files.readString(folder.resolve("in/d.json")).replace("> 0\"", "> 0\", \"hide\": true"));
+    write(
+        "r.yaml",
+        """
+        groups:
+        - name: g
+          rules:
+          - alert: A
+            expr: up == 0
+            annotations:
+              one: '{{ with query "count({b=\\"1\\"})" }}{{ . | first | value }}{{ end }}'
+              two: '{{ $q := printf `{c="%s"}` $labels.c }}{{ $q | query | first }}'
+              three: '{{ query "y{d=`1`}" }} or see {d="1"}'
+              four: 'A query: {{ "{d=`1`}" }}'
+        """);
+    export();
+
+    assertThat(read("asap.rules.yaml"))
+        .contains("sum by (d)")
+        .doesNotContain("sum by (a)", "sum by (b)", "sum by (c)");
   }
 
   @Test
@@ -383,6 +444,7 @@ class PrometheusExportTest {
     ExportFolder.open(folder.resolve("out"), all).write(export.files());
 
     List<String> command = Lists.newArrayList("check", "rules");
+    List<String> resources = new ArrayList<>();
     for (String name : export.files().keySet()) {
       String text = read(name);
       if (name.endsWith(".json")) {
@@ -391,6 +453,8 @@ class PrometheusExportTest {
             .noneMatch(it -> it.contains("asapvar"));
       } else if (text.matches("(?sm).*^groups:.*")) {
         command.add(name);
+      } else if (text.contains("kind: PrometheusRule")) {
+        resources.addAll(specs(name));
       }
     }
     System.out.printf(
@@ -398,7 +462,22 @@ class PrometheusExportTest {
         export.rules(), export.rulesInGroups(), export.files().size(), export.blockers());
     assertThat(export.rules() - export.rulesInGroups()).isGreaterThan(100);
     assertThat(export.rulesInGroups()).isGreaterThan(10);
+    assertThat(resources).hasSizeGreaterThan(1);
+    command.addAll(resources);
     assertThat(promtool(command)).as(Files.readString(folder.resolve("log"))).isZero();
+  }
+
+  /** Writes each resource's spec as the rule file that the operator makes of it. */
+  private List<String> specs(String name) throws IOException {
+    List<String> files = new ArrayList<>();
+    for (Object resource : new Load(LoadSettings.builder().build()).loadAllFromString(read(name))) {
+      if (resource instanceof Map<?, ?> fields && "PrometheusRule".equals(fields.get("kind"))) {
+        Path file = Files.createTempFile(folder, "spec", ".json");
+        new ObjectMapper().writeValue(file.toFile(), fields.get("spec"));
+        files.add(file.toString());
+      }
+    }
+    return files;
   }
 
   private int promtool(List<String> arguments) throws Exception {

@@ -1,14 +1,19 @@
 package io.asap.tests.serve;
 
 import static io.asap.tests.serve.Api.JSON;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ObjectArrays;
+import com.google.common.io.MoreFiles;
 import io.asap.input.Yaml;
 import io.asap.input.YamlValue;
 import io.asap.tests.cli.Asap;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +23,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -61,103 +68,217 @@ class RecordingRulesTest {
         {"title": "b", "targets": [{"expr": "count(requests_total{job!~\\"$job\\"}) / count(requests_total)"}]},
         {"title": "c", "targets": [{"expr": "max by (job) (requests_total{job=~\\"$job\\"} offset 2m) > 0"}]},
         {"title": "d", "targets": [{"expr": "sum(rate(requests_total{job=~\\"$job\\"}[$__rate_interval]))"}]},
+        {"title": "f", "targets": [{"expr": "sum(increase(requests_total{job=~\\"$job\\"}[$__rate_interval] offset 1m))"}]},
         {"title": "e", "targets": [{"expr": "sum(rate(bursts_total[$__rate_interval]))"}]}]}
       """;
 
+  private static final String CONFIG = "storage: {tsdb: {out_of_order_time_window: 1d}}\n";
+
+  /** The tests share it, and give their files names of their own, so no two record one metric. */
+  @AutoClose private static Peer prometheus;
+
   @TempDir Path folder;
+
+  @BeforeAll
+  static void start(@TempDir Path shared) throws Exception {
+    prometheus = Peer.prometheus(shared, CONFIG, "--enable-feature=native-histograms");
+    prometheus.write(history());
+  }
 
   @Test
   void anExportKeepsItsPromises() throws Exception {
     Path rules = Files.writeString(folder.resolve("rules.yaml"), RULES);
     Path dashboard = Files.writeString(folder.resolve("api.json"), DASHBOARD);
     Path out = folder.resolve("out");
-    String config = "storage: {tsdb: {out_of_order_time_window: 1d}}\n";
-    try (Peer prometheus = Peer.prometheus(folder, config)) {
-      prometheus.write(history());
-      String report =
-          Asap.succeed(
-                  "export",
-                  rules,
-                  dashboard,
-                  "--to=prometheus",
-                  "--output",
-                  out,
-                  "--statistics-from",
-                  prometheus.url(),
-                  "--measured-error=0.1")
-              .out();
-      assertThat(report)
-          .as(report)
-          .contains(
-              "Rewritten, exact: 2 queries", "last tick: 3 queries", "measured error: 3 queries")
-          .containsPattern("api/e .* left alone: recorded parts");
-      assertThat(verify(prometheus, out).out())
-          .contains("7 of 8 rewritten queries; 1 had no answer", "not deployed");
+    String report = export(rules, dashboard, "--measured-error=0.1");
+    assertThat(report)
+        .contains("Rewritten, exact: 2 queries", "last tick: 3 queries", "measured error: 4 queries");
+    // The bursts are exact in the default view, and far off in a wider one.
+    assertThat(Files.readString(out.resolve("asap.report")))
+        .containsPattern("api/e .* left alone: recorded parts are off");
+    assertThat(verify().out())
+        .contains("8 of 9 rewritten queries; 1 had no answer to compare: Errors", "not deployed");
 
-      // The readers must wait until the history is filled.
-      List<YamlValue> added = groups(out.resolve("asap.rules.yaml"));
-      record(prometheus, added, NOW - 20 * MINUTE, END);
-      Asap early = verify(prometheus, out);
-      assertThat(early.status()).isEqualTo(1);
-      assertThat(early.out()).contains("not whole");
-      record(prometheus, added, START, NOW - 20 * MINUTE);
-      record(prometheus, groups(out.resolve("rules.yaml")), START, END);
-      Asap ready = verify(prometheus, out);
-      assertThat(ready.out())
-          .as(ready.out())
-          .contains("7 of 8 rewritten queries; 1 had no answer", "The readers can be switched");
-      assertThat(ready.status()).isZero();
+    // The readers must wait until the history is filled.
+    List<YamlValue> added = groups(out.resolve("asap.rules.yaml"));
+    record(added, NOW - 20 * MINUTE, END);
+    Asap early = verify();
+    assertThat(early.status()).isEqualTo(1);
+    assertThat(early.out()).contains("not whole");
+    record(added, START, NOW - 20 * MINUTE);
+    record(groups(out.resolve("rules.yaml")), START, END);
+    Asap ready = verify();
+    assertThat(ready.out())
+        .contains("8 of 9 rewritten queries; 1 had no answer", "The readers can be switched");
+    assertThat(ready.status()).isZero();
 
-      checkRules(prometheus, expressions(rules), expressions(out.resolve("rules.yaml")));
-      checkPanels(
-          prometheus, JSON.readTree(DASHBOARD), JSON.readTree(out.resolve("api.json").toFile()));
-      prometheus.reconfigure(
-          config
-              + "rule_files: [%s, %s]\n"
-                  .formatted(out.resolve("asap.rules.yaml"), out.resolve("rules.yaml")));
-      assertThat(prometheus.get("/api/v1/rules").data().get("groups")).hasSize(added.size() + 2);
+    checkRules(expressions(rules), expressions(out.resolve("rules.yaml")));
+    checkPanels(JSON.readTree(DASHBOARD), JSON.readTree(out.resolve("api.json").toFile()));
+    prometheus.reconfigure(
+        CONFIG
+            + "rule_files: [%s, %s]\n"
+                .formatted(out.resolve("asap.rules.yaml"), out.resolve("rules.yaml")));
+    assertThat(prometheus.get("/api/v1/rules").data().get("groups")).hasSize(added.size() + 2);
+    prometheus.reconfigure(CONFIG);
 
-      // A rule that records something else is found, although its history is whole.
-      Path manifest = out.resolve("asap.manifest");
-      Files.writeString(
-          manifest, Files.readString(manifest).replace("max by (job)", "min by (job)"));
-      Asap changed = verify(prometheus, out);
-      assertThat(changed.status()).isEqualTo(1);
-      assertThat(changed.err()).contains("failed for api/c");
-    }
+    // A rule that records something else is found, although its history is whole.
+    changeRules(rule -> rule.replace("max by (job)", "min by (job)"));
+    Asap changed = verify();
+    assertThat(changed.status()).isEqualTo(1);
+    assertThat(changed.err()).contains("failed for api/c");
   }
 
   @Test
   void aSharedRuleThatRecordsSomethingElseIsFound() throws Exception {
-    Path rules = Files.writeString(folder.resolve("rules.yaml"), RULES);
-    Path out = folder.resolve("out");
-    try (Peer prometheus =
-        Peer.prometheus(folder, "storage: {tsdb: {out_of_order_time_window: 1d}}\n")) {
-      prometheus.write(history());
-      Asap.succeed(
-          "export",
-          rules,
-          "--to=prometheus",
-          "--output",
-          out,
-          "--statistics-from",
-          prometheus.url());
-      assertThat(verify(prometheus, out).status()).isZero();
+    export(Files.writeString(folder.resolve("changed.yaml"), RULES));
+    assertThat(verify().status()).isZero();
 
-      Path copy = out.resolve("rules.yaml");
-      Files.writeString(copy, Files.readString(copy).replace("expr: 'sum by", "expr: '2 + sum by"));
-      record(prometheus, groups(copy), NOW - 20 * MINUTE, END);
-      Asap changed = verify(prometheus, out);
-      assertThat(changed.err()).contains("failed for job:errors:ratio");
-      assertThat(changed.status()).isEqualTo(1);
+    Path copy = folder.resolve("out/changed.yaml");
+    Files.writeString(copy, Files.readString(copy).replace("expr: 'sum by", "expr: '2 + sum by"));
+    record(groups(copy), NOW - 20 * MINUTE, END);
+    Asap changed = verify();
+    assertThat(changed.err()).contains("failed for job:errors:ratio");
+    assertThat(changed.status()).isEqualTo(1);
+  }
+
+  @Test
+  void anAlertIsLeftAloneUnlessWhatItComparesIsMeasured() throws Exception {
+    String sum = "sum(rate(requests_total{job=\"j1\"}[1h]))";
+    export(
+        Files.writeString(
+            folder.resolve("quiet.yaml"),
+            """
+            groups:
+            - {name: a, rules: [{alert: Level, expr: '%1$s > 1e6'}]}
+            - {name: b, rules: [{alert: Difference, expr: '%1$s - 290 > 1e6 and vector(1) > 0'}]}
+            - {name: c, rules: [{alert: Zero, expr: 'sum(rate(idle_total[1h])) > 0'}]}
+            """
+                .formatted(sum)),
+        "--measured-error=0.05");
+
+    assertThat(Files.readString(folder.resolve("out/asap.report")))
+        .containsPattern("Level .* within a measured error")
+        .containsPattern("Difference .* left alone: recorded parts are off")
+        .containsPattern("Zero .* left alone: .* every value was zero");
+  }
+
+  @Test
+  void aRankingMayBreakTiesItsOwnWayButNotNameOtherSeries() throws Exception {
+    export(panel("topk(1, group by (job) (requests_total))"));
+    assertThat(verify().out()).contains("Promise kept: 1 of 1");
+
+    changeRules(rule -> "label_replace(" + rule + ", 'job', 'x$1', 'job', '(.*)')");
+    assertThat(verify().status()).isEqualTo(1);
+  }
+
+  @Test
+  void nativeHistogramsAreCompared() throws Exception {
+    for (long time = NOW - 20 * MINUTE; time < NOW; time += MINUTE) {
+      prometheus.send(prometheus.writing(Samples.histogram("latency", time)));
+    }
+    exportWithoutServer("latency", "sum(latency)");
+    Path manifest = folder.resolve("out/asap.manifest");
+    // Prometheus 2 cannot multiply a histogram.
+    Files.writeString(manifest, Files.readString(manifest).replace(" * 1", ""));
+    assertThat(verify().out()).contains("Promise kept: 1 of 1");
+
+    changeRules(rule -> "sum(latency or label_replace(latency, 'a', 'b', '', ''))");
+    assertThat(verify().err()).contains("verification failed");
+  }
+
+  @Test
+  void aVerificationThatComparesNothingFails() throws Exception {
+    exportWithoutServer("missing", "sum(missing)");
+    Asap asap = verify();
+
+    assertThat(asap.err()).contains("nothing was verified");
+    assertThat(asap.status()).isEqualTo(1);
+  }
+
+  /** The samples lie in blocks, as they do once the head has moved past the time of loading. */
+  @Test
+  void theCommandInTheRuleFileFillsTheHistory() throws Exception {
+    long live = (NOW - 240 * MINUTE) / 1000;
+    StringBuilder samples = new StringBuilder();
+    for (int pod = 0; pod < 3; pod++) {
+      for (long time = live - 3 * 3600; time <= live; time += 30) {
+        samples.append("x{pod=\"p%d\"} %d %d\n".formatted(pod, time % 1000 * pod, time + 1));
+      }
+    }
+    exportWithoutServer("x", "sum(x)");
+    Path out = folder.resolve("out");
+    String command =
+        Files.readString(out.resolve("asap.rules.yaml"))
+            .replaceAll("(?s).*?(promtool tsdb.*?asap.rules.yaml).*", "$1")
+            .replace("\n#", "\n")
+            // Each two hours take a block, even if they are empty.
+            .replace("LIVE - " + 15 * 86_400, "LIVE - " + 4 * 3600);
+    try (Peer old = Peer.prometheus(folder, "")) {
+      old.addBlocks(samples.toString());
+      Object[] verify = {"verify", out, "--against", old.url(), "--to", live};
+      assertThat(Asap.succeed(verify).out()).contains("not deployed");
+
+      ProcessBuilder shell =
+          new ProcessBuilder("/bin/sh", "-c", command)
+              .directory(out.toFile())
+              .redirectErrorStream(true);
+      shell.environment().put("PATH", Path.of(Peer.program("promtool")).getParent().toString());
+      shell.environment().putAll(Map.of("LIVE", String.valueOf(live), "PROMETHEUS", old.url()));
+      Process tool = shell.start();
+      String output = new String(tool.getInputStream().readAllBytes(), UTF_8);
+      assertThat(tool.waitFor()).as(output).isZero();
+      old.close();
+      for (Path block : MoreFiles.listFiles(out.resolve("blocks"))) {
+        Files.move(block, old.folder.resolve("data").resolve(block.getFileName()));
+      }
+      old.start();
+
+      assertThat(Asap.succeed(verify).out()).contains("1 of 1", "The readers can be switched");
     }
   }
 
-  private static Asap verify(Peer prometheus, Path out) {
-    return Asap.run("verify", out, "--against", prometheus.url());
+  private String export(Object... arguments) {
+    Object[] command = {
+      "export",
+      "--to=prometheus",
+      "--output=" + folder.resolve("out"),
+      "--statistics-from=" + prometheus.url()
+    };
+    return Asap.succeed(ObjectArrays.concat(command, arguments, Object.class)).out();
   }
 
-  private static void checkRules(Peer prometheus, List<String> originals, List<String> copies)
+  private void exportWithoutServer(String metric, String query) throws IOException {
+    Path sizes =
+        Files.writeString(
+            folder.resolve("sizes.yaml"), "statistics: {" + metric + ": {series: 10000}}");
+    Asap.succeed(
+        "export", panel(query), sizes, "--to=prometheus", "--output", folder.resolve("out"));
+  }
+
+  private Path panel(String query) throws IOException {
+    return Files.writeString(
+        folder.resolve("one.json"),
+        """
+        {"time": {"from": "now-2h"}, "panels": [{"title": "p", "targets": [{"expr": "%s"}]}]}
+        """
+            .formatted(query));
+  }
+
+  /** Changes what {@code verify} takes the new rules to be. */
+  private void changeRules(UnaryOperator<String> change) throws IOException {
+    File file = folder.resolve("out/asap.manifest").toFile();
+    JsonNode manifest = JSON.readTree(file);
+    for (JsonNode rule : manifest.get("rules")) {
+      ((ObjectNode) rule).put("expression", change.apply(rule.get("expression").asText()));
+    }
+    JSON.writeValue(file, manifest);
+  }
+
+  private Asap verify() {
+    return Asap.run("verify", folder.resolve("out"), "--against", prometheus.url());
+  }
+
+  private static void checkRules(List<String> originals, List<String> copies)
       throws Exception {
     assertThat(copies).hasSize(4).allMatch(copy -> copy.contains("asap:"));
     long first = START + 70 * MINUTE + PHASE;
@@ -181,22 +302,22 @@ class RecordingRulesTest {
   }
 
   /** Values that the export never saw are asked too, 20 s after each tick. */
-  private static void checkPanels(Peer prometheus, JsonNode original, JsonNode copy)
+  private static void checkPanels(JsonNode original, JsonNode copy)
       throws Exception {
     for (String job : List.of("j0", "(j1|j2)")) {
-      for (int panel = 0; panel < 4; panel++) {
+      for (int panel = 0; panel < 5; panel++) {
         String place = "/panels/" + panel + "/targets/0/expr";
-        UnaryOperator<String> fill =
-            text -> text.replace("$job", job).replace("$__rate_interval", "2m");
-        String rewritten = fill.apply(copy.at(place).asText());
-        assertThat(rewritten).contains("asap:");
+        String written = original.at(place).asText().replace("$job", job);
+        String copied = copy.at(place).asText().replace("$job", job);
+        assertThat(copied).contains("asap:");
         long tick = NOW - 120 * MINUTE + PHASE;
-        Api.Result wanted =
-            prometheus.range(fill.apply(original.at(place).asText()), tick, NOW + PHASE, 30_000);
-        if (panel == 3) {
-          assertClose(prometheus.range(rewritten, tick, NOW + PHASE, 30_000), wanted);
-          continue;
+        if (panel >= 3) {
+          assertClose(
+              prometheus.range(atStep(copied, 300), tick + 1, NOW, 5 * MINUTE),
+              prometheus.range(atStep(written, 300), tick + 1, NOW, 5 * MINUTE));
         }
+        String rewritten = atStep(copied, 15);
+        Api.Result wanted = prometheus.range(atStep(written, 15), tick, NOW + PHASE, 30_000);
         Map<List<Object>, Double> later =
             prometheus.range(rewritten, tick + 20_000, NOW + PHASE + 20_000, 30_000).points();
         assertThat(later).isNotEmpty().hasSameSizeAs(wanted.points());
@@ -213,6 +334,15 @@ class RecordingRulesTest {
                         .isCloseTo(value, withinPercentage(1e-7)));
       }
     }
+  }
+
+  /** Fills in Grafana's variables for a scrape interval of 15 s. */
+  private static String atStep(String query, int seconds) {
+    int rate = Math.max(seconds + 15, 60);
+    return query
+        .replace("$__rate_interval_ms", rate + "000")
+        .replace("$__rate_interval", rate + "s")
+        .replace("$__interval", seconds + "s");
   }
 
   private static void assertClose(Api.Result actual, Api.Result wanted) throws IOException {
@@ -246,7 +376,7 @@ class RecordingRulesTest {
     return rule.get("record").filter(name -> name.text().startsWith("asap:")).isPresent();
   }
 
-  private static void record(Peer prometheus, List<YamlValue> groups, long from, long to)
+  private static void record(List<YamlValue> groups, long from, long to)
       throws Exception {
     for (YamlValue group : groups) {
       long interval = group.get("interval").map(YamlValue::millis).orElse(MINUTE);
@@ -306,7 +436,10 @@ class RecordingRulesTest {
           samples.add(time, counts[code], "requests_total", labels);
         }
         bursts += scrape % 40 == 0 ? 1000 : 1;
-        samples.add(time, bursts, "bursts_total", "pod", "p" + pod);
+        if (pod < 30) {
+          samples.add(time, bursts, "bursts_total", "pod", "p" + pod);
+          samples.add(time, 7, "idle_total", "pod", "p" + pod);
+        }
       }
     }
     return samples;
