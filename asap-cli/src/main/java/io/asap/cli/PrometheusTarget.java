@@ -215,12 +215,15 @@ final class PrometheusTarget implements ExportTarget {
       lines.print(out);
       out.println();
     }
-    List<String> untried = all.stream().filter(PrometheusTarget::isUntried).map(RulesVerifier.Checked::name).toList();
+    List<String> untried =
+        all.stream().filter(PrometheusTarget::isUntried).map(RulesVerifier.Checked::name).toList();
     out.printf(
         "Promise kept: %d of %s%s%n",
         all.size() - failed - untried.size(),
         Figures.count(all.size(), "rewritten query", "rewritten queries"),
-        untried.isEmpty() ? "" : "; " + untried.size() + " had no answer to compare: " + Figures.names(untried));
+        untried.isEmpty()
+            ? ""
+            : "; " + untried.size() + " had no answer to compare: " + Figures.names(untried));
   }
 
   private static String error(RulesVerifier.Checked check) {

@@ -171,7 +171,8 @@ public final class ExportSuite implements Suite {
     checkState(Main.run(command, System.err, System.err) == 0, "the export failed");
     Map<Path, Path> copies = new HashMap<>();
     FilePatterns.filesOf(folder).forEach(file -> copies.put(file.getFileName(), file));
-    Variant variant = new Variant(file -> copies.getOrDefault(file.getFileName(), file), allowedError);
+    Variant variant =
+        new Variant(file -> copies.getOrDefault(file.getFileName(), file), allowedError);
     Path rules = folder.resolve("asap.rules.yaml");
     for (YamlValue group :
         Yaml.parse(rules, Files.readString(rules)).get(0).child("groups").items()) {
@@ -271,7 +272,8 @@ public final class ExportSuite implements Suite {
 
   private static void print(String title, List<Variant> variants, double scrapeMillis, int ticks) {
     List<String> heads = Lists.newArrayList("Prometheus's CPU for a tick, ms", "Originals");
-    MEASURED_ERRORS.forEach(it -> heads.add(it == 0 ? "Exported" : "`--measured-error " + it + "`"));
+    MEASURED_ERRORS.forEach(
+        it -> heads.add(it == 0 ? "Exported" : "`--measured-error " + it + "`"));
     Table table = new Table(title, heads.toArray(String[]::new));
     BiConsumer<String, Function<Variant, String>> row =
         (name, cell) ->
@@ -300,9 +302,7 @@ public final class ExportSuite implements Suite {
         "By more than was allowed",
         it ->
             String.valueOf(
-                it.errors.stream()
-                    .filter(error -> !(error <= it.allowedError))
-                    .count()));
+                it.errors.stream().filter(error -> !(error <= it.allowedError)).count()));
     row.accept(
         "The largest relative error",
         it ->

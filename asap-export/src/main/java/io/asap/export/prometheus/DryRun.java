@@ -33,7 +33,9 @@ final class DryRun {
 
     Finding worst(Finding other) {
       return new Finding(
-          Math.max(error, other.error), note.isEmpty() ? other.note : note, isAllZero && other.isAllZero);
+          Math.max(error, other.error),
+          note.isEmpty() ? other.note : note,
+          isAllZero && other.isAllZero);
     }
   }
 

@@ -2,15 +2,18 @@ package io.asap.export.prometheus;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.asap.importer.PrometheusApi;
 import io.asap.input.ServerAccess;
 import io.asap.time.Durations;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.TreeMap;
 
 /**
  * Asks a Prometheus one query at a time. It waits for as long as the last one took before it sends
@@ -40,6 +43,20 @@ final class PacedServer {
     return outcome.refusal().isPresent()
         ? OptionalDouble.empty()
         : OptionalDouble.of(outcome.data().at("/result/0/value/1").asDouble(0));
+  }
+
+  /** Returns the labels of a query's first series in the order of their texts, or else none. */
+  Map<String, String> firstLabels(String query, long time) {
+    Map<String, String> labels = new TreeMap<>();
+    Streams.stream(
+            ask("query", Map.of("query", query, "time", seconds(time))).data().path("result"))
+        .map(series -> series.path("metric"))
+        .filter(metric -> !metric.isEmpty())
+        .min(Comparator.comparing(JsonNode::toString))
+        .ifPresent(
+            first ->
+                first.properties().forEach(it -> labels.put(it.getKey(), it.getValue().asText())));
+    return labels;
   }
 
   /** Returns a query's values at some steps that end at a time. */

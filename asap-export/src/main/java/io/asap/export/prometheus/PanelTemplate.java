@@ -48,7 +48,12 @@ final class PanelTemplate {
                   "(?<reference>%3$s)")
               .formatted(Promql.STRING, DURATION, REFERENCE));
   private static final Pattern PLACEHOLDERS =
-      Pattern.compile("=~\"" + MARK + "(\\p{XDigit}++)\"|" + Promql.STRING + "|\\b\\d\\w*ms\\b|\\b\\d+\\.\\d+\\b");
+      Pattern.compile(
+          "=~\""
+              + MARK
+              + "(\\p{XDigit}++)\"|"
+              + Promql.STRING
+              + "|\\b\\d\\w*ms\\b|\\b\\d+\\.\\d+\\b");
   private static final Pattern STEPS =
       Pattern.compile("\\$(?:__(?:rate_)?interval(?:_ms)?\\b|\\{__(?:rate_)?interval(?:_ms)?})");
 
@@ -102,7 +107,7 @@ final class PanelTemplate {
     }
     String condition = token.group("operator") + token.group("text");
     String value = MARK + HexFormat.of().formatHex(condition.getBytes(UTF_8));
-    LabelMatcher saved = Promql.FRONTEND.selector(fill.apply("x{" + token.group() + "}")).get(1);
+    LabelMatcher saved = saved(token.group());
     if (saved.isNegated()
         || (condition.startsWith("=~") && saved.text().matches("\\(?(\\.[*+])+\\)?"))) {
       broad.add(new LabelMatcher(saved.name(), "=~", value));
@@ -192,7 +197,29 @@ final class PanelTemplate {
 
   /** Returns a printed query as the default view asks it. */
   String asked(String printed) {
-    return fill.apply(restore(printed));
+    return filled(restore(printed));
+  }
+
+  /** Where no value is saved, {@code fill} turns an equality into a pattern. This keeps it one. */
+  private String filled(String query) {
+    Matcher token = TOKENS.matcher(query);
+    StringBuilder marked = new StringBuilder();
+    while (token.find()) {
+      if ("=".equals(token.group("operator")) && hasVariable(token.group("text"))) {
+        LabelMatcher saved = saved(token.group());
+        if (!saved.operator().equals("=")) {
+          token.appendReplacement(
+              marked,
+              Matcher.quoteReplacement(
+                  token.group("label") + "=" + Promql.quote(UnsavedValues.mark(saved.name()))));
+        }
+      }
+    }
+    return fill.apply(token.appendTail(marked).toString());
+  }
+
+  private LabelMatcher saved(String matcher) {
+    return Promql.FRONTEND.selector(fill.apply("x{" + matcher + "}")).get(1);
   }
 
   /** Returns a printed query as it is asked once a viewer has zoomed out to at least some step. */
@@ -201,7 +228,7 @@ final class PanelTemplate {
     long scrape = Math.min(rateIntervalMillis() - intervalMillis(), rateIntervalMillis() / 4);
     long step = Math.max(intervalMillis(), stepMillis);
     long rate = Math.max(step + Math.max(0, scrape), rateIntervalMillis());
-    return fill.apply(
+    return filled(
         STEPS
             .matcher(restore(printed))
             .replaceAll(

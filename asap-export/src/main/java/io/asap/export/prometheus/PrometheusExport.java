@@ -213,10 +213,13 @@ public final class PrometheusExport {
       return List.of();
     }
     RuleManifest manifest = RuleManifest.of(estimates, allowedError);
-    DryRun dry = new DryRun(server, manifest, server.now());
+    PacedServer asking = server;
+    long now = asking.now();
+    DryRun dry = new DryRun(asking, manifest, now);
     List<String> failed = new ArrayList<>();
     for (RuleManifest.Reader reader : manifest.readers()) {
-      DryRun.Finding finding = findings.computeIfAbsent(reader, dry::check);
+      DryRun.Finding finding =
+          findings.computeIfAbsent(reader, it -> dry.check(UnsavedValues.choose(it, asking, now)));
       measured.put(reader.name(), finding);
       if (finding.error() > allowedError) {
         failed.add(reader.name());

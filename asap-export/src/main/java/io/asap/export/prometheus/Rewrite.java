@@ -20,7 +20,9 @@ record Rewrite(EditableQuery query, String text, List<RecordedVector.Read> reads
   /** The printer spells out the argument of {@code hour()} and its kin. */
   private static final Pattern READS_CLOCK = Pattern.compile("(?<![\\w:])time(stamp)?\\(");
 
-  /** Noise shows most where a step holds few parts, and series that come and go where it has many. */
+  /**
+   * Noise shows most where a step holds few parts, and series that come and go where it has many.
+   */
   private static final List<Duration> ZOOMED_OUT_STEPS =
       List.of(Duration.ofMinutes(1), Duration.ofMinutes(2), Duration.ofMinutes(10));
 
@@ -46,17 +48,18 @@ record Rewrite(EditableQuery query, String text, List<RecordedVector.Read> reads
         query.schedule().historyMillis(),
         query.schedule().intervalMillis(),
         reads.stream().mapToLong(RecordedVector.Read::reachMillis).max().orElse(0),
-        whole(query.template()::asked),
+        whole().map(query.template()::asked),
         trials(),
         reads.stream().map(read -> read.rule().name()).distinct().toList());
   }
 
-  private RuleManifest.Texts whole(UnaryOperator<String> view) {
-    return new RuleManifest.Texts(
-        view.apply(Promql.oneLine(query.expression().text())), view.apply(text));
+  private RuleManifest.Texts whole() {
+    return new RuleManifest.Texts(Promql.oneLine(query.expression().text()), text);
   }
 
-  /** A panel that follows the zoom may be exact in its default view, so it is tried in others too. */
+  /**
+   * A panel that follows the zoom may be exact in its default view, so it is tried in others too.
+   */
   private List<RuleManifest.Trial> trials() {
     List<RecordedVector.Read> estimates =
         reads.stream().filter(read -> read.comparison() != null).toList();
@@ -72,29 +75,20 @@ record Rewrite(EditableQuery query, String text, List<RecordedVector.Read> reads
               ComparedOperands.of(text).stream(),
               RuleManifest.Texts::new)
           .filter(
-              it -> estimates.stream().anyMatch(read -> it.rewritten().contains(read.rule().name())))
+              it ->
+                  estimates.stream().anyMatch(read -> it.rewritten().contains(read.rule().name())))
           .forEach(parts::add);
     }
     Predicate<RecordedVector.Read> followsZoom =
         read -> read.rule().home().name().equals(NewRule.PANELS);
     List<UnaryOperator<String>> views = new ArrayList<>(List.of(query.template()::asked));
     if (estimates.stream().anyMatch(followsZoom)) {
-      ZOOMED_OUT_STEPS.forEach(step -> views.add(it -> query.template().askedZoomedOut(it, step.toMillis())));
+      ZOOMED_OUT_STEPS.forEach(
+          step -> views.add(it -> query.template().askedZoomedOut(it, step.toMillis())));
     }
-    return views.stream()
-        .map(
-            view ->
-                new RuleManifest.Trial(
-                    whole(view),
-                    parts.stream()
-                        .map(
-                            it ->
-                                new RuleManifest.Texts(
-                                    view.apply(it.original()), view.apply(it.rewritten())))
-                        .distinct()
-                        .toList(),
-                    estimates.stream().allMatch(followsZoom)))
-        .distinct()
-        .toList();
+    RuleManifest.Trial trial =
+        new RuleManifest.Trial(
+            whole(), parts.stream().distinct().toList(), estimates.stream().allMatch(followsZoom));
+    return views.stream().map(trial::map).distinct().toList();
   }
 }

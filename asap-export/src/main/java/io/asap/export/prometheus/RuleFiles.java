@@ -110,7 +110,7 @@ final class RuleFiles {
         #    Three hours later, when Prometheus's head has moved on, fill the history before that time:
         #      promtool tsdb create-blocks-from rules --url "$PROMETHEUS" \\
         #        --start $((LIVE - %d)) --end "$LIVE" --output-dir blocks %s
-        #    and move the blocks into Prometheus's data folder.
+        #    and move the blocks into Prometheus's data folder. Then restart it.
         # 2. Once asap verify finds the history whole, put the copies in the place of their originals.
         """
         .formatted(seconds, RULES);

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 
 /** What an export promises, as {@code asap verify} reads it from the export's folder. */
 record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
@@ -40,7 +41,11 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
       boolean isInGroup,
       long historyMillis) {}
 
-  record Texts(String original, String rewritten) {}
+  record Texts(String original, String rewritten) {
+    Texts map(UnaryOperator<String> change) {
+      return new Texts(change.apply(original), change.apply(rewritten));
+    }
+  }
 
   /**
    * One view in which the error of an estimate is measured.
@@ -48,7 +53,12 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
    * @param parts the subexpressions that are not exact, which say more if the whole has no result
    * @param isAtTicks whether it stands for the value of the last tick, rather than of the present
    */
-  record Trial(Texts whole, List<Texts> parts, boolean isAtTicks) {}
+  record Trial(Texts whole, List<Texts> parts, boolean isAtTicks) {
+    Trial map(UnaryOperator<String> change) {
+      return new Trial(
+          whole.map(change), parts.stream().map(it -> it.map(change)).toList(), isAtTicks);
+    }
+  }
 
   /**
    * A rewritten query.
@@ -66,7 +76,21 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
       long windowMillis,
       Texts texts,
       List<Trial> trials,
-      List<String> rules) {}
+      List<String> rules) {
+    Reader map(UnaryOperator<String> change) {
+      return new Reader(
+          name,
+          promise,
+          allowedError,
+          isRule,
+          historyMillis,
+          stepMillis,
+          windowMillis,
+          texts.map(change),
+          trials.stream().map(it -> it.map(change)).toList(),
+          rules);
+    }
+  }
 
   static RuleManifest of(List<Rewrite> rewrites, double allowedError) {
     Map<NewRule, Long> histories = new TreeMap<>(Comparator.comparing(NewRule::name));

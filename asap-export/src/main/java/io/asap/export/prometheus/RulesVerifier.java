@@ -85,8 +85,9 @@ public final class RulesVerifier {
             .collect(toImmutableSet());
     DryRun dry = new DryRun(server, manifest, now);
     List<Checked> queries = new ArrayList<>();
-    for (RuleManifest.Reader reader : manifest.readers()) {
+    for (RuleManifest.Reader saved : manifest.readers()) {
       progress.accept((double) queries.size() / manifest.readers().size());
+      RuleManifest.Reader reader = UnsavedValues.choose(saved, server, now);
       DryRun.Finding finding = dry.check(reader);
       boolean isReady = whole.containsAll(reader.rules());
       double error = Math.max(finding.error(), isReady ? deployedError(reader) : 0);
@@ -123,7 +124,8 @@ public final class RulesVerifier {
       return 0;
     }
     long end = Math.round(Collections.max(ticks) * 1000);
-    Function<String, AnsweredSteps> ask = query -> server.steps(query, end, step, TICKS_COMPARED + 1);
+    Function<String, AnsweredSteps> ask =
+        query -> server.steps(query, end, step, TICKS_COMPARED + 1);
     Range<Long> judged = Range.greaterThan(end - TICKS_COMPARED * step);
     return Rankings.error(
         ask.apply(reader.texts().original()),

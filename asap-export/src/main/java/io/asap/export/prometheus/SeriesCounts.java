@@ -33,6 +33,7 @@ final class SeriesCounts {
   private final Set<LabelMatcher> broad;
   private final Map<String, Counted> rules = new HashMap<>();
   private final Map<String, OptionalDouble> counted = new HashMap<>();
+  private final Map<String, Double> matched = new HashMap<>();
   private final Map<RelNode, Double> rows = new WeakHashMap<>();
 
   /** The {@code broad} parameters pass every series, and the others one value of their label. */
@@ -124,8 +125,11 @@ final class SeriesCounts {
     } else if (selector.matchers().isEmpty() || !selector.isNamed()) {
       return known.series();
     }
-    return (isOnServer(selector.metric()) ? count(selector.toString()) : OptionalDouble.empty())
-        .orElseGet(() -> estimates.rows(Promql.algebra(selector.toString())));
+    return matched.computeIfAbsent(
+        selector.toString(),
+        text ->
+            (isOnServer(selector.metric()) ? count(text) : OptionalDouble.empty())
+                .orElseGet(() -> estimates.rows(Promql.algebra(text))));
   }
 
   private boolean isOnServer(String metric) {

@@ -400,8 +400,16 @@ class PrometheusExportTest {
 
   @Test
   void theUnitTestsPassAndFindAWrongRule() throws Exception {
-    dashboard("sum(rate(x{job=\"$job\", code=~\"5..\"}[1m]))", "sum(y) / sum(z)");
+    dashboard(
+        "sum(rate(x{job=\"$job\", code=~\"5..\"}[1m]))",
+        "sum(y) / sum(z)",
+        "avg(y{a=\"$unsaved\"})");
+    write(
+        "d.json",
+        Files.readString(folder.resolve("in/d.json"))
+            .replace("\"list\": [", "\"list\": [{\"name\": \"unsaved\", \"type\": \"query\"}, "));
     export();
+    assertThat(panels()).allMatch(panel -> panel.contains("asap:"));
     assertThat(promtool(List.of("test", "rules", "asap.test.yml"))).isZero();
 
     Files.writeString(

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ObjectArrays;
 import com.google.common.io.MoreFiles;
 import io.asap.input.Yaml;
@@ -92,7 +93,8 @@ class RecordingRulesTest {
     Path out = folder.resolve("out");
     String report = export(rules, dashboard, "--measured-error=0.1");
     assertThat(report)
-        .contains("Rewritten, exact: 2 queries", "last tick: 3 queries", "measured error: 4 queries");
+        .contains(
+            "Rewritten, exact: 2 queries", "last tick: 3 queries", "measured error: 4 queries");
     // The bursts are exact in the default view, and far off in a wider one.
     assertThat(Files.readString(out.resolve("asap.report")))
         .containsPattern("api/e .* left alone: recorded parts are off");
@@ -102,7 +104,7 @@ class RecordingRulesTest {
     // The readers must wait until the history is filled.
     List<YamlValue> added = groups(out.resolve("asap.rules.yaml"));
     record(added, NOW - 20 * MINUTE, END);
-    Asap early = verify();
+    Asap early = verifyOnly("api/c");
     assertThat(early.status()).isEqualTo(1);
     assertThat(early.out()).contains("not whole");
     record(added, START, NOW - 20 * MINUTE);
@@ -123,7 +125,7 @@ class RecordingRulesTest {
 
     // A rule that records something else is found, although its history is whole.
     changeRules(rule -> rule.replace("max by (job)", "min by (job)"));
-    Asap changed = verify();
+    Asap changed = verifyOnly("api/c");
     assertThat(changed.status()).isEqualTo(1);
     assertThat(changed.err()).contains("failed for api/c");
   }
@@ -169,6 +171,14 @@ class RecordingRulesTest {
 
     changeRules(rule -> "label_replace(" + rule + ", 'job', 'x$1', 'job', '(.*)')");
     assertThat(verify().status()).isEqualTo(1);
+  }
+
+  @Test
+  void anEqualityWithNoSavedValueIsTriedWithOneOfTheServers() throws Exception {
+    exportWithoutServer("requests_total", "avg(requests_total{job=\\\"$job\\\"})");
+
+    assertThat(Files.readString(folder.resolve("out/asap.rules.yaml"))).contains("avg by (job)");
+    assertThat(verify().out()).contains("Promise kept: 1 of 1");
   }
 
   @Test
@@ -259,7 +269,8 @@ class RecordingRulesTest {
     return Files.writeString(
         folder.resolve("one.json"),
         """
-        {"time": {"from": "now-2h"}, "panels": [{"title": "p", "targets": [{"expr": "%s"}]}]}
+        {"time": {"from": "now-2h"}, "templating": {"list": [{"name": "job", "type": "query"}]},
+         "panels": [{"title": "p", "targets": [{"expr": "%s"}]}]}
         """
             .formatted(query));
   }
@@ -274,12 +285,20 @@ class RecordingRulesTest {
     JSON.writeValue(file, manifest);
   }
 
+  /** Checks the history of every rule, but the promise of only one query. */
+  private Asap verifyOnly(String query) throws IOException {
+    JsonNode manifest = JSON.readTree(folder.resolve("out/asap.manifest").toFile());
+    Iterables.removeIf(manifest.get("readers"), it -> !it.get("name").asText().equals(query));
+    Path part = Files.createTempDirectory(folder, "part");
+    JSON.writeValue(part.resolve("asap.manifest").toFile(), manifest);
+    return Asap.run("verify", part, "--against", prometheus.url());
+  }
+
   private Asap verify() {
     return Asap.run("verify", folder.resolve("out"), "--against", prometheus.url());
   }
 
-  private static void checkRules(List<String> originals, List<String> copies)
-      throws Exception {
+  private static void checkRules(List<String> originals, List<String> copies) throws Exception {
     assertThat(copies).hasSize(4).allMatch(copy -> copy.contains("asap:"));
     long first = START + 70 * MINUTE + PHASE;
     for (int exact = 0; exact < 2; exact++) {
@@ -302,8 +321,7 @@ class RecordingRulesTest {
   }
 
   /** Values that the export never saw are asked too, 20 s after each tick. */
-  private static void checkPanels(JsonNode original, JsonNode copy)
-      throws Exception {
+  private static void checkPanels(JsonNode original, JsonNode copy) throws Exception {
     for (String job : List.of("j0", "(j1|j2)")) {
       for (int panel = 0; panel < 5; panel++) {
         String place = "/panels/" + panel + "/targets/0/expr";
@@ -376,8 +394,7 @@ class RecordingRulesTest {
     return rule.get("record").filter(name -> name.text().startsWith("asap:")).isPresent();
   }
 
-  private static void record(List<YamlValue> groups, long from, long to)
-      throws Exception {
+  private static void record(List<YamlValue> groups, long from, long to) throws Exception {
     for (YamlValue group : groups) {
       long interval = group.get("interval").map(YamlValue::millis).orElse(MINUTE);
       for (YamlValue rule :
