@@ -64,6 +64,8 @@ final class TableFeed {
         table.blocks().snapshot().read(new Interval(Math.max(from, oldest), through), false)) {
       checkpoint.run();
       rows.forEach(row -> add(runtime, row));
+      // Else the runtime would note the time of each old row until the last is there.
+      runtime.commit();
     }
   }
 

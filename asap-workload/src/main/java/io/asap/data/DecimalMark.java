@@ -22,6 +22,9 @@ public enum DecimalMark {
 
   /** Returns a number with a point and no grouping, or null if it is none with this mark. */
   @Nullable String plain(String text) {
+    if (text.indexOf(grouping) < 0 && Quantities.isNumber(text)) {
+      return text;
+    }
     // Spreadsheets write a true minus sign, and group with spaces that do not break.
     String plain =
         text.replace('\u2212', '-').replace('\u00A0', grouping).replace('\u202F', grouping);

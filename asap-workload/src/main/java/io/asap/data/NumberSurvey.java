@@ -17,7 +17,6 @@ final class NumberSurvey {
   private static final List<DecimalMark> MARKS = List.of(DecimalMark.values());
   private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
   private static final CharMatcher WHOLE = DIGIT.or(CharMatcher.anyOf("+-")).precomputed();
-  private static final Pattern LEADING_ZERO = Pattern.compile("[-+]?0\\d");
 
   /** A phone number, or a code such as 12E3. No program writes a number with such an exponent. */
   private static final Pattern LIKELY_CODE = Pattern.compile("\\+\\d{7,}|\\d+E\\d+|\\d\\d+e\\d+");
@@ -43,7 +42,7 @@ final class NumberSurvey {
     cells++;
     if (DIGIT.matchesAllOf(text)) {
       numberLike++;
-      hasCode = hasCode || (text.length() > 1 && text.charAt(0) == '0') || isTooLong(text);
+      hasCode = hasCode || hasLeadingZero(text) || isTooLong(text);
       return;
     }
     if (firstWithComma == null && text.indexOf(',') >= 0) {
@@ -57,15 +56,21 @@ final class NumberSurvey {
       number |= !firstOdd.containsKey(mark) && read(mark, text, place);
     }
     if (number) {
-      hasCode = hasCode || LEADING_ZERO.matcher(text).lookingAt() || isTooLong(text);
-      hasLikelyCode = hasLikelyCode || LIKELY_CODE.matcher(text).matches();
+      hasCode = hasCode || hasLeadingZero(text) || isTooLong(text);
       hasNegative = hasNegative || text.charAt(0) == '-';
+      hasLikelyCode = hasLikelyCode || (mayHaveCodes() && LIKELY_CODE.matcher(text).matches());
     }
-    if (number
-        || ((text.charAt(0) == '#' || DIGIT.matchesAnyOf(text))
-            && (DRESSED_NUMBER.matcher(text).matches() || Quantities.isNumber(text)))) {
+    if (number || Quantities.isNumber(text) || isDressed(text)) {
       numberLike++;
     }
+  }
+
+  /** Most other text starts with a letter or is a time, and so is spared the pattern. */
+  private static boolean isDressed(String text) {
+    return !Character.isLetter(text.charAt(0))
+        && text.indexOf(':') < 0
+        && (text.charAt(0) == '#' || DIGIT.matchesAnyOf(text))
+        && DRESSED_NUMBER.matcher(text).matches();
   }
 
   private boolean read(DecimalMark mark, String text, long place) {
@@ -76,6 +81,11 @@ final class NumberSurvey {
       withFractions.add(mark);
     }
     return plain != null;
+  }
+
+  private static boolean hasLeadingZero(String text) {
+    int at = text.startsWith("-") || text.startsWith("+") ? 1 : 0;
+    return at + 1 < text.length() && text.charAt(at) == '0' && DIGIT.matches(text.charAt(at + 1));
   }
 
   private static boolean isTooLong(String text) {
@@ -91,7 +101,11 @@ final class NumberSurvey {
 
   /** Returns whether a cell is like +4712345678 or 12E3, and none has a minus or a fraction. */
   boolean hasLikelyCodes() {
-    return hasLikelyCode && !hasNegative && firstWithPoint == null && firstWithComma == null;
+    return hasLikelyCode && mayHaveCodes();
+  }
+
+  private boolean mayHaveCodes() {
+    return !hasNegative && firstWithPoint == null && firstWithComma == null;
   }
 
   /** Returns the first cell that is no number with a mark. */

@@ -1,11 +1,11 @@
 package io.asap.data;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Interners;
 import com.google.common.collect.Iterators;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
 import io.asap.series.Labels;
+import it.unimi.dsi.fastutil.objects.ObjectOpenHashSet;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -76,8 +76,7 @@ final class Spool<T> implements Iterable<T> {
   private Iterator<T> read(Block block) {
     Decoder in =
         Labels.decoder(
-            new ByteArrayInputStream(block.bytes.get()),
-            Interners.newBuilder().concurrencyLevel(1).build());
+            new ByteArrayInputStream(block.bytes.get()), new ObjectOpenHashSet<>()::addOrGet);
     return Iterators.transform(
         Iterators.limit(Iterators.cycle(in), block.count), codec.reader::apply);
   }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Parses numbers, lengths of time and sizes. */
 public final class Quantities {
   private static final String DECIMAL = "(?:\\d+\\.?\\d*|\\.\\d+)";
-  private static final Pattern NUMBER = Pattern.compile("[-+]?" + DECIMAL + "(?:[eE][-+]?\\d+)?");
+
   private static final Pattern SIZE = Pattern.compile("(" + DECIMAL + ") ?([a-z]*) ?");
   private static final long MAX_MILLIS = 1000 * 365 * 86_400_000L;
   private static final Map<String, Long> BYTES =
@@ -31,7 +31,33 @@ public final class Quantities {
 
   /** Returns whether a text is a decimal number, perhaps with an exponent. */
   public static boolean isNumber(String text) {
-    return NUMBER.matcher(text).matches();
+    // Every cell of a file comes here, and a regular expression takes ten times as long.
+    int start = afterSign(text, 0);
+    int end = afterDigits(text, start);
+    int digits = end - start;
+    if (text.startsWith(".", end)) {
+      start = end + 1;
+      end = afterDigits(text, start);
+      digits += end - start;
+    }
+    if (digits > 0 && (text.startsWith("e", end) || text.startsWith("E", end))) {
+      start = afterSign(text, end + 1);
+      end = afterDigits(text, start);
+      digits = end - start;
+    }
+    return digits > 0 && end == text.length();
+  }
+
+  private static int afterSign(String text, int at) {
+    return text.startsWith("-", at) || text.startsWith("+", at) ? at + 1 : at;
+  }
+
+  static int afterDigits(String text, int from) {
+    int at = from;
+    while (at < text.length() && text.charAt(at) >= '0' && text.charAt(at) <= '9') {
+      at++;
+    }
+    return at;
   }
 
   /** Parses a finite number. */

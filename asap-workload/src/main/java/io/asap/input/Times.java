@@ -22,6 +22,9 @@ public final class Times {
               + "(?:[Tt ](\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,3})\\d*)?)?"
               + " ?([Zz]|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?)?(?: UTC)?)?");
 
+  /** A 0 stands for any digit, and the T may be a space. A fraction and a Z may follow. */
+  private static final String USUAL = "0000-00-00T00:00:00";
+
   /** A year, a month, a date, or a date and a time, written without separators. */
   private static final Pattern COMPACT =
       Pattern.compile(
@@ -97,27 +100,76 @@ public final class Times {
 
   /** Returns an ISO date or time, read in {@code zone} if it names none; null for other text. */
   public static @Nullable ZonedDateTime iso(String text, ZoneId zone) {
+    try {
+      ZonedDateTime usual = inUsualForm(text, zone);
+      return usual != null ? usual : inAnyForm(text, zone);
+    } catch (DateTimeException e) {
+      return null;
+    }
+  }
+
+  /** Reads the form that most programs write, several times as fast as the pattern does. */
+  private static @Nullable ZonedDateTime inUsualForm(String text, ZoneId zone) {
+    int end = USUAL.length();
+    if (text.length() < end) {
+      return null;
+    }
+    for (int i = 0; i < end; i++) {
+      char given = text.charAt(i);
+      char form = USUAL.charAt(i);
+      if (form == '0'
+          ? given < '0' || given > '9'
+          : given != form && (form != 'T' || given != ' ')) {
+        return null;
+      }
+    }
+    int millis = 0;
+    if (text.startsWith(".", end)) {
+      int start = end + 1;
+      end = Quantities.afterDigits(text, start);
+      if (end == start) {
+        return null;
+      }
+      for (int i = start; i < start + 3; i++) {
+        millis = 10 * millis + (i < end ? text.charAt(i) - '0' : 0);
+      }
+    }
+    boolean isUtc = text.startsWith("Z", end);
+    return end + (isUtc ? 1 : 0) < text.length()
+        ? null
+        : ZonedDateTime.of(
+            100 * twoDigits(text, 0) + twoDigits(text, 2),
+            twoDigits(text, 5),
+            twoDigits(text, 8),
+            twoDigits(text, 11),
+            twoDigits(text, 14),
+            twoDigits(text, 17),
+            millis * 1_000_000,
+            isUtc ? ZoneOffset.UTC : zone);
+  }
+
+  private static int twoDigits(String text, int at) {
+    return 10 * (text.charAt(at) - '0') + text.charAt(at + 1) - '0';
+  }
+
+  private static @Nullable ZonedDateTime inAnyForm(String text, ZoneId zone) {
     Matcher parts = ISO.matcher(text);
     if (!parts.matches()) {
       return null;
     }
-    try {
-      LocalDateTime local =
-          LocalDateTime.of(
-              field(parts, 1),
-              field(parts, 2),
-              field(parts, 3),
-              field(parts, 4),
-              field(parts, 5),
-              field(parts, 6));
-      String offset = parts.group(8);
-      ZoneId stated = offset == null ? zone : ZoneId.of(offset.toUpperCase(Locale.ROOT));
-      String fraction = parts.group(7);
-      int millis = fraction == null ? 0 : Integer.parseInt((fraction + "00").substring(0, 3));
-      return local.withNano(millis * 1_000_000).atZone(stated);
-    } catch (DateTimeException e) {
-      return null;
-    }
+    LocalDateTime local =
+        LocalDateTime.of(
+            field(parts, 1),
+            field(parts, 2),
+            field(parts, 3),
+            field(parts, 4),
+            field(parts, 5),
+            field(parts, 6));
+    String offset = parts.group(8);
+    ZoneId stated = offset == null ? zone : ZoneId.of(offset.toUpperCase(Locale.ROOT));
+    String fraction = parts.group(7);
+    int millis = fraction == null ? 0 : Integer.parseInt((fraction + "00").substring(0, 3));
+    return local.withNano(millis * 1_000_000).atZone(stated);
   }
 
   /** Parses a zone such as {@code Europe/Paris} or {@code +02:00}. */

@@ -173,8 +173,9 @@ public final class Encoder implements AutoCloseable {
         });
   }
 
+  @SuppressWarnings("EnumOrdinal") // The order of the tags is part of the format.
   private Encoder tag(Tag tag) {
-    writeLong(Tag.ALL.indexOf(tag));
+    writeLong(tag.ordinal());
     return this;
   }
 
