@@ -12,6 +12,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.asap.family.Family;
 import io.asap.family.StateStep;
+import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryMerge;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.rel.WindowChain;
@@ -155,7 +156,10 @@ final class Memory {
 
   /** Returns the partial merges of a scheduled operator, and the results that it keeps. */
   double ofScheduled(RelNode rel, Traits traits) {
-    double bytes = rel instanceof SummaryMerge merge ? partials(merge, traits) : 0;
+    double bytes =
+        rel instanceof SummaryMerge merge
+            ? partials(merge, traits)
+            : rel instanceof SummaryAgg build ? partials(build, traits) : 0;
     if (traits.lifetime() != Lifetime.ACROSS_EVALUATIONS) {
       return bytes;
     }
@@ -164,6 +168,12 @@ final class Memory {
     double results =
         history == 0 ? 1 : 1 + (history + deployment.latenessMillis()) / schedule.intervalMillis();
     return bytes + results * result(rel, traits);
+  }
+
+  private double partials(SummaryAgg build, Traits traits) {
+    return KeptEdge.below(build, traits)
+        .map(edge -> edge.strides().size() * result(build, traits))
+        .orElse(0.0);
   }
 
   private double partials(SummaryMerge merge, Traits traits) {

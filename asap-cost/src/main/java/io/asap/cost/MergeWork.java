@@ -10,7 +10,7 @@ import io.asap.time.Grid;
 import io.asap.time.Layout;
 import io.asap.time.Schedule;
 import io.asap.trait.Traits;
-import org.apache.calcite.rel.RelNode;
+import java.util.List;
 
 /** Predicts the nanoseconds that merges take, in each layout. */
 final class MergeWork {
@@ -28,14 +28,8 @@ final class MergeWork {
     Size result = sizes.of(merge);
     Grid grid = merge.grid();
     if (merge.slice() == null || grid == null) {
-      double work = costs.opening(result) + result.rows() * constants.get(Constant.GROUP_NANOS);
-      for (RelNode input : merge.getInputs()) {
-        Size part = sizes.of(input);
-        work +=
-            part.rows() * constants.get(Constant.LOOKUP_NANOS)
-                + costs.merging(traits.parameters(), part, result);
-      }
-      return work;
+      return ofParts(
+          merge.family(), traits, merge.getInputs().stream().map(sizes::of).toList(), result);
     }
     if (merge.buckets() != null) {
       return byBucket(merge, traits, result);
@@ -62,6 +56,18 @@ final class MergeWork {
           case SUBTRACTIVE -> advanced * 2 * narrow + wide;
           case LEVELS -> levels(merge, traits, result) + outgrowing;
         };
+  }
+
+  /** Returns the work of merging states that are found by their keys. */
+  double ofParts(Family family, Traits traits, List<Size> parts, Size result) {
+    StateCosts costs = constants.of(family);
+    double work = costs.opening(result) + result.rows() * constants.get(Constant.GROUP_NANOS);
+    for (Size part : parts) {
+      work +=
+          part.rows() * constants.get(Constant.LOOKUP_NANOS)
+              + costs.merging(traits.parameters(), part, result);
+    }
+    return work;
   }
 
   /** The buckets at the two ends are merged again when the range passes a window, and no others. */

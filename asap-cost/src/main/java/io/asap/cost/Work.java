@@ -100,7 +100,10 @@ public final class Work implements ReflectiveVisitor {
   }
 
   public double evaluating(TimeRange range, Traits traits) {
-    double seconds = SizeEstimator.seconds(range.slice());
+    double seconds =
+        KeptEdge.of(range, traits)
+            .map(KeptEdge::secondsRead)
+            .orElse(SizeEstimator.seconds(range.slice()));
     // The newest rows are held anyway.
     boolean isRecent =
         range.slice().part() == Slice.Part.TAIL && range.slice().span().closed().endMillis() == 0;
@@ -129,6 +132,16 @@ public final class Work implements ReflectiveVisitor {
 
   public double evaluating(SummaryAgg build, Traits traits) {
     Size states = sizes.of(build);
+    KeptEdge edge = KeptEdge.below(build, traits).orElse(null);
+    if (edge != null) {
+      Size rows = sizes.during(edge.range().getInput(), edge.secondsRead());
+      Size fresh = rows.summarized(build.summary());
+      return nanos(LOOKUP_NANOS, rows.rows())
+          + nanos(GROUP_NANOS, fresh.rows())
+          + constants.of(build.summary().family()).building(traits.parameters(), rows.rows(), fresh)
+          + edge.merges()
+              * merges.ofParts(build.summary().family(), traits, List.of(states, fresh), states);
+    }
     return grouping(build, build.summary().keys(), states)
         + constants
             .of(build.summary().family())

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.asap.family.ReadContext;
 import io.asap.function.Statistic;
+import io.asap.memo.Demands;
 import io.asap.rel.Bucketing;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.RawDataMerge;
@@ -182,8 +183,8 @@ final class OperatorFactory {
       return Optional.empty();
     }
     FlowNode stream = input.inputs().get(0);
-    Grid strides = EdgeStates.strides(range.slice(), Traits.of(build).schedule()).orElse(null);
-    if (strides == null
+    List<Grid> strides = Demands.strides(range.slice(), Traits.of(build).schedule());
+    if (strides.isEmpty()
         || !(sources.get(EventTable.of((TableScan) stream.scan().rel()).orElseThrow().name())
             instanceof TableSource table)) {
       return Optional.empty();
@@ -195,15 +196,14 @@ final class OperatorFactory {
             table.read((Interval) requireNonNull(context.shared().get(part)), true, context, sink);
     AggregateOperator ofPart = AggregateOperator.of(build, view(stream, scan), merges, heldBytes);
     StateOperator inParts =
-        new EdgeStates(
+        EdgeStates.of(
             range.slice(),
             strides,
             table,
-            times ->
-                context -> {
-                  context.shared().put(part, times);
-                  return ofPart.states(context);
-                },
+            (times, context) -> {
+              context.shared().put(part, times);
+              return ofPart.states(context);
+            },
             heldBytes);
     AggregateOperator whole = AggregateOperator.of(build, input.rows(), merges, heldBytes);
     return Optional.of(

@@ -38,6 +38,12 @@ public final class TableSource extends Source {
 
   private long watchedThrough = TimeLimits.NEVER;
 
+  /**
+   * How far behind the newest row nothing is taken as settled. It is twice as late as such a row
+   * has come, but at most the lateness.
+   */
+  private volatile long unsettledMillis;
+
   public TableSource(EventTable table, RelDataType rowType, long latenessMillis, EventClock clock) {
     super(table.name(), latenessMillis, clock);
     this.columns = rowType.getFieldList();
@@ -73,7 +79,13 @@ public final class TableSource extends Source {
     check(given);
     long time = (Long) given[timeColumn];
     TimeLimits.check(time);
-    version += time <= watchedThrough ? 1 : 0;
+    if (time <= watchedThrough) {
+      version++;
+      long late = lastTime() - time;
+      if (late < latenessMillis) {
+        unsettledMillis = Math.min(latenessMillis, Math.max(unsettledMillis, 2 * late + 1));
+      }
+    }
     if (time <= horizon() || isGuarded(time)) {
       return Ingested.TOO_LATE;
     }
@@ -108,7 +120,8 @@ public final class TableSource extends Source {
     RowArchive stored = requireNonNull(archive);
     return new Interval(
         stored.given().start(),
-        Math.max(TimeLimits.NEVER, Math.min(stored.settledThrough(), lastTime() - latenessMillis)));
+        Math.max(
+            TimeLimits.NEVER, Math.min(stored.settledThrough(), lastTime() - unsettledMillis)));
   }
 
   /** Returns a number that from now on changes whenever a row up to a time is added. */

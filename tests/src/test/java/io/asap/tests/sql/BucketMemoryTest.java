@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.calcite.DataContext;
@@ -130,6 +131,26 @@ final class BucketMemoryTest {
           .containsExactly((long) table.rows.tailMap(now + 7 - 7 * DAY, false).size());
     }
     // The two edges of a window of a day have 1,440 rows.
-    assertThat(table.rowsRead).isPositive().isLessThan(ticks * 150L);
+    assertThat(table.rowsRead).isPositive().isLessThan(ticks * 40L);
+  }
+
+  @Test
+  void keptEdgesSeeRowsOfAnyLatenessAtAnyTime() throws IOException {
+    long start = START + 8 * DAY - 100 * MINUTE;
+    Table table =
+        new Table("SELECT count(DISTINCT u) FROM t WHERE ts > now() - interval '7 days'")
+            .fill(START, start, MINUTE);
+    Random random = new Random(1);
+    for (long now = start; now < start + 300 * MINUTE; now += MINUTE) {
+      table.fill(now, now + MINUTE, MINUTE / 4);
+      // Rows come ever later, up to beyond the lateness.
+      long late = now + MINUTE - random.nextLong(MINUTE + (now - start) / 10);
+      if (random.nextInt(3) == 0 && !table.rows.containsKey(late)) {
+        table.add(late);
+      }
+      long time = now + random.nextLong(-MINUTE, 2 * MINUTE);
+      assertThat(table.runtime.evaluate("q", time).rows().get(0))
+          .containsExactly((long) table.rows.subMap(time - 7 * DAY, false, time, true).size());
+    }
   }
 }

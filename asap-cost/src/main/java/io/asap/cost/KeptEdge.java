@@ -1,0 +1,52 @@
+package io.asap.cost;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asap.memo.Demands;
+import io.asap.rel.Members;
+import io.asap.rel.SummaryAgg;
+import io.asap.rel.TimeRange;
+import io.asap.time.Grid;
+import io.asap.time.Slice;
+import io.asap.trait.Traits;
+import java.util.List;
+import java.util.Optional;
+import org.apache.calcite.util.Util;
+
+/**
+ * An edge whose states are mostly kept from the evaluation before, in a merge for each of some
+ * strides.
+ */
+record KeptEdge(TimeRange range, List<Grid> strides, double intervalMillis) {
+  static Optional<KeptEdge> of(TimeRange range, Traits traits) {
+    List<Grid> strides = Demands.strides(range.slice(), traits.schedule());
+    return strides.isEmpty() || Demands.archiveOf(range).isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new KeptEdge(
+                range, strides, (double) requireNonNull(traits.schedule()).intervalMillis()));
+  }
+
+  static Optional<KeptEdge> below(SummaryAgg build, Traits traits) {
+    return Members.find(build.getInput(), TimeRange.class).flatMap(range -> of(range, traits));
+  }
+
+  /**
+   * Returns how many seconds of rows an evaluation reads on average. A tail reads the new ones. A
+   * head reads half of its narrowest stride, and to make a merge anew, half of the next wider one.
+   */
+  double secondsRead() {
+    double millis =
+        range.slice().part() == Slice.Part.TAIL
+            ? intervalMillis
+            : Util.last(strides).widthMillis() / 2.0
+                + strides.size() * intervalMillis * (Demands.STRIDE_FAN_OUT - 1) / 2;
+    return millis / 1000;
+  }
+
+  /** Returns how often an evaluation merges those rows' states with a kept merge. */
+  double merges() {
+    return 1
+        + strides.stream().skip(1).mapToDouble(each -> intervalMillis / each.widthMillis()).sum();
+  }
+}
