@@ -137,7 +137,8 @@ public final class EventBlocks {
     }
 
     /**
-     * Returns the rows of an interval in lists, those of the files first and in time order.
+     * Returns the rows of an interval in lists, those of the files first and in time order. The
+     * lists must not be changed.
      *
      * @param again whether they may soon be read again, and so are worth caching if they fit
      */
@@ -175,7 +176,8 @@ public final class EventBlocks {
     private List<Object[]> within(Interval interval, Object[][] rows) {
       int from = SortedTimes.after(interval.start(), rows.length, row -> timeOf(rows[row]));
       int to = SortedTimes.after(interval.end(), rows.length, row -> timeOf(rows[row]));
-      return Arrays.asList(Arrays.copyOfRange(rows, from, Math.max(from, to)));
+      return Arrays.asList(
+          to - from == rows.length ? rows : Arrays.copyOfRange(rows, from, Math.max(from, to)));
     }
   }
 }

@@ -40,6 +40,19 @@ public interface States {
    */
   void addObject(int slot, long time, @Nullable Object value);
 
+  /**
+   * Adds a column of each row to the slot at the row's position, as if one by one and at the time
+   * 0. A family whose step takes less than a virtual call has a loop of its own.
+   *
+   * @param column negative if the family takes no argument
+   */
+  @API(status = API.Status.INTERNAL)
+  default void addColumn(int[] slots, Object[][] rows, int column) {
+    for (int i = 0; i < slots.length; i++) {
+      addObject(slots[i], 0, column < 0 ? true : rows[i][column]);
+    }
+  }
+
   /** Adds a state of the same family and size, which is left unchanged and is not kept. */
   void merge(int slot, States source, int sourceSlot);
 

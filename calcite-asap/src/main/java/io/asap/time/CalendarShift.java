@@ -182,8 +182,9 @@ public record CalendarShift(List<Step> steps) {
 
   public long apply(long time) {
     long moved = time;
-    for (Step step : steps) {
-      moved = step.apply(moved);
+    // This runs for each row, and so makes no iterator.
+    for (int i = 0; i < steps.size(); i++) {
+      moved = steps.get(i).apply(moved);
     }
     return moved;
   }

@@ -141,6 +141,16 @@ public final class KeyIndex {
       Arrays.fill(found, slotOf(batch.rows[0]));
       return found;
     }
+    if (columns.length == 1) {
+      int column = columns[0];
+      for (int i = 0; i < found.length; i++) {
+        found[i] = SlotTable.hash(canonical(batch.rows[i][column]));
+      }
+      for (int i = 0; i < found.length; i++) {
+        found[i] = slotOf(batch.rows[i], canonical(batch.rows[i][column]), found[i]);
+      }
+      return found;
+    }
     @Nullable Object[] identities = new Object[found.length];
     for (int i = 0; i < found.length; i++) {
       identities[i] = identity(batch.rows[i], columns);

@@ -40,8 +40,17 @@ final class Comparison implements Expression {
   private Comparison(Operands operands, RexCall call, ExpressionCompiler compiler) {
     this.operands = operands;
     this.truths = truthsOf(call.getKind());
-    this.left = compiler.compile(call.operands.get(0));
-    this.right = compiler.compile(call.operands.get(1));
+    this.left = prepared(compiler.compile(call.operands.get(0)), operands);
+    this.right = prepared(compiler.compile(call.operands.get(1)), operands);
+  }
+
+  /** A decimal constant would be converted for each row. */
+  private static Expression prepared(Expression operand, Operands operands) {
+    return operands == Operands.DOUBLE
+            && operand instanceof Leaves.Constant constant
+            && constant.value() instanceof Number number
+        ? new Leaves.Constant(number.doubleValue())
+        : operand;
   }
 
   /** Returns a comparison, or nothing if it is left to Calcite. */

@@ -11,12 +11,14 @@ import io.asap.rel.SummaryAgg;
 import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.batch.Groups;
+import io.asap.runtime.batch.RowBatcher;
 import io.asap.runtime.batch.SampleWindows;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.state.StateColumn;
 import io.asap.runtime.state.StateTable;
 import io.asap.trait.Traits;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
@@ -55,6 +57,9 @@ public final class AggregateOperator implements RowOperator {
   private final List<Output> outputs;
   private final RowOperator input;
   private final Groups.Memo groups;
+
+  /** How many keys a table's rows had the last time, for which room is made at once. */
+  private volatile int plainKeys;
 
   private AggregateOperator(
       ImmutableBitSet keys,
@@ -128,7 +133,7 @@ public final class AggregateOperator implements RowOperator {
 
   @Override
   public void read(ExecutionContext context, Consumer<Batch> sink) {
-    Grouping grouping = new Grouping(keys, groups, measures, context);
+    Grouping grouping = new Grouping(keys, groups, measures, plainKeys, context);
     input.read(
         context,
         batch -> {
@@ -145,11 +150,12 @@ public final class AggregateOperator implements RowOperator {
             grouping.accept(batch);
           }
         });
+    plainKeys = grouping.hasSeries() ? 0 : grouping.keyCount();
     finish(grouping, context, sink);
   }
 
   public Grouping group(ExecutionContext context) {
-    Grouping grouping = new Grouping(keys, groups, measures, context);
+    Grouping grouping = new Grouping(keys, groups, measures, 0, context);
     input.read(context, grouping);
     return grouping;
   }
@@ -164,6 +170,9 @@ public final class AggregateOperator implements RowOperator {
     int steps = context.steps().count();
     int size = keys.length == 0 ? 1 : grouping.keyCount();
     if (size == 0) {
+      return;
+    } else if (steps == 1 && !grouping.hasSeries()) {
+      finishPlain(grouping, size, context, sink);
       return;
     }
     boolean[] present = new boolean[size * steps];
@@ -183,13 +192,27 @@ public final class AggregateOperator implements RowOperator {
         }
       }
     }
-    Batch batch =
+    sink.accept(
         Batch.columnar(
-            keys.length == 0 ? new Object[][] {{}} : grouping.keys(), size, steps, cells, present);
-    if (steps == 1 && !grouping.hasSeries()) {
-      batch.forEachPlain(sink);
-    } else {
-      sink.accept(batch);
+            keys.length == 0 ? new Object[][] {{}} : grouping.keys(), size, steps, cells, present));
+  }
+
+  private void finishPlain(
+      Grouping grouping, int size, ExecutionContext context, Consumer<Batch> sink) {
+    Object[][] found = keys.length == 0 ? new Object[][] {{}} : grouping.keys();
+    RowBatcher rows = new RowBatcher(sink);
+    for (int slot = 0; slot < size; slot++) {
+      if (keys.length > 0 && !grouping.has(slot)) {
+        continue;
+      }
+      Object[] row = Arrays.copyOf(found[slot], keys.length + outputs.size());
+      for (int i = 0; i < outputs.size(); i++) {
+        Output output = outputs.get(i);
+        row[keys.length + i] =
+            output.reader.of(grouping.column(output.measure).touch(slot), slot, context);
+      }
+      rows.accept(row);
     }
+    rows.flush();
   }
 }

@@ -38,18 +38,28 @@ public final class Grouping implements Consumer<Batch> {
   private final Groups.Memo memo;
   private final ExecutionContext context;
   private final int steps;
+  private final int expectedKeys;
   private final Feed[] feeds;
   private final StateColumn[] columns;
   private final BitSet seen = new BitSet();
   private final long maxBytes;
   private long uncheckedRows;
 
+  /** Whether every key has come with a plain row. A series may have none. */
+  private boolean isPlain = true;
+
   /** The groups of the first batch. They are all the keys until there is an index. */
   private @Nullable Groups first;
 
   private @Nullable KeyIndex index;
 
-  Grouping(int[] keyColumns, Groups.Memo memo, List<Measure> measures, ExecutionContext context) {
+  Grouping(
+      int[] keyColumns,
+      Groups.Memo memo,
+      List<Measure> measures,
+      int expectedKeys,
+      ExecutionContext context) {
+    this.expectedKeys = expectedKeys;
     this.keyColumns = keyColumns;
     this.memo = memo;
     this.context = context;
@@ -72,6 +82,7 @@ public final class Grouping implements Consumer<Batch> {
     } else if (batch.variesInAny(keyColumns)) {
       batch.forEachPlain(this);
     } else {
+      isPlain = false;
       int[] keys = keysOf(memo.of(batch));
       reserve();
       SampleWindows windows = batch.windows();
@@ -85,7 +96,7 @@ public final class Grouping implements Consumer<Batch> {
 
   private KeyIndex index() {
     if (index == null) {
-      index = new KeyIndex(keyColumns, 0);
+      index = new KeyIndex(keyColumns, expectedKeys);
       for (int key = 0; first != null && key < first.count(); key++) {
         index.keyOfValues(Arrays.copyOf(first.keys()[key], keyColumns.length));
       }
@@ -113,17 +124,24 @@ public final class Grouping implements Consumer<Batch> {
       throw EvaluationException.overLimit("holds " + slots + " states");
     }
     for (StateColumn column : columns) {
-      column.reserve((int) slots);
+      column.reserve(Math.max((int) slots, expectedKeys));
     }
   }
 
   private void addRows(Batch batch) {
     int[] slots = index().slotsOf(batch);
     reserve();
-    for (int row = 0; row < slots.length; row++) {
-      slots[row] = slots[row] * steps + batch.firstStep;
-      if (!seen.get(slots[row])) {
-        touch(slots[row]);
+    if (steps == 1 && isPlain) {
+      // The new keys have the next slots.
+      for (int slot = seen.length(); slot < keyCount(); slot++) {
+        touch(slot);
+      }
+    } else {
+      for (int row = 0; row < slots.length; row++) {
+        slots[row] = slots[row] * steps + batch.firstStep;
+        if (!seen.get(slots[row])) {
+          touch(slots[row]);
+        }
       }
     }
     for (int i = 0; i < feeds.length; i++) {

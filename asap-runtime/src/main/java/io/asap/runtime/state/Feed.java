@@ -33,11 +33,8 @@ public final class Feed {
 
   /** Adds a row to each of some slots. */
   public void add(States states, int[] slots, Object[][] rows) {
-    if (timeColumn == SampleRun.ABSENT && arguments.length == 1) {
-      int column = arguments[0];
-      for (int i = 0; i < slots.length; i++) {
-        states.addObject(slots[i], 0, rows[i][column]);
-      }
+    if (timeColumn == SampleRun.ABSENT && arguments.length <= 1) {
+      states.addColumn(slots, rows, arguments.length == 0 ? -1 : arguments[0]);
     } else {
       for (int i = 0; i < slots.length; i++) {
         add(states, slots[i], rows[i]);

@@ -47,6 +47,13 @@ public final class Count extends FlatFamily {
     }
 
     @Override
+    public void addColumn(int[] slots, Object[][] rows, int column) {
+      for (int i = 0; i < slots.length; i++) {
+        cells[slots[i]] += column < 0 || rows[i][column] != null ? 1 : 0;
+      }
+    }
+
+    @Override
     void combine(int at, Cells source, int from) {
       cells[at] += source.cells[from];
     }

@@ -46,6 +46,15 @@ public final class Sum extends FlatFamily {
     }
 
     @Override
+    public void addColumn(int[] slots, Object[][] rows, int column) {
+      for (int i = 0; i < slots.length; i++) {
+        if (rows[i][column] instanceof Number value) {
+          add(slots[i], 0, value.doubleValue());
+        }
+      }
+    }
+
+    @Override
     void combine(int at, Cells source, int from) {
       double sum = source.get(from + SUM);
       double lost = source.get(from + LOST);
