@@ -39,8 +39,8 @@ final class AsapPrepare extends CalcitePrepareImpl {
   private @Nullable PreparingStatement preparing;
 
   /**
-   * A query that reads only its workload's tables, and so can run on any connection with the same
-   * settings.
+   * A statement that uses only its workload's tables, and so can run on any connection with the
+   * same settings.
    */
   record Reusable(CalciteSignature<?> signature, Optional<TextAsNumber> texts) {}
 
@@ -112,17 +112,27 @@ final class AsapPrepare extends CalcitePrepareImpl {
 
   private <T> Enumerable<T> run(CalciteSignature<T> statement, DataContext data) {
     Execution execution = session.execution();
+    DataContext stopping = execution.stopping(data);
+    if (!statement.statementType.canUpdate()) {
+      session.workload().readInserts(execution);
+      return statement.enumerable(stopping);
+    }
+    List<T> count = update(statement, stopping, execution);
+    for (int run = 1; run < execution.parameters().size(); run++) {
+      update(statement, execution.parameters().bind(run, stopping), execution);
+    }
+    return Linq4j.asEnumerable(count);
+  }
+
+  private <T> List<T> update(CalciteSignature<T> statement, DataContext data, Execution execution) {
     if (!execution.hasGathered()) {
       session.workload().readInserts(execution);
     }
-    if (!statement.statementType.canUpdate()) {
-      return statement.enumerable(execution.stopping(data));
-    }
     session.writes().checkWrite();
     execution.checkpoint();
-    List<T> count = statement.enumerable(execution.stopping(data)).toList();
+    List<T> count = statement.enumerable(data).toList();
     execution.updated(((Number) count.get(0)).longValue());
-    return Linq4j.asEnumerable(count);
+    return count;
   }
 
   @Override

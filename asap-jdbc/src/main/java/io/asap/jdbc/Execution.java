@@ -30,6 +30,7 @@ final class Execution implements AutoCloseable {
   private final LongArrayList updateCounts = new LongArrayList();
   private final boolean isBatch;
   private boolean gathers;
+  private ParameterBatch parameters = new ParameterBatch();
   private final List<Object[]> gathered = new ArrayList<>();
   private Consumer<List<Object[]>> store = rows -> {};
   private volatile Optional<TextAsNumber> texts = Optional.empty();
@@ -73,8 +74,14 @@ final class Execution implements AutoCloseable {
   }
 
   /** Lets the runs of one prepared INSERT store their rows in one write. */
-  void gatherInserts() {
+  void gatherInserts(ParameterBatch runs) {
     gathers = true;
+    parameters = runs;
+  }
+
+  /** Returns the parameters of the batch's runs. There are none if it is no prepared change. */
+  ParameterBatch parameters() {
+    return parameters;
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import com.google.common.math.DoubleMath;
+import com.google.common.primitives.Ints;
 import com.google.common.reflect.AbstractInvocationHandler;
 import com.google.common.reflect.Reflection;
 import io.asap.data.TextAsNumber;
@@ -30,6 +31,7 @@ import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.sql.Timestamp;
 import java.sql.Types;
+import java.util.Arrays;
 import java.util.Calendar;
 import java.util.List;
 import java.util.Objects;
@@ -61,6 +63,8 @@ final class Facade extends AbstractInvocationHandler {
   /** Avatica parses all of a connection's properties each time that it is asked for this. */
   private @Nullable TimeZone connectionZone;
 
+  private ParameterBatch added = new ParameterBatch();
+
   private List<String> warnings = List.of();
   private AnswerSource source = AnswerSource.CALCITE;
 
@@ -86,10 +90,7 @@ final class Facade extends AbstractInvocationHandler {
       throws Throwable {
     String name = method.getName();
     Execution last = execution;
-    // Reading rows makes by far the most calls, and needs none of what follows.
-    if (name.equals("next") && last != null) {
-      return next(last, method, args);
-    }
+
     if (args.length > 0 && name.startsWith("get") && target instanceof ResultSet result) {
       Object value = call(method, args);
       return value instanceof Timestamp time ? timestamp(result, args, time) : value;
@@ -119,6 +120,19 @@ final class Facade extends AbstractInvocationHandler {
         && args[1] instanceof Number number
         && name.startsWith("set")) {
       checkFraction(statement.getParameterMetaData(), index, number);
+    }
+    if (name.equals("addBatch")
+        && args.length == 0
+        && target instanceof AvaticaPreparedStatement statement
+        && statement.getStatementType() == Meta.StatementType.IS_DML) {
+      if (added.size() == 0 || statement.isClosed()) {
+        call(method, args);
+      }
+      added.add(statement);
+      return null;
+    }
+    if (name.equals("clearBatch")) {
+      added = new ParameterBatch();
     }
     if (name.equals("cancel") && last != null) {
       last.cancel();
@@ -226,12 +240,13 @@ final class Facade extends AbstractInvocationHandler {
       return result;
     }
     Facade child = new Facade(result, session, proxy);
-    if (type == ResultSet.class) {
-      child.warnings = warnings;
-      child.source = source;
-      child.execution = execution;
+    if (type != ResultSet.class) {
+      return Reflection.newProxy(type, child);
     }
-    return Reflection.newProxy(type, child);
+    child.warnings = warnings;
+    child.source = source;
+    child.execution = execution;
+    return Reflection.newProxy(type, new RowCalls((ResultSet) result, execution, child));
   }
 
   private static @Nullable SQLWarning chain(List<String> messages) {
@@ -287,10 +302,15 @@ final class Facade extends AbstractInvocationHandler {
         throw new SQLException(QUERY_IN_BATCH, "42000");
       }
       if (statement instanceof PreparedStatement) {
-        running.gatherInserts();
+        running.gatherInserts(added);
       }
       try {
-        return call(method, new Object[0]);
+        Object counts = call(method, new Object[0]);
+        return added.size() == 0
+            ? counts
+            : counts instanceof long[]
+                ? running.updateCounts()
+                : Arrays.stream(running.updateCounts()).mapToInt(Ints::saturatedCast).toArray();
       } finally {
         storeGathered(running);
       }
@@ -300,8 +320,9 @@ final class Facade extends AbstractInvocationHandler {
       throw new BatchUpdateException(
           e.getMessage(), e.getSQLState(), e.getErrorCode(), running.updateCounts(), e);
     } finally {
-      syncInserts();
+      added = new ParameterBatch();
       statement.clearBatch();
+      syncInserts();
     }
   }
 
@@ -321,59 +342,50 @@ final class Facade extends AbstractInvocationHandler {
     }
   }
 
-  /** Fetches a row, unless the time is up. The timer stops after the last. */
-  private @Nullable Object next(Execution running, Method method, @Nullable Object[] args)
-      throws Throwable {
-    if (running.hasTimedOut()) {
-      throw running.reason();
-    }
-    Object found = call(method, args);
-    if (Objects.equals(found, false)) {
-      running.close();
-    }
-    return found;
-  }
-
   private @Nullable Object call(Method method, @Nullable Object[] args) throws Throwable {
     try {
       return method.invoke(target, args);
     } catch (InvocationTargetException e) {
-      List<Throwable> causes = Throwables.getCausalChain(e);
-      Execution last = execution;
-      if (last != null && causes.stream().anyMatch(CancellationException.class::isInstance)) {
-        throw last.reason();
-      }
-      Optional<String> cell =
-          Optional.ofNullable(last).flatMap(Execution::texts).flatMap(texts -> texts.explain(e));
-      if (cell.isPresent()) {
-        throw new SQLException(cell.get(), "22000", e.getTargetException());
-      }
-      for (Throwable cause : causes) {
-        if (cause instanceof WriteMode.Refused refused) {
-          throw new SQLException(refused.getMessage(), refused.state);
-        }
-        if (cause instanceof InputException || cause instanceof InfeasibleException) {
-          String state = cause.getCause() instanceof SQLException own ? own.getSQLState() : "42000";
-          throw new SQLException(cause.getMessage(), state, cause);
-        }
-        if (cause instanceof EvaluationException) {
-          throw new SQLException(cause.getMessage(), "22000", cause);
-        }
-      }
-      Throwable thrown = e.getTargetException();
-      // Calcite's generated code computes constants while its class is initialized.
-      if (thrown instanceof ExceptionInInitializerError
-          || (thrown instanceof RuntimeException && last != null)) {
-        throw new SQLException(Failures.of(thrown).getMessage(), "22000", thrown);
-      }
-      if (thrown instanceof RuntimeException
-          && List.of(method.getExceptionTypes()).contains(SQLException.class)) {
-        throw thrown instanceof UnsupportedOperationException
-            ? new SQLFeatureNotSupportedException(method.getName() + " is not supported", thrown)
-            : new SQLException(Failures.of(thrown).getMessage(), "HY000", thrown);
-      }
-      throw thrown;
+      throw explained(e.getTargetException(), method);
     }
+  }
+
+  /** Returns what a caller is told of the failure of a method. */
+  Throwable explained(Throwable thrown, Method method) {
+    List<Throwable> causes = Throwables.getCausalChain(thrown);
+    Execution last = execution;
+    if (last != null && causes.stream().anyMatch(CancellationException.class::isInstance)) {
+      return last.reason();
+    }
+    Optional<String> cell =
+        Optional.ofNullable(last).flatMap(Execution::texts).flatMap(texts -> texts.explain(thrown));
+    if (cell.isPresent()) {
+      return new SQLException(cell.get(), "22000", thrown);
+    }
+    for (Throwable cause : causes) {
+      if (cause instanceof WriteMode.Refused refused) {
+        return new SQLException(refused.getMessage(), refused.state);
+      }
+      if (cause instanceof InputException || cause instanceof InfeasibleException) {
+        String state = cause.getCause() instanceof SQLException own ? own.getSQLState() : "42000";
+        return new SQLException(cause.getMessage(), state, cause);
+      }
+      if (cause instanceof EvaluationException) {
+        return new SQLException(cause.getMessage(), "22000", cause);
+      }
+    }
+    // Calcite's generated code computes constants while its class is initialized.
+    if (thrown instanceof ExceptionInInitializerError
+        || (thrown instanceof RuntimeException && last != null)) {
+      return new SQLException(Failures.of(thrown).getMessage(), "22000", thrown);
+    }
+    if (thrown instanceof RuntimeException
+        && List.of(method.getExceptionTypes()).contains(SQLException.class)) {
+      return thrown instanceof UnsupportedOperationException
+          ? new SQLFeatureNotSupportedException(method.getName() + " is not supported", thrown)
+          : new SQLException(Failures.of(thrown).getMessage(), "HY000", thrown);
+    }
+    return thrown;
   }
 
   @Override

@@ -5,7 +5,6 @@ import io.asap.database.DatabaseStream;
 import io.asap.engine.LiveAnswer;
 import io.asap.plan.Plan;
 import io.asap.runtime.Answer;
-import io.asap.runtime.PlanRuntime;
 import io.asap.runtime.expression.CodeCache;
 import io.asap.runtime.expression.VariableContext;
 import java.time.ZoneOffset;
@@ -48,9 +47,11 @@ final class PlannedPart implements Fragment {
 
   private final Last<String, Plan> alone = new Last<>();
   private final CodeCache code = new CodeCache();
+  private final TableAnswers tables;
 
   PlannedPart(SharedWorkload workload, RelNode rel, Target target, Map<String, Fragment> inputs) {
     this.workload = workload;
+    this.tables = new TableAnswers(workload);
     this.rel = rel;
     this.target = target;
     this.inputs = inputs;
@@ -77,9 +78,7 @@ final class PlannedPart implements Fragment {
       execution.answeredFrom(sourceOf(kept.get()));
     } else {
       Plan plan = planAlone(request.open());
-      PlanRuntime runtime = new PlanRuntime(plan, data);
-      workload.load(request.open().reads(), runtime, execution);
-      answer = runtime.evaluate(plan.queries().get(0).query().name(), request.open().time());
+      answer = tables.answer(plan, request.open(), data, execution);
       execution.answeredFrom(sourceOf(plan));
     }
     execution.checkpoint();

@@ -19,11 +19,13 @@ import io.asap.sql.SqlInspection;
 import io.asap.sql.postgresql.PostgresSql;
 import io.asap.workload.InputException;
 import java.lang.reflect.Type;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.TimeZone;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -154,9 +156,13 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
     return root;
   }
 
-  /** Returns whether the statement is a query that needs nothing of its connection. */
+  /** Returns whether the statement may come again, and needs nothing of its connection. */
   boolean standsAlone() {
-    return planned instanceof PlannedPart part && part.standsAlone() && !isExplained;
+    return !isExplained
+        && ((planned instanceof PlannedPart part && part.standsAlone())
+            || (planned instanceof Insert insert
+                && insert.source() instanceof ConstantRow
+                && requireNonNull(parameterRowType).getFieldCount() > 0));
   }
 
   private static boolean has(RelNode rel, Predicate<RelNode> operator) {
@@ -255,8 +261,12 @@ final class PreparingStatement extends CalcitePrepareImpl.CalcitePreparingStmt {
       @Override
       public Bindable<@Nullable Object> getBindable(Meta.CursorFactory cursors) {
         boolean scalar = cursors.style == Meta.Style.OBJECT;
+        boolean isWhole =
+            Arrays.equals(
+                columns, IntStream.range(0, root.rel.getRowType().getFieldCount()).toArray());
         return data ->
-            run(statement, data).select(row -> scalar ? row[columns[0]] : pick(columns, row));
+            run(statement, data)
+                .select(row -> scalar ? row[columns[0]] : isWhole ? row : pick(columns, row));
       }
     };
   }

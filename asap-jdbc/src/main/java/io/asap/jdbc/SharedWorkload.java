@@ -241,8 +241,12 @@ final class SharedWorkload {
         : engine.planner().explore(alone).select();
   }
 
-  /** Gives a runtime the samples of some reads, and lets it read their tables as they are now. */
-  void load(Set<TableRead> reads, PlanRuntime runtime, Execution execution) {
+  /**
+   * Gives a runtime the samples of some reads, and lets it read their tables as they are now.
+   *
+   * @return whether it was given nothing to hold
+   */
+  boolean load(Set<TableRead> reads, PlanRuntime runtime, Execution execution) {
     Map<String, Interval> wanted = new HashMap<>();
     reads.forEach(read -> wanted.merge(read.table().name(), read.times(), Interval::hull));
     Map<String, EventBlocks.Snapshot> tables = new HashMap<>();
@@ -256,18 +260,21 @@ final class SharedWorkload {
           samples.load(wanted, runtime, execution::checkpoint);
           return runtime;
         });
-    tables.forEach(
-        (name, rows) -> {
-          if (runtime.readFrom(
-              name,
-              new FileArchive(() -> rows, () -> new Interval(Long.MIN_VALUE, Long.MIN_VALUE)))) {
-            runtime.readFrom(name, new FileArchive(() -> rows, () -> Span.ALL.resolve(0)));
-            for (List<Object[]> block : rows.read(requireNonNull(wanted.get(name)), true)) {
-              execution.checkpoint();
-              block.forEach(row -> runtime.addRow(name, row));
-            }
-          }
-        });
+    boolean isEmpty = tables.size() == wanted.size();
+    for (Map.Entry<String, EventBlocks.Snapshot> table : tables.entrySet()) {
+      String name = table.getKey();
+      EventBlocks.Snapshot rows = table.getValue();
+      if (runtime.readFrom(
+          name, new FileArchive(() -> rows, () -> new Interval(Long.MIN_VALUE, Long.MIN_VALUE)))) {
+        runtime.readFrom(name, new FileArchive(() -> rows, () -> Span.ALL.resolve(0)));
+        for (List<Object[]> block : rows.read(requireNonNull(wanted.get(name)), true)) {
+          execution.checkpoint();
+          block.forEach(row -> runtime.addRow(name, row));
+        }
+        isEmpty = false;
+      }
+    }
+    return isEmpty;
   }
 
   /**

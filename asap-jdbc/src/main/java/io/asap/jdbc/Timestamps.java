@@ -16,8 +16,16 @@ import java.util.TimeZone;
 final class Timestamps {
   private Timestamps() {}
 
+  /** Returns whether both count alike, which saves making a calendar. */
+  private static boolean isPlain(long millis, TimeZone zone) {
+    return millis >= 0 && zone.getRawOffset() == 0 && zone.getID().equals("UTC");
+  }
+
   /** Returns the instant at which a zone's clocks show a time. */
   static Timestamp external(long millis, TimeZone zone) {
+    if (isPlain(millis, zone)) {
+      return new Timestamp(millis);
+    }
     LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC);
     // Unlike java.time, a Timestamp has Julian days before 1582.
     Calendar clock = new GregorianCalendar(zone);
@@ -34,6 +42,9 @@ final class Timestamps {
 
   /** Returns what a zone's clocks show at an instant. */
   static long internal(Timestamp time, TimeZone zone) {
+    if (isPlain(time.getTime(), zone)) {
+      return time.getTime();
+    }
     Calendar clock = new GregorianCalendar(zone);
     clock.setTimeInMillis(time.getTime());
     int year = clock.get(Calendar.YEAR);

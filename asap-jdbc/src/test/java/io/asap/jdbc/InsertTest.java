@@ -8,6 +8,7 @@ import static io.asap.jdbc.Jdbc.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -85,6 +86,58 @@ class InsertTest extends ShopFixture {
       assertThat((Throwable) statement.getWarnings()).hasMessageContaining("already has one");
       assertThat(value(connection, sum)).isEqualTo(95.0);
     }
+  }
+
+  @Test
+  void aStatementWithASharedPartSeesAnInsertAtTheSameTime() throws SQLException {
+    String sql =
+        "WITH t AS (SELECT store, MAX(amount) m FROM orders GROUP BY store)"
+            + " SELECT MAX(x.m + y.m) FROM t x JOIN t y ON x.store <> y.store";
+    try (Connection connection = connect(120)) {
+      assertThat(value(connection, sql)).isEqualTo(3L);
+      update(connection, order("2024-01-01 01:30:00", 100));
+      assertThat(value(connection, sql)).isEqualTo(102L);
+    }
+  }
+
+  @Test
+  void eachRunOfABatchHasItsOwnParameters() throws SQLException {
+    String sql = "INSERT INTO stores (store, city) VALUES (?, ?)";
+    try (Connection connection = connect(120);
+        PreparedStatement insert = connection.prepareStatement(sql)) {
+      add(insert, "cleared", "Bergen");
+      add(insert, "cleared too", "Bergen");
+      insert.clearBatch();
+      add(insert, "x", "Bergen");
+      add(insert, "y", null);
+      assertThat(insert.executeLargeBatch()).containsExactly(1, 1);
+      assertThat(insert.executeBatch()).isEmpty();
+
+      add(insert, "z", "Bodø");
+      insert.clearParameters();
+      insert.setString(1, "unbound");
+      insert.addBatch();
+      add(insert, "after", "Bodø");
+      assertThatThrownBy(insert::executeBatch)
+          .hasMessage("parameter 2 has no value; set it")
+          .isInstanceOfSatisfying(
+              BatchUpdateException.class, e -> assertThat(e.getUpdateCounts()).containsExactly(1));
+      try (Connection reader = connect(120)) {
+        reader.setReadOnly(true);
+        try (PreparedStatement same = reader.prepareStatement(sql)) {
+          add(same, "refused", "Bodø");
+          assertThatThrownBy(same::executeBatch).hasMessageContaining("read-only");
+        }
+        assertThat(query(reader, "SELECT store, city FROM stores WHERE store > 'a' ORDER BY store"))
+            .hasToString("[[x, Bergen], [y, null], [z, Bodø]]");
+      }
+    }
+  }
+
+  private static void add(PreparedStatement insert, String store, String city) throws SQLException {
+    insert.setString(1, store);
+    insert.setString(2, city);
+    insert.addBatch();
   }
 
   @Test
