@@ -6,12 +6,16 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.math.Quantiles;
 import com.google.common.math.Stats;
+import com.sun.management.OperatingSystemMXBean;
 import io.asap.bench.Suite;
 import io.asap.bench.Table;
+import io.asap.workload.Deployment;
 import java.io.IOException;
 import java.io.Writer;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -30,10 +34,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
@@ -51,18 +57,38 @@ final class Graphs {
   /** It needs every raw row of its range, so it is reported apart. */
   private static final String PERCENTILE = "g_p95_5m";
 
+  /** The time that a caller waits, and the CPU time of all threads, the compiler's included. */
+  private record Lap(double millis, double cpuMillis) {}
+
+  private static final class Watch {
+    private final OperatingSystemMXBean system =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    private long cpu = system.getProcessCpuTime();
+    private long start = System.nanoTime();
+
+    Lap lap() {
+      double millis = Refresh.millisSince(start);
+      long before = cpu;
+      cpu = system.getProcessCpuTime();
+      start = System.nanoTime();
+      return new Lap(millis, (cpu - before) / 1e6);
+    }
+  }
+
   private final Suite.Options options;
+  private final String objective;
   private final long count;
   private final RequestRows rows;
   private final Map<String, String> statements = new LinkedHashMap<>();
 
-  /** For each statement, its milliseconds at each tick after the first. */
-  private final ListMultimap<String, Double> asapTimes = ArrayListMultimap.create();
+  /** For each statement, its times at each tick after the first. */
+  private final ListMultimap<String, Lap> asapTimes = ArrayListMultimap.create();
 
-  private final ListMultimap<String, Double> duckTimes = ArrayListMultimap.create();
+  private final ListMultimap<String, Lap> duckTimes = ArrayListMultimap.create();
 
-  Graphs(Suite.Options options) {
+  Graphs(Suite.Options options, Deployment.Objective objective) {
     this.options = options;
+    this.objective = objective.name().toLowerCase(Locale.ROOT);
     this.count = options.quick() ? 100_000 : Math.round(20_000_000 * options.size().scale());
     this.rows = new RequestRows(count);
   }
@@ -79,13 +105,13 @@ final class Graphs {
     try (Connection duck = loadDuckDb()) {
       System.err.println("sql: ASAP");
       long before = Refresh.heapBytes();
-      long start = System.nanoTime();
+      Watch watch = new Watch();
       // The workload lives as long as one of its connections does.
       try (Connection holder = connect(workload, NOON)) {
         for (String sql : statements.values()) {
           ask(holder, sql);
         }
-        double load = Refresh.millisSince(start);
+        Lap load = watch.lap();
         System.err.println("sql: ticks");
         for (int tick = 1; tick <= ticks; tick++) {
           long minute = NOON + (tick - 1) * RequestRows.MINUTE;
@@ -115,11 +141,13 @@ final class Graphs {
             .map(each -> "-- name: %s%n%s;%n".formatted(each.getKey(), each.getValue()))
             .collect(joining()));
     return Files.writeString(
-        options.scratch().resolve("graphs.yaml"),
+        options.scratch().resolve(objective + ".yaml"),
         """
         data: [{table: requests, files: [requests.csv], time: ts}, {table: users, files: [users.csv]}]
         include: [graphs.sql]
-        """);
+        deployment: {objective: %s}
+        """
+            .formatted(objective));
   }
 
   private Connection loadDuckDb() throws SQLException {
@@ -143,46 +171,47 @@ final class Graphs {
   }
 
   private void tick(
-      Connection asap, Connection duck, List<List<String>> added, long now, boolean compares)
+      Connection asap, Connection duck, List<List<String>> cells, long now, boolean compares)
       throws SQLException {
-    long start = System.nanoTime();
+    List<@Nullable Object[]> added = cells.stream().map(Graphs::valuesOf).toList();
+    Watch watch = new Watch();
     insert(asap, added);
-    asapTimes.put(ADDING, Refresh.millisSince(start));
-    start = System.nanoTime();
+    asapTimes.put(ADDING, watch.lap());
     append(duck, added);
-    duckTimes.put(ADDING, Refresh.millisSince(start));
+    duckTimes.put(ADDING, watch.lap());
     Map<String, List<List<Object>>> answers = new HashMap<>();
     for (Map.Entry<String, String> each : statements.entrySet()) {
-      start = System.nanoTime();
       answers.put(each.getKey(), ask(asap, each.getValue()));
-      asapTimes.put(each.getKey(), Refresh.millisSince(start));
+      asapTimes.put(each.getKey(), watch.lap());
     }
     if (!compares) {
       return;
     }
     String time = "TIMESTAMP '%s'".formatted(RequestRows.text(now));
     for (Map.Entry<String, String> each : statements.entrySet()) {
-      start = System.nanoTime();
-      List<List<Object>> expected =
-          ask(
-              duck,
-              each.getValue().replace("now()", time).replace("current_date", time + "::date"));
-      duckTimes.put(each.getKey(), Refresh.millisSince(start));
+      String sql = each.getValue().replace("now()", time).replace("current_date", time + "::date");
+      watch.lap();
+      List<List<Object>> expected = ask(duck, sql);
+      duckTimes.put(each.getKey(), watch.lap());
       check(each.getKey(), requireNonNull(answers.get(each.getKey())), expected);
     }
   }
 
-  private static void insert(Connection asap, List<List<String>> added) throws SQLException {
+  private static void insert(Connection asap, List<@Nullable Object[]> added) throws SQLException {
     try (PreparedStatement insert =
         asap.prepareStatement("INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")) {
-      for (List<String> row : added) {
-        for (int i = 0; i < row.size(); i++) {
-          insert.setObject(i + 1, valueOf(row.get(i), i));
+      for (@Nullable Object[] row : added) {
+        for (int i = 0; i < row.length; i++) {
+          insert.setObject(i + 1, row[i]);
         }
         insert.addBatch();
       }
       insert.executeBatch();
     }
+  }
+
+  private static @Nullable Object[] valuesOf(List<String> cells) {
+    return IntStream.range(0, cells.size()).mapToObj(i -> valueOf(cells.get(i), i)).toArray();
   }
 
   private static @Nullable Object valueOf(String cell, int column) {
@@ -196,13 +225,12 @@ final class Graphs {
         };
   }
 
-  private static void append(Connection duck, List<List<String>> added) throws SQLException {
+  private static void append(Connection duck, List<@Nullable Object[]> added) throws SQLException {
     try (DuckDBAppender appender =
         duck.unwrap(DuckDBConnection.class).createAppender("main", "requests")) {
-      for (List<String> row : added) {
+      for (@Nullable Object[] row : added) {
         appender.beginRow();
-        for (int i = 0; i < row.size(); i++) {
-          Object value = valueOf(row.get(i), i);
+        for (Object value : row) {
           if (value instanceof Timestamp time) {
             appender.append(LocalDateTime.ofInstant(time.toInstant(), ZoneOffset.UTC));
           } else if (value instanceof Long number) {
@@ -267,10 +295,11 @@ final class Graphs {
         .toList();
   }
 
-  private void report(double loadMillis, long bytes) {
+  private void report(Lap load, long bytes) {
     Table table =
         new Table(
-            "SQL graphs on %,d rows through JDBC, median ms".formatted(count),
+            "SQL graphs on %,d rows through JDBC, objective %s, median ms"
+                .formatted(count, objective),
             "Statement",
             "DuckDB",
             "ASAP",
@@ -279,17 +308,30 @@ final class Graphs {
         Stream.concat(Stream.of(ADDING), statements.keySet().stream())
             .filter(name -> !name.equals(PERCENTILE))
             .toList();
-    inTick.forEach(name -> row(table, name, List.of(name), Quantiles.median()::compute));
-    row(table, "A tick: all of the above", inTick, Quantiles.median()::compute);
-    row(table, "A tick, by the mean", inTick, Stats::meanOf);
-    row(table, PERCENTILE, List.of(PERCENTILE), Quantiles.median()::compute);
+    ToDoubleFunction<List<Lap>> median =
+        laps -> Quantiles.median().compute(Lists.transform(laps, Lap::millis));
+    inTick.forEach(name -> row(table, name, List.of(name), median));
+    row(table, "A tick: all of the above", inTick, median);
+    row(
+        table,
+        "A tick, by the mean",
+        inTick,
+        laps -> Stats.meanOf(Lists.transform(laps, Lap::millis)));
+    row(
+        table,
+        "A tick's CPU, by the mean",
+        inTick,
+        laps -> Stats.meanOf(Lists.transform(laps, Lap::cpuMillis)));
+    row(table, PERCENTILE, List.of(PERCENTILE), median);
     System.out.printf(
-        "%nASAP's first refresh, with loading, took %s s. It holds %s.%n",
-        Table.figure(loadMillis / 1000), Table.mebibytes((double) bytes));
+        "%nASAP's first refresh, with loading, took %s s, and %s s of CPU. It holds %s.%n",
+        Table.figure(load.millis / 1000),
+        Table.figure(load.cpuMillis / 1000),
+        Table.mebibytes((double) bytes));
   }
 
   private void row(
-      Table table, String title, List<String> names, ToDoubleFunction<List<Double>> typical) {
+      Table table, String title, List<String> names, ToDoubleFunction<List<Lap>> typical) {
     double duck = names.stream().map(duckTimes::get).mapToDouble(typical).sum();
     double asap = names.stream().map(asapTimes::get).mapToDouble(typical).sum();
     table.row(title, Table.figure(duck), Table.figure(asap), Table.times(duck / asap));

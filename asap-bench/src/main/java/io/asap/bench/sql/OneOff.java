@@ -12,6 +12,7 @@ import io.asap.bench.Suite;
 import io.asap.bench.Table;
 import java.io.IOException;
 import java.io.Writer;
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,8 +35,12 @@ import org.apache.calcite.schema.SchemaPlus;
 final class OneOff {
   private static final long SPAN = Duration.ofHours(1).toMillis();
 
-  private static final Duration PHASE = Duration.ofSeconds(2);
-  private static final int FEWEST_RUNS = 7;
+  private static final Duration ROUND = Duration.ofSeconds(1);
+  private static final int FEWEST_RUNS = 5;
+  private static final int MOST_ROUNDS = 10;
+
+  /** The code is warm once the compiler is at work for less than this share of a round. */
+  private static final double WARM_SHARE = 0.2;
 
   private record Case(String name, String sql) {}
 
@@ -71,7 +76,7 @@ final class OneOff {
   void run() throws IOException, SQLException {
     Table table =
         new Table(
-            "SQL one-off exact GROUP BY, warm",
+            "SQL one-off exact GROUP BY, warm, CPU time of the asking thread",
             "Rows",
             "Query",
             "Statement",
@@ -128,8 +133,8 @@ final class OneOff {
   }
 
   /**
-   * Returns each connection's median, after as long to warm up. They take turns, so that both meet
-   * the same noise.
+   * Returns each connection's median in the first round in which the code is warm. They take turns,
+   * so that both meet the same noise.
    */
   private List<Cost> measure(List<Connection> connections, String sql, boolean prepared)
       throws SQLException {
@@ -139,8 +144,19 @@ final class OneOff {
           prepared
               ? List.of(() -> read(first.executeQuery()), () -> read(second.executeQuery()))
               : List.of(() -> ask(connections.get(0), sql), () -> ask(connections.get(1), sql));
+      CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
       takeTurns(sides, sql);
-      return takeTurns(sides, sql);
+      for (int round = 2; ; round++) {
+        long compiled = compiler.getTotalCompilationTime();
+        long start = System.nanoTime();
+        List<Cost> costs = takeTurns(sides, sql);
+        if (options.quick()
+            || round == MOST_ROUNDS
+            || compiler.getTotalCompilationTime() - compiled
+                < WARM_SHARE * Refresh.millisSince(start)) {
+          return costs;
+        }
+      }
     }
   }
 
@@ -151,22 +167,23 @@ final class OneOff {
   private List<Cost> takeTurns(List<Asker> sides, String sql) throws SQLException {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     List<List<Cost>> costs = List.of(new ArrayList<>(), new ArrayList<>());
-    long end = System.nanoTime() + PHASE.toNanos();
+    long end = threads.getCurrentThreadCpuTime() + ROUND.toNanos();
     do {
       List<Map<Object, double[]>> answers = new ArrayList<>();
       for (int side = 0; side < 2; side++) {
         long allocated = threads.getCurrentThreadAllocatedBytes();
-        long start = System.nanoTime();
+        long start = threads.getCurrentThreadCpuTime();
         answers.add(sides.get(side).ask());
         costs
             .get(side)
             .add(
                 new Cost(
-                    Refresh.millisSince(start),
+                    (threads.getCurrentThreadCpuTime() - start) / 1e6,
                     (double) (threads.getCurrentThreadAllocatedBytes() - allocated)));
       }
       check(sql, answers.get(0), answers.get(1));
-    } while (!options.quick() && (costs.get(0).size() < FEWEST_RUNS || System.nanoTime() < end));
+    } while (!options.quick()
+        && (costs.get(0).size() < FEWEST_RUNS || threads.getCurrentThreadCpuTime() < end));
     return costs.stream().map(Cost::medianOf).toList();
   }
 
