@@ -16,11 +16,10 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** The facts that a plan rests on, and those that would allow a cheaper one. */
-record EvidenceReport(Plan plan, List<EvidenceHint> unlocks) implements Report {
-  private static final int SHOWN = 5;
+record EvidenceReport(Plan plan, List<EvidenceHint> unlocks) {
+  private static final int SHOWN = 3;
 
-  @Override
-  public void print(PrintWriter out) {
+  void print(PlanSummary summary, PrintWriter out) {
     Set<Premise> premises = new TreeSet<>();
     plan.queries().forEach(query -> premises.addAll(query.basis().premises().keySet()));
     if (!premises.isEmpty()) {
@@ -38,11 +37,10 @@ record EvidenceReport(Plan plan, List<EvidenceHint> unlocks) implements Report {
     for (EvidenceHint unlock : Iterables.limit(unlocks, SHOWN)) {
       lines.add(
           Premise.declaration(unlock.missing()),
-          "saves up to %s (%s%%)"
+          "saves up to %s%% of the predicted %s"
               .formatted(
-                  Figures.cores(unlock.saving()),
-                  Guarantee.brief(100 * unlock.saving() / plan.cost())),
-          "for " + Figures.names(unlock.queries()));
+                  Guarantee.brief(100 * unlock.saving() / plan.cost()), summary.nameOfCost()),
+          "for " + Figures.names(unlock.queries(), 40));
     }
     if (unlocks.size() > SHOWN) {
       lines.add("and " + (unlocks.size() - SHOWN) + " that save less");
@@ -50,8 +48,7 @@ record EvidenceReport(Plan plan, List<EvidenceHint> unlocks) implements Report {
     lines.print(out);
   }
 
-  @Override
-  public Map<String, Object> json() {
+  Map<String, Object> json() {
     Map<String, Object> restsOn = new LinkedHashMap<>();
     for (PlannedQuery planned : plan.queries()) {
       List<Map<String, Object>> facts = new ArrayList<>();

@@ -1,13 +1,16 @@
 package io.asap.cli;
 
+import com.google.common.base.CharMatcher;
 import io.asap.accuracy.Guarantee;
 import java.time.Duration;
 import java.util.List;
+import org.apache.commons.text.WordUtils;
 
 /** Writes quantities for people, with three significant digits. */
 final class Figures {
   private static final List<String> SIZES = List.of("B", "KiB", "MiB", "GiB", "TiB", "PiB");
   private static final int NAMES_SHOWN = 4;
+  private static final int WIDTH = 100;
 
   private Figures() {}
 
@@ -21,12 +24,27 @@ final class Figures {
   }
 
   static String cores(double cores) {
-    if (cores >= 0.1 || cores == 0) {
+    return cores(cores, cores);
+  }
+
+  /** Writes a cost in the unit that suits another, so that the two compare at a glance. */
+  static String cores(double cores, double like) {
+    if (like >= 0.1 || like == 0) {
       return Guarantee.brief(cores) + " cores";
     }
-    return cores >= 1e-4
+    return like >= 1e-4
         ? Guarantee.brief(cores * 1e3) + " millicores"
         : Guarantee.brief(cores * 1e6) + " microcores";
+  }
+
+  /** Returns a user's text without what would break a line or steer a terminal. */
+  static String oneLine(String text) {
+    return CharMatcher.whitespace().or(CharMatcher.javaIsoControl()).trimAndCollapseFrom(text, ' ');
+  }
+
+  /** Breaks a text into lines that fit a screen, with an indent before all but the first. */
+  static String wrapped(String text, String indent) {
+    return WordUtils.wrap(text, WIDTH - indent.length(), System.lineSeparator() + indent, false);
   }
 
   static String seconds(Duration time) {
@@ -55,7 +73,7 @@ final class Figures {
     while (shown > 1 && String.join(", ", names.subList(0, shown)).length() > width) {
       shown--;
     }
-    String text = String.join(", ", names.subList(0, shown));
+    String text = oneLine(String.join(", ", names.subList(0, shown)));
     return (text.length() > width ? "…" + text.substring(text.length() - width + 1) : text)
         + (names.size() > shown ? " and " + (names.size() - shown) + " more" : "");
   }

@@ -2,6 +2,7 @@ package io.asap.cli;
 
 import io.asap.engine.Engine;
 import io.asap.milp.MilpSelector;
+import io.asap.page.PlanData;
 import io.asap.page.PlanDot;
 import io.asap.page.PlanPage;
 import io.asap.plan.Plan;
@@ -17,9 +18,10 @@ import picocli.CommandLine.Option;
 @Command(
     name = "plan",
     sortOptions = false,
-    description = "Print the plan: guarantees, shared state, and cost against the baseline.",
+    description = "Predict what a plan saves, and show what it keeps and what it refuses.",
     footer = {
       "  asap plan examples/shop/shop.yaml",
+      "  asap plan examples/shop/shop.yaml --full",
       "  asap plan examples/shop/shop.yaml --format html > plan.html",
       "  asap plan rules/ dashboards/ --accuracy relative=0.01"
     })
@@ -44,6 +46,9 @@ final class PlanCommand extends WorkloadCommand {
       description = "text (the default), json, dot (for Graphviz) or html (one page).")
   Format format = Format.TEXT;
 
+  @Option(names = "--full", description = "Also list every query, with its operators.")
+  boolean full;
+
   @Option(
       names = "--stage",
       paramLabel = "STAGE",
@@ -61,6 +66,12 @@ final class PlanCommand extends WorkloadCommand {
   @Override
   boolean plansForFolder() {
     return dataFolder != null;
+  }
+
+  /** The report has a place for refusals, and warnings must not push it off the screen. */
+  @Override
+  int refusalsWarnedOf() {
+    return 3;
   }
 
   @Override
@@ -91,7 +102,7 @@ final class PlanCommand extends WorkloadCommand {
       case TEXT -> report(engine, planning).print(out);
       case JSON -> JsonOutput.printIndented(report(engine, planning).json(), out);
       case DOT -> PlanDot.print(planning.select(), out);
-      case HTML -> out.print(PlanPage.html(planning, engine.statuses()));
+      case HTML -> out.print(PlanPage.of(PlanData.of(engine, planning)));
     }
     return Main.DONE;
   }
@@ -100,7 +111,11 @@ final class PlanCommand extends WorkloadCommand {
     if (stage == null) {
       Plan plan = planning.select();
       return new PlanReport(
-          engine, plan, planning.baseline(), new EvidenceReport(plan, planning.unlocks(plan)));
+          engine,
+          plan,
+          planning.baseline(),
+          new EvidenceReport(plan, planning.unlocks(plan)),
+          full);
     }
     return switch (stage) {
       case MEMO -> new MemoReport(planning.memo(), MemoReport.View.MEMO);

@@ -16,6 +16,7 @@ import io.asap.plan.PlanNode;
 import io.asap.plan.PlannedQuery;
 import io.asap.rel.Operators;
 import io.asap.rel.WindowChain;
+import io.asap.report.KeptState;
 import io.asap.workload.Query;
 import java.io.PrintWriter;
 import java.util.HashSet;
@@ -25,19 +26,33 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The selected plan: a summary, then each query with its operators. */
-record PlanReport(Engine engine, Plan plan, Plan baseline, EvidenceReport evidence)
+/**
+ * The selected plan.
+ *
+ * @param full whether the text also lists each query with its operators
+ */
+record PlanReport(Engine engine, Plan plan, Plan baseline, EvidenceReport evidence, boolean full)
     implements Report {
   @Override
   public void print(PrintWriter out) {
-    new PlanSummary(engine, plan, baseline).print(out);
-    evidence.print(out);
+    PlanSummary summary = new PlanSummary(engine, plan, baseline);
+    summary.print(out);
+    new Refusals(engine.statuses()).print(out);
+    evidence.print(summary, out);
+    if (full) {
+      printQueries(out);
+    } else {
+      new NextSteps(engine, summary.prediction).print(out);
+    }
+  }
+
+  private void printQueries(PrintWriter out) {
     Map<String, PlannedQuery> byName = byName();
     Multiset<Integer> readers = readers();
     Set<Integer> shown = new HashSet<>();
     for (QueryStatus status : engine.statuses()) {
       out.println();
-      out.println(status.name() + ": " + status.text().replaceAll("\\s+", " "));
+      out.println(Figures.oneLine(status.name() + ": " + status.text()));
       PlannedQuery planned = byName.get(status.name());
       if (planned == null) {
         out.println("  " + status.outcome() + " (" + status.place() + "): " + status.reason());
@@ -45,7 +60,8 @@ record PlanReport(Engine engine, Plan plan, Plan baseline, EvidenceReport eviden
         Query query = planned.query();
         out.println(
             "  %s; target %s; guarantee %s"
-                .formatted(query.schedule(), query.target(), planned.guarantee()));
+                .formatted(
+                    query.schedule(), query.target().inWords(), planned.guarantee().inWords()));
         printTree(plan.nodes().get(planned.node()), "  ", readers, shown, out);
       }
     }
@@ -131,7 +147,7 @@ record PlanReport(Engine engine, Plan plan, Plan baseline, EvidenceReport eviden
     json.put("description", Operators.describe(node.rel()));
     if (node.rel() instanceof WindowChain chain) {
       ObjectNode window = json.putObject("window").put("width_ms", chain.grid().widthMillis());
-      PlanSummary.windowCount(node, chain).ifPresent(count -> window.put("count", count));
+      new KeptState(node).windowCount(chain).ifPresent(count -> window.put("count", count));
     }
   }
 

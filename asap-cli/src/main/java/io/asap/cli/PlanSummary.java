@@ -1,185 +1,171 @@
 package io.asap.cli;
 
-import com.google.common.math.LongMath;
+import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Multiset;
 import io.asap.accuracy.Guarantee;
-import io.asap.cost.SourceStatistics;
 import io.asap.engine.Engine;
 import io.asap.engine.QueryStatus;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
-import io.asap.rel.ResultKind;
-import io.asap.rel.WindowChain;
-import io.asap.time.Durations;
-import io.asap.time.Span;
-import io.asap.trait.StateType;
+import io.asap.plan.PlannedQuery;
+import io.asap.report.KeptState;
+import io.asap.report.Prediction;
 import java.io.PrintWriter;
-import java.math.RoundingMode;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.function.DoubleFunction;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.TableScan;
-import org.apache.calcite.util.Util;
 
-/** The head of a plan's report, which fits a screen however large the workload is. */
-record PlanSummary(Engine engine, Plan plan, Plan baseline) {
-  private static final int STATES_SHOWN = 8;
-  private static final int CHAINS_SHOWN = 5;
-  private static final int SAVINGS_SHOWN = 5;
+/** What a plan is predicted to save, and with what. It fits a screen for any workload. */
+final class PlanSummary {
+  private static final int NAME_WIDTH = 40;
+  private static final int QUERIES_SHOWN = 8;
+  private static final int STATES_SHOWN_OF_A_KIND = 3;
 
-  void print(PrintWriter out) {
-    Map<QueryStatus.Outcome, Long> outcomes =
-        engine.statuses().stream()
-            .collect(
-                Collectors.groupingBy(QueryStatus::outcome, TreeMap::new, Collectors.counting()));
-    outcomes.remove(QueryStatus.Outcome.PLANNED);
-    out.print("Planned " + Figures.count(plan.queries().size(), "query", "queries"));
-    outcomes.forEach((outcome, count) -> out.print(", " + count + " " + outcome));
-    out.println(
-        plan.gap() == 0
-            ? " (optimal)"
-            : " (within " + Guarantee.brief(100 * plan.gap()) + "% of optimal)");
-    new Columns()
-        .add("predicted", "plan", "baseline", "")
-        .add(
-            "cost",
-            Figures.cores(plan.cost()),
-            Figures.cores(baseline.cost()),
-            Figures.saving(plan.cost(), baseline.cost()))
-        .add(
-            "memory",
-            Figures.bytes(plan.bytes()),
-            Figures.bytes(baseline.bytes()),
-            Figures.saving(plan.bytes(), baseline.bytes()))
-        .print(out);
-    printStates(out);
-    printSavings(out);
-    printStatistics(out);
+  private final List<QueryStatus> statuses;
+  private final Plan plan;
+  private final Plan baseline;
+  final Prediction prediction;
+
+  PlanSummary(Engine engine, Plan plan, Plan baseline) {
+    this.statuses = engine.statuses();
+    this.plan = plan;
+    this.baseline = baseline;
+    this.prediction = new Prediction(plan, baseline, engine.statistics(), engine.costConstants());
   }
 
-  /** Returns how many windows a chain keeps, unless it keeps them all. */
-  static OptionalLong windowCount(PlanNode node, WindowChain chain) {
-    return node.retainedMillis() >= Span.FOREVER
-        ? OptionalLong.empty()
-        : OptionalLong.of(
-            LongMath.divide(
-                node.retainedMillis(), chain.grid().widthMillis(), RoundingMode.CEILING));
+  void print(PrintWriter out) {
+    printOutcomes(out);
+    if (!plan.queries().isEmpty()) {
+      printSaving(out);
+      printCostliest(out);
+      printStates(out);
+    }
+  }
+
+  /** Returns a writer of costs in the one unit that suits the largest of them. */
+  private DoubleFunction<String> costsLike(double largest) {
+    return prediction.isScore()
+        ? cost -> Guarantee.brief(cost * Prediction.SCORE_PER_COST)
+        : cost -> Figures.cores(cost, largest);
+  }
+
+  String nameOfCost() {
+    return prediction.isScore() ? "latency score" : "cost";
+  }
+
+  private void printOutcomes(PrintWriter out) {
+    long exact = plan.queries().stream().filter(query -> query.guarantee().isExact()).count();
+    out.printf(
+        "Planned %s (%d exact, %d approximate)",
+        Figures.count(plan.queries().size(), "query", "queries"),
+        exact,
+        plan.queries().size() - exact);
+    Multiset<QueryStatus.Outcome> others = EnumMultiset.create(QueryStatus.Outcome.class);
+    statuses.forEach(status -> others.add(status.outcome()));
+    others.setCount(QueryStatus.Outcome.PLANNED, 0);
+    others.forEachEntry((outcome, count) -> out.print(", " + count + " " + outcome));
+    out.println(
+        plan.gap() == 0
+            ? ". The plan is optimal."
+            : ". The plan is within " + Guarantee.brief(100 * plan.gap()) + "% of optimal.");
+  }
+
+  private void printSaving(PrintWriter out) {
+    DoubleFunction<String> cost = costsLike(Math.max(plan.cost(), baseline.cost()));
+    Columns lines = new Columns().add("predicted", "plan", "baseline", "");
+    if (!prediction.isScore()) {
+      compare(lines, "CPU", prediction::cpu, cost);
+    }
+    compare(lines, "memory", Plan::bytes, Figures::bytes);
+    compare(lines, nameOfCost(), Plan::cost, cost);
+    out.println();
+    lines.print(out);
+    out.println();
+    out.println(Figures.wrapped(Prediction.BASELINE, ""));
+    out.println(Figures.wrapped(prediction.meaningOfCost(), ""));
+    prediction.statisticsNotes().forEach(note -> out.println(Figures.wrapped(note, "")));
+  }
+
+  private void compare(
+      Columns lines, String name, ToDoubleFunction<Plan> figure, DoubleFunction<String> text) {
+    double ours = figure.applyAsDouble(plan);
+    double theirs = figure.applyAsDouble(baseline);
+    lines.add(name, text.apply(ours), text.apply(theirs), Figures.saving(ours, theirs));
+  }
+
+  private void printCostliest(PrintWriter out) {
+    Map<String, Double> shares = plan.shares();
+    Map<String, Double> alone = baseline.shares();
+    ToDoubleFunction<PlannedQuery> share = query -> shares.getOrDefault(query.query().name(), 0.0);
+    List<PlannedQuery> costliest =
+        plan.queries().stream()
+            .sorted(Comparator.comparingDouble(share).reversed())
+            .limit(QUERIES_SHOWN)
+            .toList();
+    DoubleFunction<String> cost = costsLike(share.applyAsDouble(costliest.get(0)));
+    out.println();
+    out.println(
+        costliest.size() == plan.queries().size()
+            ? "The queries, the costliest first"
+            : "The %d costliest queries, with %.0f%% of the predicted %s"
+                .formatted(
+                    costliest.size(),
+                    100 * costliest.stream().mapToDouble(share).sum() / plan.cost(),
+                    nameOfCost()));
+    Columns lines = new Columns().add("query", nameOfCost(), "vs baseline", "reads", "answer");
+    for (PlannedQuery query : costliest) {
+      String name = query.query().name();
+      lines.add(
+          Figures.names(List.of(name), NAME_WIDTH),
+          cost.apply(share.applyAsDouble(query)),
+          Figures.saving(share.applyAsDouble(query), alone.getOrDefault(name, 0.0)),
+          KeptState.readBy(query, plan),
+          query.guarantee().inWords());
+    }
+    lines.print(out);
   }
 
   private void printStates(PrintWriter out) {
-    List<PlanNode> kept =
+    List<KeptState> kept =
         plan.nodes().stream()
             .filter(PlanNode::isKept)
             .sorted(Comparator.comparingDouble(PlanNode::bytes).reversed())
+            .map(KeptState::new)
             .toList();
     out.println();
-    out.println("States kept: " + kept.size());
+    out.println(kept.isEmpty() ? "Nothing is kept." : "What is kept, with its predicted memory");
     Columns lines = new Columns();
-    // Raw rows are mostly the largest, and would crowd out the windows that the plan is about.
-    Stream<PlanNode> shared =
-        kept.stream()
-            .filter(node -> node.rel() instanceof WindowChain)
-            .sorted(Comparator.comparingInt(node -> -node.queries().size()))
-            .limit(CHAINS_SHOWN);
-    for (PlanNode node :
-        Stream.concat(shared, kept.stream()).distinct().limit(STATES_SHOWN).toList()) {
+    new TreeMap<>(Multimaps.index(kept, KeptState::kind).asMap())
+        .forEach((kind, states) -> addStates(kind, states, lines));
+    lines.print(out);
+  }
+
+  private static void addStates(KeptState.Kind kind, Collection<KeptState> states, Columns lines) {
+    for (KeptState state : states.stream().limit(STATES_SHOWN_OF_A_KIND).toList()) {
+      PlanNode node = state.node();
       lines.add(
           "#" + node.id(),
-          content(node) + " of " + Figures.names(sources(node.rel()).distinct().toList(), 36),
-          extent(node),
           Figures.bytes(node.bytes()),
-          "for " + Figures.names(node.queries(), 36));
+          state.extent(),
+          "for " + Figures.count(node.queries().size(), "query", "queries"),
+          Figures.oneLine(state.content() + " of " + state.source()));
     }
-    if (kept.size() > STATES_SHOWN) {
-      lines.add("and " + (kept.size() - STATES_SHOWN) + " more");
-    }
-    lines.print(out);
-  }
-
-  private static String content(PlanNode node) {
-    return StateType.familyOf(node.rel())
-        .map(family -> (family.name() + " " + node.traits().parameters()).strip())
-        .orElse(node.kind() == ResultKind.ROWS ? "results" : "raw rows");
-  }
-
-  private static String extent(PlanNode node) {
-    if (node.retainedMillis() >= Span.FOREVER) {
-      return "all time";
-    } else if (node.rel() instanceof WindowChain chain) {
-      return windowCount(node, chain).orElseThrow()
-          + " × "
-          + Durations.format(chain.grid().widthMillis());
-    }
-    return node.retainedMillis() > 0 ? Durations.format(node.retainedMillis()) : "";
-  }
-
-  private static Stream<String> sources(RelNode rel) {
-    return rel instanceof TableScan scan
-        ? Stream.of(Util.last(scan.getTable().getQualifiedName()))
-        : rel.getInputs().stream().flatMap(PlanSummary::sources).distinct();
-  }
-
-  private void printSavings(PrintWriter out) {
-    Map<String, Double> planned = plan.shares();
-    Map<String, Double> alone = baseline.shares();
-    ToDoubleFunction<String> saved =
-        query -> alone.getOrDefault(query, 0.0) - planned.getOrDefault(query, 0.0);
-    List<String> largest =
-        alone.keySet().stream()
-            .filter(query -> saved.applyAsDouble(query) > 0.005 * alone.getOrDefault(query, 0.0))
-            .sorted(Comparator.comparingDouble(saved).reversed())
-            .limit(SAVINGS_SHOWN)
-            .toList();
-    if (largest.isEmpty()) {
-      return;
-    }
-    out.println();
-    out.println("Largest savings");
-    Columns lines = new Columns();
-    for (String query : largest) {
-      double cost = planned.getOrDefault(query, 0.0);
-      double before = alone.getOrDefault(query, 0.0);
+    if (states.size() > STATES_SHOWN_OF_A_KIND) {
       lines.add(
-          Figures.names(List.of(query), 56),
-          Figures.cores(cost),
-          "instead of " + Figures.cores(before),
-          Figures.saving(cost, before));
+          "",
+          Figures.bytes(
+              states.stream()
+                  .skip(STATES_SHOWN_OF_A_KIND)
+                  .mapToDouble(s -> s.node().bytes())
+                  .sum()),
+          "",
+          "",
+          "and %d more that keep %s".formatted(states.size() - STATES_SHOWN_OF_A_KIND, kind));
     }
-    lines.print(out);
-  }
-
-  private void printStatistics(PrintWriter out) {
-    Map<SourceStatistics.Origin, List<String>> origins =
-        engine.sources().stream()
-            .collect(
-                Collectors.groupingBy(
-                    source -> engine.statistics().of(source).origin(),
-                    TreeMap::new,
-                    Collectors.toList()));
-    if (!origins.isEmpty()) {
-      out.println();
-    }
-    origins.forEach(
-        (origin, sources) ->
-            out.println(
-                switch (origin) {
-                      case DECLARED -> "Statistics declared: ";
-                      case PROFILED -> "Statistics profiled from the data: ";
-                      case FETCHED -> "Statistics read from the server: ";
-                      case ABSENT -> "No series on the server: ";
-                      case RECORDED -> "Statistics predicted from recording rules: ";
-                      case DEFAULT ->
-                          "Statistics by default (%s series every %s): "
-                              .formatted(
-                                  Guarantee.brief(SourceStatistics.DEFAULT_SERIES),
-                                  Durations.format(
-                                      SourceStatistics.DEFAULT_SCRAPE_INTERVAL_MILLIS));
-                    }
-                    + Figures.names(sources, 60)));
   }
 }

@@ -4,30 +4,27 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.net.HostAndPort;
 import io.asap.engine.Engine;
-import io.asap.engine.QueryStatus;
+import io.asap.page.PlanData;
 import io.asap.page.PlanPage;
 import io.asap.plan.Plan;
-import io.asap.plan.Planner;
 import io.asap.plan.Planning;
 import io.asap.promql.PromqlOptions;
 import io.asap.series.Labels;
 import io.asap.server.api.ServerOptions;
 import io.asap.server.http.PrometheusServer;
 import io.asap.server.planning.ChosenPlan;
+import io.asap.server.planning.ServedWorkload;
 import io.asap.server.planning.WorkloadFiles;
 import io.asap.workload.InputException;
-import io.asap.workload.Workload;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -123,7 +120,7 @@ final class ServeCommand extends WorkloadCommand {
     Consumer<String> log =
         message ->
             err.println("asap: " + Instant.now().truncatedTo(ChronoUnit.MILLIS) + " " + message);
-    try (PrometheusServer server = new PrometheusServer(options, log)) {
+    try (PrometheusServer server = new PrometheusServer(options, PlanPage.served(), log)) {
       Runtime.getRuntime().addShutdownHook(new Thread(server::close));
       Hangup.handle(server::reload);
       server.serve(
@@ -162,14 +159,9 @@ final class ServeCommand extends WorkloadCommand {
     }
 
     @Override
-    public Supplier<String> page(Planner planner, Planning planning, List<QueryStatus> statuses) {
-      return PlanPage.later(planner, planning, statuses);
-    }
-
-    @Override
-    public Supplier<String> page(
-        Planner planner, Workload workload, Plan plan, List<QueryStatus> statuses) {
-      return PlanPage.later(planner, workload, plan, statuses);
+    public String describe(
+        ServedWorkload served, Planning planning, Plan plan, Consumer<String> progress) {
+      return PlanData.of(served.files(), served.statistics(), planning, plan, progress);
     }
   }
 

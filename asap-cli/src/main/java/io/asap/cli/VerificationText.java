@@ -1,5 +1,6 @@
 package io.asap.cli;
 
+import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.Guarantee;
 import io.asap.accuracy.Target;
 import io.asap.engine.Verification;
@@ -51,15 +52,21 @@ final class VerificationText {
         verification.passed() ? "Passed: every target is met." : "FAILED: a target is missed.");
   }
 
+  private static String inUnitOf(Target target, double error) {
+    return target.metric() == ErrorMetric.ABSOLUTE
+        ? Guarantee.brief(error)
+        : Guarantee.brief(100 * error) + "%";
+  }
+
   private static void add(Verification.Check check, Columns table) {
     Target target = check.query().target();
     boolean equal = check.missingRows() == 0 && check.extraRows() == 0;
-    String observed = check.values() == 0 ? "none" : Guarantee.brief(check.worstError());
+    String observed = check.values() == 0 ? "none" : inUnitOf(target, check.worstError());
     table.add(
         check.query().name(),
         check.evaluations(),
         check.rows(),
-        target,
+        target.inWords(),
         equal
             ? observed
             : "%d rows missing, %d extra".formatted(check.missingRows(), check.extraRows()),

@@ -3,8 +3,8 @@ package io.asap.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Multimaps;
 import io.asap.calibration.CostFile;
 import io.asap.cost.CostConstants;
 import io.asap.engine.Defaults;
@@ -18,7 +18,6 @@ import io.asap.workload.InputException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -87,6 +86,11 @@ abstract class WorkloadCommand implements Subcommand {
     return false;
   }
 
+  /** Returns how many causes of refusal get a warning of their own. */
+  int refusalsWarnedOf() {
+    return Integer.MAX_VALUE;
+  }
+
   final Progress progress() {
     return requireNonNull(parent).progress;
   }
@@ -125,11 +129,14 @@ abstract class WorkloadCommand implements Subcommand {
       throw new InputException(
           String.join("\n", refused.stream().map(WorkloadCommand::refusal).toList()));
     }
-    // Generated rules fail by the dozen for one cause, and would push the plan off the screen.
-    for (Collection<QueryStatus> alike :
-        Multimaps.index(refused, WorkloadCommand::cause).asMap().values()) {
+    List<List<QueryStatus>> causes = new Refusals(refused).byCause(QueryStatus.Outcome.REFUSED);
+    for (List<QueryStatus> alike : Iterables.limit(causes, refusalsWarnedOf())) {
       String rest = " (and " + (alike.size() - 1) + " more like it, which --strict lists)";
-      warn(err, refusal(alike.iterator().next()) + (alike.size() > 1 ? rest : ""));
+      warn(err, refusal(alike.get(0)) + (alike.size() > 1 ? rest : ""));
+    }
+    int others = causes.stream().skip(refusalsWarnedOf()).mapToInt(List::size).sum();
+    if (others > 0) {
+      warn(err, others + " more are refused for other reasons, which --strict lists");
     }
     progress()
         .begin("planning " + Figures.count(engine.workload().queries().size(), "query", "queries"));
@@ -148,14 +155,6 @@ abstract class WorkloadCommand implements Subcommand {
   private static String refusal(QueryStatus status) {
     return "%s: query '%s' is refused: %s"
         .formatted(status.place(), status.name(), status.reason());
-  }
-
-  /** Returns a reason without the words that only say where it applies. */
-  private static String cause(QueryStatus status) {
-    return status
-        .reason()
-        .replaceFirst("^line \\d+, column \\d+: ", "")
-        .replace("query " + status.name() + " ", "");
   }
 
   private ListMultimap<String, String> variables() {

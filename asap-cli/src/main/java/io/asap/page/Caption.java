@@ -1,9 +1,12 @@
 package io.asap.page;
 
+import io.asap.plan.PlanNode;
 import io.asap.rel.Operators;
 import io.asap.rel.Readout;
 import io.asap.rel.Sliced;
 import io.asap.rel.WindowChain;
+import io.asap.report.ExpressionText;
+import io.asap.report.KeptState;
 import io.asap.time.Slice;
 import io.asap.trait.StateType;
 import io.asap.trait.Traits;
@@ -12,16 +15,20 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.TableScan;
-import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.util.Util;
 
-/** The two lines in an operator's box. */
-record Caption(String title, String detail) {
+/**
+ * The text in an operator's box.
+ *
+ * @param whole whether the detail must not be cut, as two filters may differ only at their ends
+ */
+record Caption(String title, String detail, boolean whole) {
   private static final Pattern QUOTED_OR_COLUMN = Pattern.compile("'[^']*'|\\B\\$(\\d{1,9})");
 
-  static Caption of(RelNode rel) {
-    return new Caption(Operators.name(rel), detail(rel));
+  static Caption of(PlanNode node) {
+    return new Caption(Operators.name(node.rel()), detail(node), node.rel() instanceof Filter);
   }
 
   /** Returns an operator's arguments, without its name, its properties and the brackets. */
@@ -33,19 +40,22 @@ record Caption(String title, String detail) {
     return start == end ? "" : all.substring(start + 1, end - 1);
   }
 
-  private static String detail(RelNode rel) {
+  private static String detail(PlanNode node) {
+    RelNode rel = node.rel();
     Slice slice = rel instanceof Sliced sliced ? sliced.slice() : null;
     if (rel instanceof TableScan scan) {
       return Util.last(scan.getTable().getQualifiedName());
     } else if (rel instanceof WindowChain chain) {
-      return content(rel) + ", " + chain.grid() + " windows";
+      return new KeptState(node).content() + ", " + chain.grid() + " windows";
+    } else if (rel instanceof Filter filter) {
+      return ExpressionText.over(filter.getInput()).condition(filter.getCondition());
     } else if (rel instanceof Readout readout) {
       return readout.statistic().toString();
     } else if (slice != null) {
       return (slice.span() + " " + Objects.toString(Traits.of(rel).layout(), "")).strip();
     }
     return StateType.familyOf(rel).isPresent()
-        ? content(rel)
+        ? new KeptState(node).content()
         : withColumnNames(arguments(rel).replaceFirst("^condition=", ""), rel);
   }
 
@@ -67,25 +77,5 @@ record Caption(String title, String detail) {
 
   private static boolean isMadeUp(String column) {
     return column.contains("$") || column.matches("expr\\d*");
-  }
-
-  private static String content(RelNode rel) {
-    return StateType.familyOf(rel)
-        .map(family -> (family.name() + " " + Traits.of(rel).parameters()).strip() + keys(rel))
-        .orElse("raw rows");
-  }
-
-  /** A state to each series is the rule for a metric, and goes unsaid. */
-  private static String keys(RelNode states) {
-    List<String> keys =
-        states.getRowType().getFieldList().stream()
-            .takeWhile(field -> !(field.getType() instanceof StateType))
-            .map(RelDataTypeField::getName)
-            .toList();
-    return keys.isEmpty()
-            || keys.equals(List.of("labels"))
-            || keys.stream().anyMatch(Caption::isMadeUp)
-        ? ""
-        : " by " + String.join(" and ", keys);
   }
 }

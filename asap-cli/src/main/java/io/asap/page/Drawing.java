@@ -3,6 +3,7 @@ package io.asap.page;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.DoubleStream;
+import org.apache.commons.text.WordUtils;
 import org.eclipse.elk.alg.layered.LayeredLayoutProvider;
 import org.eclipse.elk.alg.layered.options.LayeredOptions;
 import org.eclipse.elk.alg.layered.options.NodePlacementStrategy;
@@ -27,6 +28,8 @@ record Drawing(int width, int height, List<List<Integer>> boxes, List<Link> link
   private static final int PADDING = 10;
   private static final int LETTERS_IN_TITLE = 18;
   private static final int LETTERS_IN_DETAIL = 22;
+  private static final int LETTERS_IN_WRAPPED_LINE = 20;
+  private static final int MOST_LINES = 10;
 
   /**
    * A line between two boxes, which are given by their positions.
@@ -43,10 +46,17 @@ record Drawing(int width, int height, List<List<Integer>> boxes, List<Link> link
 
     private static Shape of(PlanGraph.Box box, List<Integer> part) {
       return new Shape(
-          (box.caption().title().length() > LETTERS_IN_TITLE ? 2 : 1)
-              + (box.caption().detail().length() > LETTERS_IN_DETAIL ? 2 : 1),
+          (box.caption().title().length() > LETTERS_IN_TITLE ? 2 : 1) + linesOf(box.caption()),
           box.role() == PlanGraph.Role.INGESTION,
           box.inputs().stream().map(part::indexOf).distinct().toList());
+    }
+
+    private static int linesOf(Caption caption) {
+      if (caption.detail().length() <= LETTERS_IN_DETAIL) {
+        return 1;
+      }
+      String wrapped = WordUtils.wrap(caption.detail(), LETTERS_IN_WRAPPED_LINE, "\n", true);
+      return caption.whole() ? (int) Math.min(MOST_LINES, wrapped.lines().count()) : 2;
     }
   }
 

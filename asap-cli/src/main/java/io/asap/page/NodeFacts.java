@@ -12,8 +12,7 @@ import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.Planning;
 import io.asap.rel.Operators;
-import io.asap.time.Durations;
-import io.asap.time.Span;
+import io.asap.report.KeptState;
 import io.asap.trait.Lifetime;
 import io.asap.trait.Traits;
 import java.util.Collection;
@@ -29,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * What the page tells of a node that is chosen. Texts are given by their numbers, and records are
  * written as arrays, which {@code data.js} reads in the same order.
  *
+ * @param kept null if it holds nothing between evaluations
  * @param rivals its own candidate first
  * @param omitted how many rivals and reasons for pruning are left out
  */
@@ -37,7 +37,7 @@ record NodeFacts(
     Operator operator,
     float cost,
     long bytes,
-    String retained,
+    @Nullable Kept kept,
     List<Row> rivals,
     List<Pruning> pruned,
     int omitted) {
@@ -55,6 +55,14 @@ record NodeFacts(
           texts.of(Operators.name(rel)),
           texts.of(Caption.arguments(rel)),
           texts.of(Traits.of(rel).toString().replace("; " + Lifetime.NONE, "; not kept")));
+    }
+  }
+
+  @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+  record Kept(int content, int source, int extent) {
+    static Kept of(KeptState state, Numbering<String> texts) {
+      return new Kept(
+          texts.of(state.content()), texts.of(state.source()), texts.of(state.extent()));
     }
   }
 
@@ -81,7 +89,7 @@ record NodeFacts(
         Operator.of(node.rel(), texts),
         (float) node.cost(),
         Math.round(node.bytes()),
-        retained(node.retainedMillis()),
+        node.isKept() ? Kept.of(new KeptState(node), texts) : null,
         shown.stream().map(rival -> row(rival, texts)).toList(),
         pruned,
         all.size() - shown.size() + alike.size() - pruned.size());
@@ -103,7 +111,7 @@ record NodeFacts(
     return new Row(
         Operator.of(rival.candidate().rel(), texts),
         texts.of(rival.verdict().name()),
-        rival.price() == null ? null : (float) rival.cost(),
+        Double.isFinite(rival.cost()) ? (float) rival.cost() : null,
         texts.of(rival.reason()));
   }
 
@@ -116,12 +124,5 @@ record NodeFacts(
             .limit(VARIANTS_SHOWN)
             .collect(joining("\n", "", more > 0 ? "\nand " + more + " more" : ""));
     return new Pruning(texts.of(what), texts.of(alike.iterator().next().reason()));
-  }
-
-  private static String retained(long millis) {
-    if (millis == 0) {
-      return "";
-    }
-    return millis >= Span.FOREVER ? "all time" : Durations.format(millis);
   }
 }

@@ -55,7 +55,10 @@ public final class PlanDot {
   }
 
   private static String attributes(int id, Box box) {
-    String lines = text(box.caption().title()) + "\\n" + text(brief(box.caption().detail()));
+    String lines =
+        text(box.caption().title())
+            + "\\n"
+            + text(box.caption().whole() ? box.caption().detail() : brief(box.caption().detail()));
     if (box.role() == Role.QUERY) {
       return "label=\"" + lines + "\", fillcolor=\"#263248\", fontcolor=white";
     }

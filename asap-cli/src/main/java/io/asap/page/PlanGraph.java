@@ -43,7 +43,7 @@ final class PlanGraph {
     for (PlanNode node : plan.nodes()) {
       boxes.add(
           new Box(
-              Caption.of(node.rel()),
+              Caption.of(node),
               node.traits().timing() == Timing.INGESTION_TIME ? Role.INGESTION : Role.EVALUATION,
               node.isKept(),
               node.queries().size(),
@@ -51,7 +51,7 @@ final class PlanGraph {
     }
     firstQuery = boxes.size();
     for (PlannedQuery planned : plan.queries()) {
-      Caption caption = new Caption(planned.query().name(), planned.guarantee().toString());
+      Caption caption = new Caption(planned.query().name(), planned.guarantee().inWords(), false);
       boxes.add(new Box(caption, Role.QUERY, false, 1, List.of(planned.node())));
     }
   }

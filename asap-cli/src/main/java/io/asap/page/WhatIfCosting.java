@@ -3,10 +3,14 @@ package io.asap.page;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
+import io.asap.accuracy.Guarantee;
 import io.asap.page.Wiring.Use;
 import io.asap.selection.Audit;
 import io.asap.selection.Problem;
 import io.asap.selection.Problem.Feed;
+import io.asap.selection.Problem.Goal;
 import io.asap.selection.Problem.Hold;
 import io.asap.selection.Problem.Price;
 import io.asap.selection.Selection;
@@ -17,8 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Puts other options in the place of a selected one, while the rest of the plan stays.
@@ -29,6 +33,8 @@ import java.util.TreeSet;
  */
 final class WhatIfCosting {
   private static final Supply NONE = new Supply(List.of(), Double.POSITIVE_INFINITY);
+  private static final double ANY = Double.POSITIVE_INFINITY;
+  private static final Pattern LONG_NUMBER = Pattern.compile("\\b\\d+\\.\\d{6,}(E-?\\d+)?");
 
   private final Wiring wiring;
   private final int replaced;
@@ -36,8 +42,8 @@ final class WhatIfCosting {
   /** The replaced option, and those that only it needs. */
   private final Set<Integer> freed = new HashSet<>();
 
-  private final Set<Integer> above = new HashSet<>();
-  private final SortedSet<Integer> queries = new TreeSet<>();
+  private final Set<Integer> above;
+  private final List<Integer> queries;
   private final double tightestError;
   private final Map<Integer, Supply> supplies = new HashMap<>();
   private final Map<Integer, Long> heldAnyway = new HashMap<>();
@@ -53,7 +59,8 @@ final class WhatIfCosting {
     this.wiring = wiring;
     this.replaced = replaced;
     free(replaced);
-    climb(replaced);
+    above = Sets.difference(wiring.above(replaced), Set.of(replaced));
+    queries = wiring.queriesOf(replaced);
     tightestError =
         queries.stream().mapToDouble(q -> wiring.problem.goals().get(q).error()).min().orElse(0);
   }
@@ -64,16 +71,6 @@ final class WhatIfCosting {
         if (wiring.uses(producer).stream().allMatch(use -> freed.contains(use.reader()))) {
           free(producer);
         }
-      }
-    }
-  }
-
-  private void climb(int option) {
-    for (Use use : wiring.uses(option)) {
-      if (use.isAnswer()) {
-        queries.add(use.position());
-      } else if (above.add(use.reader())) {
-        climb(use.reader());
       }
     }
   }
@@ -107,24 +104,55 @@ final class WhatIfCosting {
         Map.of());
   }
 
-  /** Returns what is wrong with the queries that a substitute would serve, if anything is. */
-  Optional<String> fault(int substitute) {
+  /**
+   * Returns what is wrong with the queries that a substitute would serve, or with some others, if
+   * anything is.
+   */
+  Optional<String> fault(int substitute, Set<Integer> others) {
+    List<Integer> checked =
+        Stream.concat(queries.stream(), others.stream()).distinct().sorted().toList();
     Map<Integer, List<Integer>> producers = new HashMap<>();
     List<Integer> answers =
-        queries.stream()
+        checked.stream()
             .map(query -> wire(wiring.selection.answers().get(query), substitute, producers))
             .toList();
-    Problem part =
-        new Problem(
-            wiring.problem.options(),
-            queries.stream().map(wiring.problem.goals()::get).toList(),
-            Double.POSITIVE_INFINITY);
+    List<Goal> goals = checked.stream().map(wiring.problem.goals()::get).toList();
+    // The audit is to work the errors out, not to stop at the first that is too large.
+    List<Goal> lax =
+        goals.stream().map(goal -> new Goal(goal.query(), goal.answers(), ANY, ANY)).toList();
+    Audit audit;
     try {
-      Audit.of(part, new Selection(producers, answers, 0));
-      return Optional.empty();
+      audit =
+          Audit.of(
+              new Problem(wiring.problem.options(), lax, ANY),
+              new Selection(producers, answers, 0));
     } catch (IllegalStateException fault) {
-      return Optional.of(requireNonNull(fault.getMessage()));
+      return Optional.of(
+          LONG_NUMBER
+              .matcher(requireNonNull(fault.getMessage()))
+              .replaceAll(number -> Guarantee.brief(Double.parseDouble(number.group()))));
     }
+    return Streams.zip(
+            goals.stream(), answers.stream(), (goal, answer) -> miss(goal, audit.errors(answer)))
+        .flatMap(Optional::stream)
+        .findFirst();
+  }
+
+  private static Optional<String> miss(Goal goal, Map<Integer, Guarantee> columns) {
+    return columns.values().stream()
+        .filter(
+            column ->
+                !Audit.isWithin(column.error(), goal.error())
+                    || !Audit.isWithin(column.failureProbability(), goal.failureProbability()))
+        .findFirst()
+        .map(
+            column ->
+                "%s would miss its target (%s), as it would be only %s"
+                    .formatted(
+                        goal.query(),
+                        new Guarantee(column.metric(), goal.error(), goal.failureProbability())
+                            .inWords(),
+                        column.inWords()));
   }
 
   private int wire(int wanted, int substitute, Map<Integer, List<Integer>> producers) {

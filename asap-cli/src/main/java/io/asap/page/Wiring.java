@@ -3,12 +3,16 @@ package io.asap.page;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ListMultimap;
+import com.google.common.graph.Traverser;
 import io.asap.selection.Problem;
 import io.asap.selection.Problem.Feed;
+import io.asap.selection.Problem.Price;
 import io.asap.selection.Selection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A selection, indexed by who reads each option and who needs it to hold data. */
@@ -83,6 +87,42 @@ final class Wiring {
 
   List<Use> uses(int option) {
     return uses.get(option);
+  }
+
+  /** Returns an option and all that read it, however indirectly. */
+  Set<Integer> above(int option) {
+    Traverser<Integer> walk =
+        Traverser.forGraph(
+            id -> uses(id).stream().filter(use -> !use.isAnswer()).map(Use::reader).toList());
+    return ImmutableSet.copyOf(walk.breadthFirst(option));
+  }
+
+  /** Returns the positions of the queries that an option serves. */
+  List<Integer> queriesOf(int option) {
+    return above(option).stream()
+        .flatMap(id -> uses(id).stream())
+        .filter(Use::isAnswer)
+        .map(Use::position)
+        .toList();
+  }
+
+  /** Returns the price of all that is selected, whether or not it meets the targets. */
+  Price price() {
+    Price total = Price.FREE;
+    for (int id : uses.keySet()) {
+      Price perMilli = option(id).pricePerMilliHeld();
+      long millis =
+          holds(id).stream()
+              .mapToLong(use -> requireNonNull(use.feed().hold()).millis())
+              .max()
+              .orElse(0);
+      double reading = uses(id).stream().mapToDouble(use -> use.feed().cost()).sum();
+      total =
+          total
+              .plus(option(id).price())
+              .plus(new Price(reading + perMilli.cost() * millis, perMilli.bytes() * millis));
+    }
+    return total;
   }
 
   /** Returns the readings whose past data an option holds. */

@@ -1,20 +1,26 @@
-// Unpacks the plan that PlanPage wrote. The scripts of this folder are joined into one module.
+// Unpacks the plan that PlanData wrote. The scripts of this folder are joined into one module.
 
-const plan = JSON.parse(document.getElementById('data').textContent);
-const texts = plan.texts;
+let plan;
+let texts;
 
 /** The nodes, by id, and then a box for each planned query. */
-const boxes = plan.boxes.map(([title, detail, role, kept, inputs], id) => (
-  {id, title: texts[title], detail: texts[detail], role: texts[role], kept, inputs, queries: []}));
+let boxes = [];
+let queries = [];
+let planned = [];
 
-const queries = plan.queries.map(({outcome, ...query}) => ({...query, ...outcome}));
-const planned = queries.filter(query => query.status === 'planned');
-
-for (const query of planned) {
-  query.box = boxes[plan.nodes.length + query.position];
-  query.part = plan.parts[plan.partOfQuery[query.position]];
-  query.path = beneath(query.box);
-  query.path.forEach(box => box.queries.push(query));
+function unpack(data) {
+  plan = data;
+  texts = plan.texts;
+  boxes = plan.boxes.map(([title, detail, role, kept, inputs], id) => (
+    {id, title: texts[title], detail: texts[detail], role: texts[role], kept, inputs, queries: []}));
+  queries = plan.queries.map(({outcome, ...query}) => ({...query, ...outcome}));
+  planned = queries.filter(query => query.status === 'planned');
+  for (const query of planned) {
+    query.box = boxes[plan.nodes.length + query.position];
+    query.part = plan.parts[plan.partOfQuery[query.position]];
+    query.path = beneath(query.box);
+    query.path.forEach(box => box.queries.push(query));
+  }
 }
 
 /** Returns a box and all that it reads, however indirectly. */
@@ -28,11 +34,15 @@ function operatorOf([name, args, traits]) {
   return {name: texts[name], args: texts[args], traits: texts[traits]};
 }
 
+function stateOf([content, source, extent]) {
+  return {content: texts[content], source: texts[source], extent: texts[extent]};
+}
+
 /** Reads a NodeFacts. */
 function factsOf(box) {
-  const [operator, cost, bytes, retained, rivals, pruned, omitted] = plan.nodes[box.id];
+  const [operator, cost, bytes, state, rivals, pruned, omitted] = plan.nodes[box.id];
   return {
-    operator: operatorOf(operator), cost, bytes, retained, omitted,
+    operator: operatorOf(operator), cost, bytes, state: state && stateOf(state), omitted,
     rivals: rivals.map(([operator, verdict, cost, reason]) => (
       {operator: operatorOf(operator), verdict: texts[verdict], cost, reason: texts[reason]})),
     pruned: pruned.map(([what, reason]) => ({what: texts[what], reason: texts[reason]})),

@@ -2,6 +2,7 @@
 
 const STATES_SHOWN = 30;
 const QUERIES_SHOWN = 8;
+const COSTLIEST_SHOWN = 5;
 
 function table(rows) {
   return el('dl.facts', Object.entries(rows)
@@ -15,69 +16,82 @@ function states(among) {
     .sort((a, b) => b.bytes - a.bytes);
   return [
     el('h3', kept.length > STATES_SHOWN
-      ? `The ${STATES_SHOWN} largest of ${count(kept.length, 'state', 'states')} kept`
-      : `${count(kept.length, 'state', 'states')} kept`),
-    ...kept.slice(0, STATES_SHOWN).map(({box, bytes, retained}) => button(
+      ? `The ${STATES_SHOWN} largest of ${count(kept.length, 'state', 'states')} kept, by predicted memory`
+      : `${count(kept.length, 'state', 'states')} kept, with predicted memory`),
+    ...kept.slice(0, STATES_SHOWN).map(({box, bytes, state}) => button(
       '.row.state', () => chooseNode(box),
-      el('span.pair', el('b', [...sourcesOf(box)].join(', ') || 'constants'), el('span', size(bytes))),
-      el('div', stateName(box)),
-      el('span.faint', [
-        retained && `holds ${retained}`,
+      el('span.pair', el('b', state.content), el('span', size(bytes))),
+      el('code', state.source),
+      el('div.faint', [
+        state.extent && `holds ${state.extent}`,
         box.queries.length > 1 ? `shared by ${box.queries.length} queries` : `for ${box.queries[0].name}`,
       ].filter(text => text).join(', ')))),
   ];
 }
 
-/** Returns the names of the tables and metrics beneath a box. */
-function sourcesOf(box) {
-  return new Set([...beneath(box)].filter(({title}) => title.endsWith('TableScan')).map(scan => scan.detail));
-}
-
-function stateName(box) {
-  if (box.inputs.length === 0) return 'raw rows';
-  return box.title.endsWith('Chain') ? box.detail : `results of ${box.title}`;
-}
-
 function planDetails() {
-  return [el('p.faint', 'Choose a query to see its path, or a node to see what it won against.'), ...states(boxes)];
+  const costliest = [...planned].sort((a, b) => b.cost - a.cost).slice(0, COSTLIEST_SHOWN);
+  if (costliest.length === 0) return [el('p.faint', 'No query is planned.')];
+  return [
+    el('p.faint', 'Choose a query to see its path, or a node to see what it won against.'),
+    el('h3', `The costliest queries, by predicted ${nameOfCost()}`),
+    ...costliest.map(query => button('.row.costly', () => chooseQuery(query),
+      el('span.pair', el('b', titleOf(query)), el('span', price(query.cost, costliest[0].cost))),
+      el('span.faint', `reads ${query.reads}`))),
+    ...states(boxes),
+  ];
+}
+
+/** Says what the words of a guarantee leave open. */
+function explain(guarantee) {
+  if (guarantee === 'exact') return '';
+  const error = guarantee.includes(' in rank') ? 'The error is in the rank of the value: at 1%, a p95 lies between the true p94 and p96.'
+    : guarantee.includes(' of the total') ? 'The error of a score is a share of the total weight of all items.'
+    : 'The error is the distance from the true value.';
+  return guarantee.endsWith('always') ? error : `${error} The odds hold for each value alone.`;
 }
 
 function queryDetails(query) {
   const head = [el('h2', query.name), el('pre', query.text)];
   if (!query.path) return [...head, table({Status: query.status, Reason: query.reason, From: query.place})];
+  const like = Math.max(query.cost, query.baselineCost);
   return [
     ...head,
     table({
-      Guarantee: query.guarantee,
-      Target: query.target,
+      Guarantee: [sentence(query.guarantee), el('div.faint', explain(query.guarantee))],
+      Target: sentence(query.target),
       'Rests on': query.evidence.join(', '),
       Schedule: query.schedule,
-      Cost: `${cores(query.cost)}, ${saving(query.cost, query.baselineCost)}`,
-      Baseline: cores(query.baselineCost),
-      From: query.place,
+      Reads: query.reads,
+      From: query.place || 'Learned from the requests',
+    }),
+    el('h3', `Predicted ${nameOfCost()}`),
+    table({
+      Plan: `${price(query.cost, like)}, ${saving(query.cost, query.baselineCost)}`,
+      Baseline: price(query.baselineCost, like),
     }),
     ...states([...query.path]),
   ];
 }
 
 function nodeDetails(box) {
-  const {operator, cost, bytes, retained, rivals, pruned, omitted} = factsOf(box);
+  const {operator, cost, bytes, state, rivals, pruned, omitted} = factsOf(box);
   const more = box.queries.length - QUERIES_SHOWN;
   return [
     el('h2', `#${box.id} ${operator.name}`),
     operator.args && el('pre', operator.args),
     table({
       Properties: operator.traits,
-      'Own cost': cores(cost),
-      Memory: bytes > 0 && size(bytes),
-      Holds: retained,
+      Keeps: state && [state.content, ' of ', el('code', state.source)],
+      Holds: state?.extent,
+      Predicted: `${nameOfCost()} ${price(cost, rivals[0]?.cost)}${bytes > 0 ? `, memory ${size(bytes)}` : ''}`,
       Serves: el('span.served',
         box.queries.slice(0, QUERIES_SHOWN).map(query => button('.name', () => chooseQuery(query), query.name)),
         more > 0 && button('.name', () => listQueriesOf(box), `and ${more} more`)),
     }),
     el('h3', 'Candidates of its group'),
     el('p.faint', rivals.length
-      ? 'Each cost includes the inputs that the rest of the plan does not need anyway.'
+      ? `The chosen one's ${nameOfCost()} includes the inputs that only it needs. The others show the change to the whole plan's.`
       : 'No rivals are known: this plan is the baseline, or a server kept it from an earlier start.'),
     ...rivals.map(rival => rivalRow(rival, rivals[0])),
     pruned.length > 0 && el('h3', 'Pruned before selection'),
@@ -88,15 +102,19 @@ function nodeDetails(box) {
 
 function rivalRow({operator, verdict, cost, reason}, chosen) {
   const why = {
-    CHOSEN: () => 'Chosen',
-    MISSED: () => `Would save ${cores(chosen.cost - cost, chosen.cost)}, which is within the solver's gap`,
-    TIED: () => 'Lost a tie: the plan would cost the same',
-    DEARER: () => `Lost: the plan would cost ${cores(cost - chosen.cost, chosen.cost)} more`,
-    REJECTED: () => `Rejected: ${reason}`,
+    CHOSEN: 'Chosen',
+    MISSED: "Cheaper, but by less than the solver's gap",
+    RULED_OUT: `Ruled out: ${reason}`,
+    TIED: 'Lost a tie: the plan would cost the same',
+    DEARER: 'Lost: the plan would cost more',
+    REJECTED: `Rejected: ${reason}`,
   };
-  return el(`div.rival.${verdict.toLowerCase()}`,
-    el('span.pair', el('b', operator.name), el('span.cost', cost === null ? '' : cores(cost, chosen.cost))),
+  const figure = verdict === 'CHOSEN' ? price(cost)
+    : verdict === 'REJECTED' || verdict === 'TIED' ? ''
+    : (cost < chosen.cost ? '−' : '+') + price(Math.abs(cost - chosen.cost), chosen.cost);
+  return el(`div.rival.${verdict.toLowerCase().replace('_', '-')}`,
+    el('span.pair', el('b', breakable(operator.name)), el('span.cost', figure)),
     operator.args !== chosen.operator.args && el('code', operator.args),
     el('span.faint', operator.traits),
-    el('span.why', why[verdict]()));
+    el('span.why', why[verdict]));
 }

@@ -14,10 +14,6 @@ function place(element, pixels) {
   return element;
 }
 
-function breakable(name) {
-  return name.split(/(?<=[a-z])(?=[A-Z])|(?<=[/_])/).flatMap(word => [word, el('wbr')]);
-}
-
 function drawBox(box, [left, top, width, height]) {
   const isQuery = box.role === 'QUERY';
   const shared = box.queries.length > 1;
@@ -27,6 +23,7 @@ function drawBox(box, [left, top, width, height]) {
     el('span.caption', el('b', breakable(box.title)), el('span', box.detail)),
     shared && el('span.badge', `×${box.queries.length}`));
   element.classList.toggle('kept', box.kept);
+  element.classList.toggle('filter', box.title === 'Filter');
   element.dataset.box = box.id;
   element.title = `${isQuery ? '' : `#${box.id} `}${box.title}\n${box.detail}`;
   return place(element, {left, top, width, height});
@@ -58,7 +55,6 @@ function draw(part) {
   byId('graph').replaceChildren(
     ...drawBands(members, drawing), place(sheet, {width: drawing.width, height: drawing.height}));
   place(byId('graph'), {minWidth: drawing.width + MARGIN});
-  fit();
 }
 
 function fit() {

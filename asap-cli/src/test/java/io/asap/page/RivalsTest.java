@@ -1,5 +1,6 @@
 package io.asap.page;
 
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -51,7 +52,10 @@ class RivalsTest {
           .hasSameSizeAs(all.get(0).candidate().group().physical())
           .noneMatch(rival -> rival.verdict() == Verdict.MISSED)
           .noneMatch(rival -> rival.reason().endsWith("cannot read it"))
-          .allMatch(rival -> rival.reason().isEmpty() != (rival.verdict() == Verdict.REJECTED));
+          .allMatch(
+              rival ->
+                  rival.reason().isEmpty()
+                      != List.of(Verdict.RULED_OUT, Verdict.REJECTED).contains(rival.verdict()));
     }
   }
 
@@ -105,6 +109,54 @@ class RivalsTest {
 
     assertThat(own).isLessThan(plan.shares().get("short"));
     assertThat(all.get(0).cost()).isCloseTo(own, withinPercentage(1e-6));
+  }
+
+  @Test
+  void aSketchOfAnotherSizeCostsWhatThePlanThatNeedsThatSizeDoes() throws IOException {
+    String workload =
+        """
+        deployment: {lateness: 0s, families: [ddsketch], layouts: [tumbling], ingestion: false}
+        defaults: {accuracy: {relative: %s}}
+        queries:
+          - {name: a, promql: "quantile_over_time(0.5, m[1h])"}
+          - {name: b, promql: "quantile_over_time(0.9, m[30m])"}
+        """;
+    Planning planning = explore(workload.formatted(0.01));
+    Plan plan = planning.select();
+    Plan finer = explore(workload.formatted(0.005)).select();
+
+    List<Rival> all =
+        new GroupAlternatives(planning, plan).of(getOnlyElement(plan.chains().values()));
+
+    Rival resized =
+        all.stream()
+            .filter(
+                r ->
+                    r.candidate().traits().equals(getOnlyElement(finer.chains().values()).traits()))
+            .findFirst()
+            .orElseThrow();
+    assertThat(resized.verdict()).isEqualTo(Verdict.DEARER);
+    assertThat(resized.cost() - all.get(0).cost())
+        .isCloseTo(finer.cost() - plan.cost(), withinPercentage(1e-6));
+  }
+
+  @Test
+  void aSizeThatOnlyOneReaderOfAChainCanUseIsRejectedInTheNameOfTheOther() throws IOException {
+    Planning planning =
+        explore(
+            """
+            deployment: {lateness: 0s}
+            queries:
+              - {name: a, promql: "quantile_over_time(0.5, m[1h])", accuracy: {relative: 0.05}}
+              - {name: b, promql: "quantile_over_time(0.9, m[2h])", accuracy: {relative: 0.01}}
+            """);
+    Plan plan = planning.select();
+
+    assertThat(new GroupAlternatives(planning, plan).of(getOnlyElement(plan.chains().values())))
+        .filteredOn(rival -> rival.candidate().traits().toString().contains("alpha=0.05"))
+        .isNotEmpty()
+        .allMatch(
+            rival -> rival.reason().matches("b shares the states .*target needs it within 1%.*"));
   }
 
   private Planning explore(String workload) throws IOException {

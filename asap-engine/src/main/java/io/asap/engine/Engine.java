@@ -264,6 +264,11 @@ public final class Engine {
     return plannerOf(statistics);
   }
 
+  @API(status = API.Status.INTERNAL)
+  public CostConstants costConstants() {
+    return constants;
+  }
+
   /** Returns the cost model of other statistics. */
   @API(status = API.Status.INTERNAL)
   public CostModel costsOf(Statistics others) {

@@ -61,6 +61,12 @@ public record Target(
             && guarantee.failureProbability() <= failureProbability);
   }
 
+  /** Returns it in the words of {@link Guarantee#inWords}. */
+  @API(status = API.Status.INTERNAL)
+  public String inWords() {
+    return new Guarantee(metric, error, failureProbability).inWords();
+  }
+
   @Override
   public String toString() {
     return new Guarantee(metric, error, failureProbability).toString();

@@ -179,9 +179,11 @@ public final class ErrorFlow {
         Guarantee most =
             new Guarantee(bound.metric(), tolerance.error(), tolerance.failureProbability());
         return Optional.of(
-            basis.isOpen()
-                ? "below the floor: its known terms already exceed " + most
-                : "below the floor: " + bound + " exceeds " + most);
+            "below the floor: the loosest target needs it "
+                + most.inWords()
+                + (basis.isOpen()
+                    ? "; its known errors already exceed that"
+                    : "; it is only " + bound.inWords()));
       } else if (!mode.accepts(basis)) {
         return basis.reason();
       }

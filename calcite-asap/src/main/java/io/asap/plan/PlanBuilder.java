@@ -106,6 +106,12 @@ final class PlanBuilder {
     serve(node, query.name());
   }
 
+  /** Lets a node answer a query as it does in a plan that has the same nodes. */
+  void answerAs(PlannedQuery planned) {
+    queries.add(planned);
+    serve(planned.node(), planned.query().name());
+  }
+
   private void serve(int id, String query) {
     Node node = nodes.get(id);
     if (node.queries.add(query)) {

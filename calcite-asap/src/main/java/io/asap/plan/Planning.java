@@ -116,12 +116,13 @@ public final class Planning {
     return plan(problem(), selection, EvidenceMode.PROVEN);
   }
 
-  /** Returns what another plan for this workload costs at these prices. */
+  /** Returns another plan for this workload, with the cost and the memory of these prices. */
   @API(status = API.Status.INTERNAL)
-  public double costOf(Plan other) {
+  public Plan priced(Plan other) {
     PlanBuilder builder = new PlanBuilder(memo.workload(), prices);
     other.nodes().forEach(node -> builder.add(node.rel(), node.inputs()));
-    return builder.build(0).cost();
+    other.queries().forEach(builder::answerAs);
+    return builder.build(other.gap());
   }
 
   private Selection solve(Problem problem) {

@@ -41,16 +41,17 @@ public record SeriesSelector(String metric, Set<LabelMatcher> matchers) {
     return LabelMatcher.compile(allMatchers());
   }
 
-  /** Returns it in PromQL. Prometheus 2 knows no quoted names, so only those that must be are. */
+  /** Returns it in PromQL. */
   @Override
   public String toString() {
-    return allMatchers().stream()
-        .map(
-            matcher ->
-                (matcher.name().matches("[a-zA-Z_]\\w*") ? matcher.name() : quote(matcher.name()))
-                    + matcher.operator()
-                    + quote(matcher.text()))
-        .collect(joining(",", "{", "}"));
+    return allMatchers().stream().map(SeriesSelector::text).collect(joining(",", "{", "}"));
+  }
+
+  /** Writes a matcher. Prometheus 2 knows no quoted names, so only those that must be are. */
+  public static String text(LabelMatcher matcher) {
+    return (matcher.name().matches("[a-zA-Z_]\\w*") ? matcher.name() : quote(matcher.name()))
+        + matcher.operator()
+        + quote(matcher.text());
   }
 
   private static String quote(String text) {

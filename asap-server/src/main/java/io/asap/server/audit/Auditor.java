@@ -13,6 +13,10 @@ import io.asap.server.ingest.SamplesRead;
 import io.asap.server.upstream.Completeness;
 import io.asap.server.upstream.Upstream;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -36,6 +40,7 @@ public final class Auditor {
   private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   private static final int WAITING = 64;
+  private static final int DIFFERENCES_KEPT = 10;
 
   private final Upstream upstream;
   private final Completeness completeness;
@@ -47,6 +52,11 @@ public final class Auditor {
       Caffeine.newBuilder().maximumSize(10_000).expireAfterWrite(Duration.ofDays(1)).build();
   private final Cache<Object, Question> mending =
       Caffeine.newBuilder().maximumSize(WAITING).expireAfterWrite(Duration.ofDays(1)).build();
+  private final Deque<Found> latest = new ArrayDeque<>();
+  private long equal;
+  private long different;
+  private long ownNanos;
+  private long upstreamNanos;
   private volatile long nextQuietNanos = System.nanoTime() + QUIET_NANOS;
 
   /**
@@ -54,10 +64,15 @@ public final class Auditor {
    *
    * @param call with its time stated
    * @param template equal for the queries that go upstream together
+   * @param nanos how long its answer took
    * @param answer answers it again, or throws an {@link ApiException}
    */
   public record Question(
-      Call call, Object template, List<SamplesRead.Read> reads, Supplier<OwnAnswer> answer) {
+      Call call,
+      Object template,
+      List<SamplesRead.Read> reads,
+      long nanos,
+      Supplier<OwnAnswer> answer) {
     String text() {
       return Ascii.truncate(
           CharMatcher.whitespace().collapseFrom(call.text("query"), ' '), 300, "...");
@@ -66,6 +81,26 @@ public final class Auditor {
 
   /** A reply, and the guarantees of its steps. */
   public record OwnAnswer(Reply reply, Set<Guarantee> guarantees) {}
+
+  /**
+   * What has been found so far.
+   *
+   * @param ownSeconds how long the answers that were checked took here
+   * @param upstreamSeconds how long the upstream took for the same requests
+   * @param differences the latest, newest first
+   */
+  public record Findings(
+      double share,
+      long equal,
+      long different,
+      double ownSeconds,
+      double upstreamSeconds,
+      List<Difference> differences) {}
+
+  /** A difference, and why its query goes upstream, or nothing if it no longer does. */
+  public record Difference(String time, String query, String what, String objection) {}
+
+  private record Found(Instant time, String query, Object template, String what) {}
 
   public Auditor(
       Upstream upstream,
@@ -130,13 +165,16 @@ public final class Auditor {
   }
 
   private void check(Question question) throws InterruptedException {
-    Optional<String> difference = compare(question, ask(question));
+    long started = System.nanoTime();
+    Reply theirs = ask(question);
+    long nanos = System.nanoTime() - started;
+    Optional<String> difference = compare(question, theirs);
     if (difference.isPresent() && !completeness.lookAtOldest()) {
       // A scrape may have been stored between the two answers.
       TimeUnit.MILLISECONDS.sleep(500);
       difference = compareAtRest(question);
     }
-    meters.audits.labelValues(difference.isPresent() ? "different" : "equal").inc();
+    note(question, difference, nanos);
     if (difference.isPresent()) {
       log.accept(
           "the audit found a difference in %s: %s; the query goes upstream while its series are read again"
@@ -145,6 +183,35 @@ public final class Auditor {
       mending.put(question.template, question);
       completeness.distrust(question.reads);
     }
+  }
+
+  private synchronized void note(Question question, Optional<String> difference, long theirNanos) {
+    meters.audits.labelValues(difference.isPresent() ? "different" : "equal").inc();
+    ownNanos += question.nanos;
+    upstreamNanos += theirNanos;
+    if (difference.isEmpty()) {
+      equal++;
+      return;
+    }
+    different++;
+    latest.addFirst(new Found(Instant.now(), question.text(), question.template, difference.get()));
+    if (latest.size() > DIFFERENCES_KEPT) {
+      latest.removeLast();
+    }
+  }
+
+  public synchronized Findings findings() {
+    List<Difference> differences =
+        latest.stream()
+            .map(
+                found ->
+                    new Difference(
+                        found.time.truncatedTo(ChronoUnit.SECONDS).toString(),
+                        found.query,
+                        found.what,
+                        objection(found.template).orElse("")))
+            .toList();
+    return new Findings(share, equal, different, ownNanos / 1e9, upstreamNanos / 1e9, differences);
   }
 
   private void recheck(Question question) {

@@ -48,14 +48,17 @@ final class HttpHandler extends Handler.Abstract {
   volatile @Nullable Service service;
 
   private final Fallback fallback;
+  private final String page;
   private final Meters meters;
   private final Consumer<String> log;
   private final @Nullable String token;
   private final int maxBodyBytes;
   private final Semaphore bodyBytes;
 
-  HttpHandler(Fallback fallback, ServerOptions options, Meters meters, Consumer<String> log) {
+  HttpHandler(
+      Fallback fallback, ServerOptions options, String page, Meters meters, Consumer<String> log) {
     this.fallback = fallback;
+    this.page = page;
     this.meters = meters;
     this.log = log;
     this.token = options.token();
@@ -137,10 +140,17 @@ final class HttpHandler extends Handler.Abstract {
       answer.accept(this::readiness);
       return;
     }
-    authorize(request);
     boolean posted = HttpMethod.POST.is(request.getMethod());
     boolean got = HttpMethod.GET.is(request.getMethod()) || HttpMethod.HEAD.is(request.getMethod());
-    if (!posted && (!got || route.equals(WRITE))) {
+    if (route.equals("/") && got) {
+      answer.accept(() -> PageApi.html(page, isAuthorized(request)));
+      return;
+    } else if (!isAuthorized(request)) {
+      throw new ApiException(
+          HttpStatus.UNAUTHORIZED_401,
+          "unauthorized",
+          "send the header 'Authorization: Bearer TOKEN'");
+    } else if (!posted && (!got || route.equals(WRITE))) {
       throw new ApiException(HttpStatus.METHOD_NOT_ALLOWED_405, "bad_data", "use POST");
     } else if (route.equals(WRITE)) {
       boolean version2 = isVersion2(request);
@@ -206,20 +216,16 @@ final class HttpHandler extends Handler.Abstract {
     return ApiException.unavailable("the server is starting; ask again");
   }
 
-  private void authorize(Request request) {
+  /** Only the header counts. A browser adds a cookie to any site's request, but never this. */
+  private boolean isAuthorized(Request request) {
     if (token == null) {
-      return;
+      return true;
     }
     String given = Strings.nullToEmpty(request.getHeaders().get(HttpHeader.AUTHORIZATION));
-    if (!given.regionMatches(true, 0, BEARER, 0, BEARER.length())
-        || !MessageDigest.isEqual(
+    return given.regionMatches(true, 0, BEARER, 0, BEARER.length())
+        && MessageDigest.isEqual(
             given.substring(BEARER.length()).getBytes(StandardCharsets.UTF_8),
-            token.getBytes(StandardCharsets.UTF_8))) {
-      throw new ApiException(
-          HttpStatus.UNAUTHORIZED_401,
-          "unauthorized",
-          "send the header 'Authorization: Bearer TOKEN'");
-    }
+            token.getBytes(StandardCharsets.UTF_8));
   }
 
   private static boolean isVersion2(Request request) {

@@ -49,10 +49,11 @@ public final class PrometheusServer implements AutoCloseable {
   /**
    * Opens the port. Until a plan {@linkplain #serve runs}, queries are passed upstream.
    *
+   * @param page the HTML of {@code /}, which anyone may read
    * @param log is told of what no client hears of
    * @throws InputException if the address cannot be used
    */
-  public PrometheusServer(ServerOptions options, Consumer<String> log) {
+  public PrometheusServer(ServerOptions options, String page, Consumer<String> log) {
     this.options = options;
     this.log = log;
     HttpClient client = null;
@@ -65,7 +66,7 @@ public final class PrometheusServer implements AutoCloseable {
           new UpstreamWatch(new Upstream(upstream, client, options.limits(), meters, log), options);
       jetty.addBean(client);
     }
-    handler = new HttpHandler(new Fallback(watch), options, meters, log);
+    handler = new HttpHandler(new Fallback(watch), options, page, meters, log);
     jetty.setHandler(handler);
     connector = connector(jetty, options.address());
     try {

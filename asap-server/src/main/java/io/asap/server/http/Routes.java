@@ -57,11 +57,13 @@ final class Routes {
   Routes(
       QueryApi queries,
       LabelApi labels,
+      PageApi page,
       @Nullable Upstream upstream,
       Replanner replanner,
       Ingestion ingestion) {
     this.labels = labels;
-    routes.put("/", call -> ok("text/html; charset=utf-8", replanner.chosen().page().get()));
+    routes.put("/page/plan", call -> page.plan());
+    routes.put("/page/measured", call -> page.measured());
     routes.put("/-/reload", call -> reload(call, replanner));
     routes.put(
         API + "asap/workload", call -> ok("application/yaml; charset=utf-8", replanner.observed()));

@@ -10,6 +10,7 @@ import io.asap.server.api.ServerOptions;
 import io.asap.server.audit.Auditor;
 import io.asap.server.ingest.Ingestion;
 import io.asap.server.ingest.SenderLabels;
+import io.asap.server.observe.RequestTimes;
 import io.asap.server.observe.Traffic;
 import io.asap.server.planning.ChosenPlan;
 import io.asap.server.planning.Replanner;
@@ -84,10 +85,13 @@ final class Service implements AutoCloseable {
         repeat(auditor::checkAll);
       }
       Upstream upstream = watch == null ? null : watch.upstream();
+      RequestTimes times = new RequestTimes();
       routes =
           new Routes(
-              new QueryApi(replanner::statements, ingestion, traffic, options.limits(), beside),
+              new QueryApi(
+                  replanner::statements, ingestion, traffic, times, options.limits(), beside),
               new LabelApi(ingestion::live, upstream),
+              new PageApi(replanner, times, beside == null ? null : beside.auditor(), background),
               upstream,
               replanner,
               ingestion);

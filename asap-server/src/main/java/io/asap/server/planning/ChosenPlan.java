@@ -5,6 +5,7 @@ import io.asap.engine.LiveWorkload;
 import io.asap.plan.Plan;
 import io.asap.plan.Planning;
 import io.asap.promql.PromqlOptions;
+import io.asap.selection.Selection;
 import io.asap.server.api.ServerOptions;
 import io.asap.server.observe.LearnedQuery;
 import io.asap.store.StoredPlan;
@@ -14,21 +15,20 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A plan for a workload, with what it keeps running of earlier ones.
  *
- * @param page its HTML, made when it is first wanted
+ * @param page what the server's page shows of it
  * @param planningNanos how long it took to choose
  */
 public record ChosenPlan(
     ServedWorkload served,
     Plan plan,
     StoredPlan.Handover handover,
-    Supplier<String> page,
+    PlanDescription page,
     long planningNanos) {
   /**
    * Without a stated retention, enough is held for Grafana's default six hours and their windows.
@@ -93,7 +93,7 @@ public record ChosenPlan(
         served,
         plan,
         stored.handOverTo(plan, served.files().promqlOptions(), retires, time),
-        files.page(served.planner(), served.workload(), plan, served.files().statuses()),
+        new PlanDescription(files, served, served.planner(), plan),
         NANOS_PER_QUERY * plan.queries().size());
   }
 
@@ -108,7 +108,10 @@ public record ChosenPlan(
     long started = System.nanoTime();
     Planning planning = served.planner().explore(served.workload());
     Plan plan = planning.select();
-    Supplier<String> page = files.page(served.planner(), planning, served.files().statuses());
+    Selection selection = planning.selection();
+    PlanDescription page =
+        new PlanDescription(
+            files, served, served.planner().withSelector(problem -> selection), plan);
     reader.accept(planning);
     // The plan's operators would keep the whole memo alive, through their cluster.
     plan.nodes().stream().findAny().ifPresent(node -> node.rel().getCluster().getPlanner().clear());
@@ -143,6 +146,12 @@ public record ChosenPlan(
       served.saveLearned(dir);
       handover.save(dir);
     }
+  }
+
+  /** Returns it with other statistics, at whose prices the page then shows it. */
+  ChosenPlan repriced(WorkloadFiles files, ServedWorkload measured) {
+    PlanDescription priced = new PlanDescription(files, measured, measured.planner(), plan);
+    return new ChosenPlan(measured, plan, handover, priced, planningNanos);
   }
 
   ChosenPlan with(ServedWorkload same) {

@@ -300,7 +300,7 @@ public final class Replanner {
             .anyMatch(ratio -> ratio > 2 || ratio < 0.5);
     if (drifted) {
       double[] cost = {0};
-      ChosenPlan next = select(served, planning -> cost[0] = planning.costOf(chosen.plan()));
+      ChosenPlan next = select(served, planning -> cost[0] = planning.priced(chosen.plan()).cost());
       double gain = cost[0] - next.plan().cost();
       double retiredSeconds =
           next.handover().retires()
@@ -312,7 +312,7 @@ public final class Replanner {
           && gain * Math.max(REPAY_SECONDS, 2 * retiredSeconds) >= price) {
         switchTo(next, "statistics");
       } else {
-        chosen = chosen.with(served);
+        chosen = chosen.repriced(files, served);
       }
     }
   }

@@ -1,14 +1,10 @@
 package io.asap.server.planning;
 
 import io.asap.engine.Engine;
-import io.asap.engine.QueryStatus;
 import io.asap.plan.Plan;
-import io.asap.plan.Planner;
 import io.asap.plan.Planning;
 import io.asap.promql.PromqlOptions;
-import io.asap.workload.Workload;
-import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** The files that a server was started with, and the way to show a plan for them. */
@@ -22,9 +18,6 @@ public interface WorkloadFiles {
    */
   Engine load(UnaryOperator<PromqlOptions> promql, boolean measures);
 
-  /** Returns the HTML of a plan that has just been selected, made when it is first wanted. */
-  Supplier<String> page(Planner planner, Planning planning, List<QueryStatus> statuses);
-
-  /** Returns the same for a plan that was selected earlier. */
-  Supplier<String> page(Planner planner, Workload workload, Plan plan, List<QueryStatus> statuses);
+  /** Returns the JSON from which the page shows a plan, at the prices of a planning. */
+  String describe(ServedWorkload served, Planning planning, Plan plan, Consumer<String> progress);
 }

@@ -14,6 +14,7 @@ import io.asap.server.audit.Auditor;
 import io.asap.server.ingest.Ingestion;
 import io.asap.server.ingest.Losses;
 import io.asap.server.ingest.SamplesRead;
+import io.asap.server.observe.RequestTimes;
 import io.asap.server.observe.Traffic;
 import io.asap.server.upstream.Completeness;
 import io.asap.server.upstream.UpstreamWatch;
@@ -32,6 +33,7 @@ public final class QueryApi {
   private final Supplier<Statements> statements;
   private final Ingestion ingestion;
   private final Traffic traffic;
+  private final RequestTimes requestTimes;
   private final Evaluator evaluator;
   private final Fallback fallback;
   private final @Nullable Beside beside;
@@ -44,11 +46,13 @@ public final class QueryApi {
       Supplier<Statements> statements,
       Ingestion ingestion,
       Traffic traffic,
+      RequestTimes requestTimes,
       ServerOptions.Limits limits,
       @Nullable Beside beside) {
     this.statements = statements;
     this.ingestion = ingestion;
     this.traffic = traffic;
+    this.requestTimes = requestTimes;
     this.evaluator = new Evaluator(limits);
     this.fallback = new Fallback(beside == null ? null : beside.watch);
     this.beside = beside;
@@ -74,14 +78,18 @@ public final class QueryApi {
   /** Answers at some times, whose step is 0 for an instant query. */
   private Reply answer(Call call, PromqlOptions.Range times) {
     long startNanos = System.nanoTime();
+    RequestTimes.Timer timer = requestTimes.start(call.text("query"), times.stepMillis() > 0);
     Request request;
     try {
-      request = new Request(call, times);
+      request = new Request(call, times, timer);
     } catch (InputException e) {
-      return fallback.pass(call, Call.invalid("query", requireNonNull(e.getMessage())));
+      ApiException invalid = Call.invalid("query", requireNonNull(e.getMessage()));
+      return timer.time(null, () -> fallback.pass(call, invalid));
     }
     try {
-      return beside == null ? request.alone() : request.beside(beside);
+      return timer.time(
+          request.statement.query.identity(),
+          () -> beside == null ? request.alone() : request.beside(beside));
     } finally {
       request.observe(System.nanoTime() - startNanos);
     }
@@ -90,6 +98,7 @@ public final class QueryApi {
   private final class Request {
     final Call call;
     final PromqlOptions.Range times;
+    final RequestTimes.Timer timer;
     final Steps steps;
     final Statements running;
     final PromqlOptions options;
@@ -99,11 +108,12 @@ public final class QueryApi {
     /** Whether it reads what the plan does not hold. */
     boolean unserved;
 
-    Request(Call call, PromqlOptions.Range times) {
+    Request(Call call, PromqlOptions.Range times, RequestTimes.Timer timer) {
       this.running = statements.get();
       boolean ranged = times.stepMillis() > 0;
       this.call = call;
       this.times = times;
+      this.timer = timer;
       this.options = running.options();
       this.statement =
           running.get(
@@ -164,14 +174,16 @@ public final class QueryApi {
       if (!upstream.watch.settings().meaning(options).equals(options)) {
         throw ApiException.unavailable("the plan is being fitted to the upstream's settings");
       }
+      long startNanos = System.nanoTime();
       Completeness.Lack lack =
           upstream
               .completeness
               .lack(reads, false, call.millis("timeout", Long.MAX_VALUE))
               .orElse(null);
+      timer.waited(System.nanoTime() - startNanos);
       if (!running.equals(statements.get())) {
         // What has just been fetched is in the plan that took over meanwhile.
-        return new Request(call, times).checked(upstream, waits);
+        return new Request(call, times, timer).checked(upstream, waits);
       }
       refuseHistograms();
       if (lack != null) {
@@ -189,7 +201,7 @@ public final class QueryApi {
               ? call
               : Call.of(
                   call.route(), true, "time=" + Call.seconds(steps.first()) + "&" + call.form());
-      return questionOf(timed, times, template, reads, upstream);
+      return questionOf(timed, times, template, reads, timer, upstream);
     }
 
     private void refuseHistograms() {
@@ -248,8 +260,13 @@ public final class QueryApi {
       PromqlOptions.Range times,
       Object template,
       List<SamplesRead.Read> reads,
+      RequestTimes.Timer timer,
       Beside upstream) {
     return new Auditor.Question(
-        call, template, reads, () -> new Request(call, times).checked(upstream, false));
+        call,
+        template,
+        reads,
+        timer.nanos(),
+        () -> new Request(call, times, timer).checked(upstream, false));
   }
 }

@@ -127,16 +127,16 @@ class CommandsTest {
   }
 
   @Test
-  void planOpensWithASummaryAndMarksWhatIsShared() {
-    assertThat(Asap.succeed("plan", sketched).out())
+  void theFullPlanOpensWithTheSummaryAndMarksWhatIsShared() {
+    assertThat(Asap.succeed("plan", sketched, "--full").out())
         .containsSubsequence(
-            "Planned 2 queries (optimal)",
+            "Planned 2 queries",
+            "The plan is optimal",
             "× less",
-            "States kept",
-            "Largest savings",
-            "Statistics declared: latency",
+            "Statistics are declared for latency",
+            "What is kept",
             "p95: ",
-            "guarantee rank",
+            "guarantee within 0.997% in rank, 99 times in 100",
             "ratio: ",
             "(shared, as above)");
   }
@@ -248,7 +248,7 @@ class CommandsTest {
         Files.writeString(
             folder.resolve("ratio.yaml"),
             "queries: [{promql: 'sum(rate(m[5m])) / max(rate(m[5m]))'}]");
-    assertThat(Asap.succeed("plan", workload).out())
+    assertThat(Asap.succeed("plan", workload, "--full").out())
         .contains("(read 2 times)")
         .doesNotContain("shared by");
   }

@@ -34,7 +34,7 @@ class EvidenceCommandsTest {
     Path open = workload("sum(Q)", "relative: 0.01", "");
     assertThat(Asap.succeed("plan", open).out())
         .containsPattern("evidence: \\{latency: \\{min: \\.\\.\\.}} +saves up to .* for q")
-        .contains("guarantee exact");
+        .contains("(1 exact, 0 approximate)");
     JsonNode before = Asap.succeed("plan", open, "--format", "json").json().get(0);
     assertThat(before.at("/evidence/unlocks/0/missing"))
         .hasToString("[{\"subject\":\"latency\",\"key\":\"min\"}]");

@@ -78,6 +78,6 @@ class TopKCommandsTest {
   @Test
   void verifyMeasuresFrequencyError() {
     assertThat(Asap.succeed("verify", workload).out())
-        .contains("frequent-items", "frequency ε=0.01", "Passed");
+        .contains("frequent-items", "within 1% of the total", "Passed");
   }
 }

@@ -9,20 +9,22 @@ import io.asap.tests.cli.Asap;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 
 /** Uses the page of a plan in Chromium, and holds what it shows against the other formats. */
+@ExtendWith(Browser.Shared.class)
 class BrowserTest {
   private static final String WORKLOAD =
       """
@@ -34,47 +36,200 @@ class BrowserTest {
         - {name: peak, promql: "max_over_time(latency[1h])"}
       """;
 
-  private static Browser browser;
-  @TempDir Path folder;
+  /** Of 120 rules, the 40th and the 80th are refused. */
+  private static final String RULES =
+      IntStream.rangeClosed(1, 120)
+          .mapToObj(
+              i ->
+                  "  - {alert: a%d, expr: '%s(m%d[5m]) > %d'}\n"
+                      .formatted(i, i == 40 || i == 80 ? "nonesuch" : "rate", i % 5, i))
+          .collect(joining("", "groups:\n- name: g\n  rules:\n", ""));
 
-  @BeforeEach
-  void start() {
-    if (browser == null) {
-      browser = new Browser();
-    }
+  private static final Map<List<Object>, Path> pages = new HashMap<>();
+  @TempDir static Path folder;
+  private final Browser browser;
+
+  BrowserTest(Browser browser) {
+    this.browser = browser;
   }
 
   @AfterEach
   void nothingFailedOrWasLoaded() {
-    if (browser != null) {
-      browser.assertQuiet();
-    }
-  }
-
-  @AfterAll
-  static void stop() {
-    if (browser != null) {
-      browser.close();
-    }
+    browser.assertQuiet();
   }
 
   @Test
-  void opensWithTheSavingTheMemoryAndEachGuarantee() throws IOException {
-    String text = Asap.succeed("plan", open(WORKLOAD)).out();
+  void opensWithTheFiguresAndTheGuaranteesOfTheText() throws IOException {
+    String text = Asap.succeed("plan", open(WORKLOAD), "--full").out();
 
-    for (String line : List.of("cost", "memory")) {
+    for (String line : List.of("cost", "CPU", "memory")) {
       MatchResult row = first("(?m)^  " + line + " +(\\S+ \\S+) +(\\S+ \\S+) +(.*)", text);
       assertThat(browser.find("#summary").getText())
-          .contains(row.group(1), "baseline " + row.group(2), row.group(3));
+          .containsIgnoringCase(
+              "Predicted %s\n%s\n%s; baseline %s"
+                  .formatted(line, row.group(3), row.group(1), row.group(2)));
     }
     assertThat(browser.texts("#queries b")).containsExactly("p99", "p50", "peak");
     assertThat(browser.texts("#queries .guarantee"))
+        .usingElementComparator(String.CASE_INSENSITIVE_ORDER)
         .isEqualTo(
             Pattern.compile("; guarantee (.*)")
                 .matcher(text)
                 .results()
                 .map(r -> r.group(1))
                 .toList());
+    assertThat(browser.find("#notes").getText()).contains("The baseline is");
+    assertThat(browser.texts(".notice, #progress")).isEmpty();
+  }
+
+  /** A ratio of two values within 1% is within 2.02%, and tail_ratio asks for 2%. */
+  @Test
+  void aSmallerSketchLostByMissingATargetAndALargerOneByItsCost() throws IOException {
+    open(Path.of(System.getProperty("asap.root"), "examples", "quickstart.yaml"));
+    browser.find("#details .state").click();
+
+    assertThat(browser.find(".rival.chosen").getText()).contains("alpha=0.005");
+    assertThat(browser.texts(".rival:not(.chosen, .pruned)"))
+        .hasSizeGreaterThan(20)
+        .allSatisfy(
+            row -> {
+              if (row.contains("alpha=0.01;")) {
+                assertThat(row)
+                    .contains("−", "tail_ratio would miss its target (within 2%, 99 times in 100)");
+              } else {
+                assertThat(row).contains("+", "Lost: the plan would cost more");
+              }
+            })
+        .first()
+        .asString()
+        .contains("tail_ratio");
+    browser.all(".node").get(2).click();
+    assertThat(browser.texts(".rival.pruned")).isNotEmpty().allMatch(row -> row.contains("target"));
+    assertThat(browser.find("body").getText()).doesNotContain("ε", "δ");
+  }
+
+  @Test
+  void saysThatTheFiguresOfRuleFilesRestOnGuesses() throws IOException {
+    open(RULES);
+
+    assertThat(browser.texts(".notice"))
+        .singleElement()
+        .asString()
+        .contains("guessed for 5 of the 5 metrics", "The default is 100 series");
+  }
+
+  @Test
+  void theObjectiveLatencyHasANamedScoreAndNoCores() throws IOException {
+    open(WORKLOAD, "--objective", "latency");
+    assertThat(browser.find("header").getText())
+        .contains("PREDICTED LATENCY SCORE", "The latency score is the milliseconds");
+
+    for (String next : List.of("#queries .row", "#details .state", "#queries .row")) {
+      assertThat(browser.find("body").getText()).doesNotContain("cores");
+      browser.find(next).click();
+      assertThat(browser.find("#details").getText()).contains("latency score");
+    }
+  }
+
+  @Test
+  void aGuaranteeAndItsTargetAreInWordsAndInOneUnit() throws IOException {
+    open(WORKLOAD);
+    browser.find("#queries .row").click();
+
+    assertThat(browser.find("#details").getText())
+        .contains("Guarantee\nWithin 1%, always", "Target\nWithin 1%, 99 times in 100")
+        .containsPattern("Plan\n\\S+ (\\w+cores), .*\nBaseline\n\\S+ \\1");
+  }
+
+  @Test
+  void oneClickListsTheRefusedQueriesWithTheirReasons() throws IOException {
+    for (String control : List.of("#summary .unplanned", "#kinds [data-kind=refused]")) {
+      open(RULES);
+      browser.find(control).click();
+
+      assertThat(browser.texts("#queries b")).containsExactly("a40", "a80");
+      assertThat(browser.texts("#queries .unplanned")).allMatch(row -> row.contains("nonesuch"));
+    }
+  }
+
+  @Test
+  void statesThatDifferInTheirFilterShowIt() throws IOException {
+    String common = "app=\"a-rather-long-name\", env=\"production\", job=\"checkout\", zone=";
+    open(
+        """
+        data:
+          - {table: trips, columns: {ts: timestamp, km: bigint, fare: double}, time: ts}
+        statistics: {m: {series: 40, scrape_interval: 50ms}, trips: {rows_per_second: 1000}}
+        deployment: {lateness: 0s, max_raw_retention: 0s, keep_results: false}
+        queries:
+          - {name: a, promql: 'max_over_time(m{MATCHERS"eu"}[1h])'}
+          - {name: b, promql: 'sum_over_time(m{MATCHERS"us"}[1h])'}
+          - {name: c, sql: "SELECT MAX(fare) FROM trips WHERE km < 5 AND RECENT"}
+          - {name: d, sql: "SELECT MAX(fare) FROM trips WHERE km IN (7, 9) AND RECENT"}
+        """
+            .replace("MATCHERS", common)
+            .replace(
+                "RECENT",
+                "ts > CURRENT_TIMESTAMP - INTERVAL '1' HOUR AND ts <= CURRENT_TIMESTAMP"));
+
+    assertThat(browser.texts("#details .state code"))
+        .containsExactlyInAnyOrder(
+            "m{" + common + "\"eu\"}",
+            "m{" + common + "\"us\"}",
+            "trips where km < 5",
+            "trips where (km = 7 OR km = 9)");
+    assertThat(browser.texts(".box.filter")).anyMatch(box -> box.endsWith("zone=\"eu\""));
+    assertThat(
+            browser.evaluate(
+                "[...document.querySelectorAll('.filter .caption, .filter .caption > *')]"
+                    + ".filter(text => text.scrollHeight > text.clientHeight).length"))
+        .isEqualTo(0L);
+  }
+
+  @Test
+  void backReturnsToTheEarlierSelection() throws Exception {
+    open(WORKLOAD);
+    browser.find("#queries .row").click();
+    chooseOnThePath("SummaryEstimate");
+    chooseOnThePath("SummaryMerge");
+
+    browser.back();
+    browser.await("#details h2", "SummaryEstimate");
+    browser.back();
+    browser.await("#details h2", "p99");
+    browser.back();
+    browser.await("#details", "The costliest queries");
+    assertThat(browser.texts(".on-path")).isEmpty();
+  }
+
+  @Test
+  void aPhoneShowsOneViewAtATimeAndWhatIsChosenComesIntoView() throws Exception {
+    browser.usePhone();
+    open(RULES);
+    browser.assertFitsThePhone();
+
+    browser.all("#queries .row").get(100).click();
+    assertThat(browser.texts("nav, main")).isEmpty();
+    assertThat(browser.find("#details h2").getText()).isEqualTo("a101");
+    assertOnScreen("#details h2");
+    browser.assertFitsThePhone();
+
+    browser.find("#tabs [data-view=graph]").click();
+    assertOnScreen(".query.on-path");
+    browser.assertFitsThePhone();
+
+    browser.back();
+    browser.await("#details h2", "a101");
+    browser.find("#tabs [data-view=queries]").click();
+    assertOnScreen("#queries [aria-pressed=true]");
+  }
+
+  private void assertOnScreen(String selector) {
+    Number top =
+        (Number)
+            browser.evaluate(
+                "document.querySelector('%s').getBoundingClientRect().top".formatted(selector));
+    assertThat(top.doubleValue()).isBetween(1.0, 650.0);
   }
 
   @Test
@@ -118,7 +273,9 @@ class BrowserTest {
     assertThat(browser.texts(".query.on-path b")).containsExactly("p99");
     assertThat(browser.texts(".rival.chosen")).singleElement().asString().contains("microcores");
     assertThat(browser.texts(".rival.dearer"))
-        .anyMatch(row -> row.matches("(?s)Aggregate.*cores.*Lost: the plan would cost .* more"));
+        .anyMatch(
+            row ->
+                row.matches("(?s)Aggregate\\s+\\+\\S+ \\w+cores.*Lost: the plan would cost more"));
     assertThat(browser.texts(".rival.rejected"))
         .anyMatch(row -> row.contains("reaches a query only if it is kept"));
 
@@ -181,7 +338,7 @@ class BrowserTest {
     assertThat(browser.find("#scope").getText()).isEqualTo("No plan to draw");
   }
 
-  private static void chooseOnThePath(String operator) {
+  private void chooseOnThePath(String operator) {
     browser.all(".node.on-path").stream()
         .filter(box -> box.getText().contains(operator))
         .findFirst()
@@ -189,11 +346,22 @@ class BrowserTest {
         .click();
   }
 
-  private Path open(String workload) throws IOException {
-    Path file = Files.writeString(folder.resolve("workload.yaml"), workload);
-    String html = Asap.succeed("plan", file, "--format", "html").out();
-    browser.open(Files.writeString(folder.resolve("plan.html"), html));
+  /** Opens the page of a workload, and returns the workload's file. */
+  private Path open(String workload, String... options) throws IOException {
+    Path file = Files.writeString(folder.resolve(workload.hashCode() + ".yaml"), workload);
+    open(file, options);
     return file;
+  }
+
+  /** Each plan is made once. */
+  private void open(Path file, String... options) throws IOException {
+    List<Object> arguments = new ArrayList<>(List.of("plan", file, "--format", "html"));
+    arguments.addAll(List.of(options));
+    if (!pages.containsKey(arguments)) {
+      String html = Asap.succeed(arguments.toArray()).out();
+      pages.put(arguments, Files.writeString(folder.resolve(pages.size() + ".html"), html));
+    }
+    browser.open(pages.get(arguments));
   }
 
   private static MatchResult first(String pattern, String text) {

@@ -165,9 +165,11 @@ class QueriesTest {
   }
 
   @Test
-  void theFrontPageIsThePageOfThePlan() throws Exception {
-    assertThat(asap.get("/").body())
-        .isEqualTo(Asap.succeed("plan", workload, "--format", "html").out())
+  void thePageGetsThePlanThatTheCommandShows() throws Exception {
+    String plan = asap.pageData();
+
+    assertThat(Asap.succeed("plan", workload, "--format", "html").out())
+        .contains(">" + plan.replace("<", "\\u003c") + "</script>")
         .doesNotContain("<b>");
   }
 

@@ -54,7 +54,7 @@ class RestartTest {
       assertThat(planned.path()).isEqualTo("plan");
       assertThat(shorter.value()).isEqualTo(34);
       assertThat(shorter.path()).isEqualTo("states");
-      assertThat(asap.get("/").body()).contains("SummaryTumblingWindowChain");
+      assertThat(asap.pageData()).contains("SummaryTumblingWindowChain");
     }
   }
 

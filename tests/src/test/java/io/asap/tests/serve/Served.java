@@ -57,6 +57,12 @@ final class Served extends Api implements AutoCloseable {
     return post("/-/reload");
   }
 
+  /** Returns the plan as its page gets it. */
+  String pageData() throws Exception {
+    awaitLogged("the page's plan", () -> get("/page/plan").status() == 200);
+    return get("/page/plan").body();
+  }
+
   /** Waits for something, and shows the server's log if that does not come. */
   void awaitLogged(String what, Callable<Boolean> condition) throws Exception {
     try {

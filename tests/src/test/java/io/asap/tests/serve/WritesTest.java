@@ -324,7 +324,7 @@ class WritesTest {
     try (Served asap = new Served(folder, WORKLOAD, "--token-file", token)) {
       assertThat(asap.get("/-/ready").status()).isEqualTo(200);
       assertThat(asap.offer(every15s(T, 1)).status()).isEqualTo(401);
-      for (String route : List.of("/", "/metrics", "/api/v1/labels")) {
+      for (String route : List.of("/", "/page/measured", "/metrics", "/api/v1/labels")) {
         assertThat(asap.send(asap.request(route).header("Authorization", "Bearer sesam")).status())
             .isEqualTo(401);
         assertThat(asap.send(asap.request(route).header("Authorization", "Bearer sesame")).status())
