@@ -31,7 +31,6 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.TableScan;
-import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
@@ -246,10 +245,12 @@ public record Coverage(
 
   @Override
   public String toString() {
-    List<String> names = base.getRowType().getFieldNames();
     List<RexNode> named =
         base.getRowType().getFieldList().stream()
-            .<RexNode>map(field -> new NamedColumn(names.get(field.getIndex()), field))
+            .map(
+                field ->
+                    Expressions.named(
+                        RexInputRef.of(field.getIndex(), base.getRowType()), field.getName()))
             .toList();
     Function<Collection<RexNode>, String> text =
         nodes ->
@@ -264,13 +265,5 @@ public record Coverage(
         + (keys.isEmpty() ? "" : " by " + text.apply(keys))
         + (conditions.isEmpty() ? "" : " where " + text.apply(conditions))
         + (slice == null ? "" : " over " + slice);
-  }
-
-  /** A column reference that prints as its name. */
-  private static final class NamedColumn extends RexInputRef {
-    NamedColumn(String name, RelDataTypeField field) {
-      super(field.getIndex(), field.getType());
-      this.digest = name;
-    }
   }
 }

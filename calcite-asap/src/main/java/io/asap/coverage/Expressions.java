@@ -114,6 +114,15 @@ public final class Expressions {
     return List.copyOf(rel.getCluster().getRexBuilder().identityProjects(rel.getRowType()));
   }
 
+  /** Returns a reference to a column that prints as a name. It is fit only to be printed. */
+  public static RexNode named(RexInputRef column, String label) {
+    return new RexInputRef(column.getIndex(), column.getType()) {
+      {
+        digest = label;
+      }
+    };
+  }
+
   /** Replaces each reference to column i by the i-th expression. */
   public static RexNode inline(RexNode node, List<RexNode> columns) {
     return node.accept(

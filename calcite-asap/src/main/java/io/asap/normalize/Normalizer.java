@@ -262,7 +262,8 @@ public final class Normalizer {
         && project.getProjects().stream().allMatch(Expressions::isStreamable);
   }
 
-  private RexNode canonical(RexNode node) {
+  /** Returns the canonical form of an expression. */
+  public RexNode canonical(RexNode node) {
     return node.accept(new Canonical());
   }
 

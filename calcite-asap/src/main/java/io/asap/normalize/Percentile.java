@@ -89,7 +89,16 @@ public final class Percentile extends SqlUserDefinedAggFunction {
 
   /** Returns the {@link #statistic} as a function that Calcite can execute. */
   Percentile ascending() {
-    return new Percentile((Statistic.Quantile) statistic.statistic(), false);
+    return new Percentile(quantile(), false);
+  }
+
+  public Statistic.Quantile quantile() {
+    return (Statistic.Quantile) statistic.statistic();
+  }
+
+  /** Returns whether the {@link #quantile} is that of the values in descending order. */
+  public boolean isMirrored() {
+    return mirrored;
   }
 
   public StatisticFunction statistic() {

@@ -55,11 +55,7 @@ public final class Rewrites {
   /** Rewrites a {@link #relational} query into the operators and measures that rules know. */
   public static RelNode planned(RelNode query, Horizon horizon) {
     RelBuilder builder = BUILDERS.create(query.getCluster(), null);
-    RelNode narrowed = bottomUp(query, node -> TimeFilters.rewrite(node, builder));
-    RelNode early =
-        bottomUp(
-            narrowed.equals(query) ? query : pushFilters(narrowed),
-            node -> EarlyAggregation.rewrite(node, builder));
+    RelNode early = aggregatedEarly(query);
     RelNode measured =
         bottomUp(
             bottomUp(early, node -> MixedMeasures.rewrite(node, builder)),
@@ -76,6 +72,15 @@ public final class Rewrites {
               return node;
             });
     return bottomUp(measured, node -> RowNumberLimits.limitFirst(node, builder));
+  }
+
+  /** Moves the aggregates of a {@link #relational} query down to the rows of its event tables. */
+  public static RelNode aggregatedEarly(RelNode query) {
+    RelBuilder builder = BUILDERS.create(query.getCluster(), null);
+    RelNode narrowed = bottomUp(query, node -> TimeFilters.rewrite(node, builder));
+    return bottomUp(
+        narrowed.equals(query) ? query : pushFilters(narrowed),
+        node -> EarlyAggregation.rewrite(node, builder));
   }
 
   /** Returns a workload whose queries are all {@link #lowered(RelNode) lowered}. */
