@@ -159,6 +159,9 @@ class KilledServerTest {
   @Test
   void aHangupReadsTheFilesAgain() throws Exception {
     assumeTrue(
+        new ProcessBuilder("sh", "-c", "kill -HUP $$").start().waitFor() != 0,
+        "under nohup, Java cannot receive the signal");
+    assumeTrue(
         new ProcessBuilder("sh", "-c", "trap 'exit 7' HUP; kill -HUP $$").start().waitFor() == 7,
         "the tests run under nohup, so their servers cannot take SIGHUP");
     try (Server server = new Server(folder)) {
