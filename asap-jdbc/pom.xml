@@ -18,5 +18,9 @@
       <groupId>io.asap</groupId>
       <artifactId>asap-engine</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.asap</groupId>
+      <artifactId>asap-export</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -15,14 +15,15 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     description = "Write the plan as files for your own engine to run. Nothing else is changed.",
     footer = {
-      "  asap export rules/ dashboards/ --to prometheus --output out --statistics-from http://localhost:9090"
+      "  asap export rules/ dashboards/ --to prometheus --output out --statistics-from http://localhost:9090",
+      "  asap export shop.yaml dashboards/ --to postgresql --output out"
     })
 final class ExportCommand extends WorkloadCommand {
   @Option(
       names = "--to",
       paramLabel = "TARGET",
       required = true,
-      description = "The engine: prometheus.")
+      description = "The engine: prometheus, postgresql or duckdb.")
   String target = "";
 
   @Option(

@@ -1,6 +1,7 @@
 package io.asap.cli;
 
 import io.asap.export.ExportFolder;
+import io.asap.export.sql.SqlEngine;
 import io.asap.workload.InputException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -9,7 +10,10 @@ import java.util.List;
 /** An engine that {@code asap export} writes for, and that {@code asap verify} checks on. */
 interface ExportTarget {
   private static List<ExportTarget> all() {
-    return List.of(new PrometheusTarget());
+    return List.of(
+        new PrometheusTarget(),
+        new DatabaseTarget(SqlEngine.POSTGRESQL),
+        new DatabaseTarget(SqlEngine.DUCKDB));
   }
 
   /** Returns the value of {@code --to} that chooses it. */

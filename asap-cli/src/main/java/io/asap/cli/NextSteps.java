@@ -28,6 +28,10 @@ record NextSteps(Engine engine, Prediction prediction) {
       lines.add(
           "Or speed up Prometheus itself", "asap export FILE... --to prometheus --output DIR");
     }
+    if (!engine.data().databases().names().isEmpty()) {
+      lines.add(
+          "Or speed up the database itself", "asap export FILE... --to postgresql --output DIR");
+    }
     lines.add("See every query and operator", "add --full, or --format html > plan.html");
     out.println();
     out.println("What to do next");

@@ -79,6 +79,13 @@ final class UpstreamCredentials {
     return password.isEmpty() ? access : access.withPassword(() -> password);
   }
 
+  /** Returns the password for a database, if one is given. */
+  @Nullable String password() {
+    return passwordFile == null
+        ? Strings.emptyToNull(System.getenv(PASSWORD))
+        : read("--upstream-password-file", passwordFile);
+  }
+
   private static Supplier<String> secret(String option, Path file) {
     return Suppliers.memoizeWithExpiration(() -> read(option, file), REREAD);
   }

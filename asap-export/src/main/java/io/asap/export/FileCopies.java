@@ -101,6 +101,11 @@ public final class FileCopies {
     edits.put(file, new Edit(line, line, indent + "# " + comment + "\n" + item));
   }
 
+  /** Has a file copied even if nothing in it changes. */
+  public void keep(Path file) {
+    edits.put(file, new Edit(0, 0, ""));
+  }
+
   /** Returns the copies of the files that changed, by their names. */
   public Map<String, String> texts() {
     Map<String, String> copies = new TreeMap<>();

@@ -5,6 +5,8 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
 import org.apache.calcite.schema.SchemaPlus;
 import org.jspecify.annotations.Nullable;
 
@@ -41,11 +43,32 @@ public record Database(
     } catch (InputException e) {
       throw e.at(place);
     } catch (SQLException | RuntimeException e) {
-      // It has no cause, since a stack trace would show the driver's message whole.
-      throw new InputException(
-          "%s: cannot connect to '%s': %s; check the url, the user and the password, and that the driver is on the class path"
-              .formatted(place, name, DatabaseUrl.hide(url, String.valueOf(e.getMessage()))));
+      throw cannotConnect(e);
     }
+  }
+
+  /** Returns one connection, which the caller closes. A DuckDB file is opened for reading only. */
+  public Connection connect() {
+    DatabaseUrl parsed = DatabaseUrl.parse(url);
+    Properties properties = new Properties();
+    Optional.ofNullable(user).ifPresent(name -> properties.setProperty("user", name));
+    Optional.ofNullable(password).ifPresent(secret -> properties.setProperty("password", secret));
+    properties.putAll(parsed.parameters());
+    if (url.startsWith("jdbc:duckdb:")) {
+      properties.setProperty("duckdb.read_only", "true");
+    }
+    try {
+      return DriverManager.getConnection(parsed.address(), properties);
+    } catch (SQLException e) {
+      throw cannotConnect(e);
+    }
+  }
+
+  /** It has no cause, since a stack trace would show the driver's message whole. */
+  private InputException cannotConnect(Exception fault) {
+    return new InputException(
+        "%s: cannot connect to '%s': %s; check the url, the user and the password, and that the driver is on the class path"
+            .formatted(place, name, DatabaseUrl.hide(url, String.valueOf(fault.getMessage()))));
   }
 
   private void configure(Pool pool, DatabaseUrl parsed) throws SQLException {

@@ -6,6 +6,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import javax.sql.DataSource;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.jdbc.JdbcSchema;
 import org.apache.calcite.adapter.jdbc.JdbcTable;
@@ -62,9 +63,12 @@ public final class PushedQuery {
         .getSql();
   }
 
-  /** Returns its rows, which each pass fetches anew. */
-  public Enumerable<Object[]> rows(RelNode query, DataContext data) {
-    String sql = sql(query);
+  public DataSource source() {
+    return schema.getDataSource();
+  }
+
+  /** Returns the rows of some SQL for a query, which each pass fetches anew. */
+  public Enumerable<Object[]> rows(String sql, RelNode query, DataContext data) {
     Hook.QUERY_PLAN.run(sql);
     return new DatabaseQuery(
             schema.getDataSource(),

@@ -174,6 +174,14 @@ final class DashboardImporter implements Importer {
       View view = View.of(yaml, panel, target, variables, defaults, LEAST_SQL_STEP_MILLIS);
       Interpolation.Filled filled =
           new Interpolation(variables, view.variables()).fillSql(target.child("rawSql").text());
+      QuerySite site =
+          new QuerySite.InPanel(
+              file,
+              target.child("rawSql"),
+              sql ->
+                  new SqlMacros(view)
+                      .expand(new Interpolation(variables, view.variables()).fillSql(sql).text()),
+              false);
       return new DeclaredQuery(
           queryName,
           place,
@@ -183,7 +191,7 @@ final class DashboardImporter implements Importer {
           new Settings(
               view.refreshMillis(), null, null, null, null, null, null, Dialect.POSTGRESQL),
           defaults,
-          Provenance.NONE.varying(filled.variableLabels()));
+          Provenance.NONE.varying(filled.variableLabels()).at(site));
     }
 
     /** An older dashboard has only the name of its data source. */

@@ -141,8 +141,11 @@ final class FactSections {
   }
 
   private static double settlesAfter(String subject, YamlValue value, Dataset dataset) {
-    if (Names.find(subject.replaceFirst("\\.[^.]+$", ""), dataset.databases().names()).isEmpty()
-        || !subject.contains(".")) {
+    boolean isInDatabase =
+        subject.contains(".")
+            && Names.find(subject.replaceFirst("\\.[^.]+$", ""), dataset.databases().names())
+                .isPresent();
+    if (!isInDatabase && dataset.table(subject).isEmpty()) {
       throw value.fault("only a database's table settles; write this under SCHEMA.TABLE");
     }
     return value.as(Quantities::millis);

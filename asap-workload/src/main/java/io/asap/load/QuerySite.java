@@ -4,7 +4,7 @@ import io.asap.input.YamlValue;
 import java.nio.file.Path;
 import java.util.function.UnaryOperator;
 
-/** Where a PromQL query stands in a user's file, so that an export can write another there. */
+/** Where a query stands in a user's file, so that an export can write another there. */
 public sealed interface QuerySite {
   /** The {@code expr} of a rule in a group of Prometheus's. */
   record InRule(Path file, YamlValue expression, YamlValue group) implements QuerySite {}
@@ -12,7 +12,8 @@ public sealed interface QuerySite {
   /**
    * A query that somebody looks at.
    *
-   * @param fill puts the default view's values in the place of the variables in any PromQL
+   * @param fill puts the default view's values in the place of the variables in any query of its
+   *     language
    * @param isExtended whether Grafana may add labels to it, for ad hoc filters or a group-by
    */
   record InPanel(Path file, YamlValue expression, UnaryOperator<String> fill, boolean isExtended)

@@ -252,6 +252,7 @@ public final class PostgresSql {
       isKnown &=
           call.distinctKeys == null
               && (own instanceof Statistic.Paired
+                  || call.getAggregation() instanceof SqlTemplate.Aggregator
                   || own == Statistic.Outermost.GREATEST
                   || (SAME_AGGREGATES.contains(kind) && call.getArgList().size() <= 1));
       String name = own == Statistic.Outermost.GREATEST ? "MAX" : null;
@@ -344,7 +345,8 @@ public final class PostgresSql {
     @Override
     public RexNode visitOver(RexOver over) {
       isKnown &=
-          SAME_IN_WINDOWS.contains(over.getKind())
+          (SAME_IN_WINDOWS.contains(over.getKind())
+                  || over.getAggOperator() instanceof SqlTemplate.Aggregator)
               && !over.isDistinct()
               && !over.ignoreNulls()
               && over.operands.size() < 3;
@@ -427,7 +429,7 @@ public final class PostgresSql {
                   ? ""
                   : SqlTypeUtil.isIntType(type) ? "::bigint" : "::float8");
     }
-    isKnown &= call.isA(SAME_KINDS) || SAME.contains(call.op);
+    isKnown &= call.isA(SAME_KINDS) || SAME.contains(call.op) || call.op instanceof SqlTemplate;
     return null;
   }
 

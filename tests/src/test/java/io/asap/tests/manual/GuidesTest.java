@@ -13,6 +13,7 @@ import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.duckdb.DuckDBDriver;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,10 +57,33 @@ class GuidesTest {
     follow("embed", Release.unpack(Release.platform(), folder.resolve("my programs")));
   }
 
+  /** The command {@code duckdb} is played by the driver, which holds the same engine. */
+  @Test
+  void rollUpsWorkOnDuckDb() throws Exception {
+    Path shell = Files.createDirectory(folder.resolve("path")).resolve("duckdb");
+    Files.writeString(
+        shell,
+        "#!/bin/sh\nexec '%s' -cp '%s' %s \"$@\"\n"
+            .formatted(
+                Programs.JAVA,
+                placeOf(DuckDbShell.class) + File.pathSeparator + placeOf(DuckDBDriver.class),
+                DuckDbShell.class.getName()));
+    assertThat(shell.toFile().setExecutable(true)).isTrue();
+    Path place = Release.unpack(Release.platform(), folder.resolve("my programs"));
+    Files.createSymbolicLink(
+        Files.createDirectory(place.resolve("demo")).resolve("duckdb_jdbc.jar"),
+        placeOf(DuckDBDriver.class));
+    follow("roll-ups", place);
+  }
+
+  private static Path placeOf(Class<?> type) throws URISyntaxException {
+    return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+  }
+
   /** A checkout differs from an archive only in where the launcher finds its jars. */
   @Test
   void embeddingWorksInTheCheckout() throws Exception {
-    Path jar = Path.of(Main.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    Path jar = placeOf(Main.class);
     assumeTrue(
         jar.startsWith(ROOT.resolve("asap-cli/target/dist")),
         "mvn package builds what bin/asap starts");
@@ -127,7 +152,11 @@ class GuidesTest {
         .environment()
         .put(
             "PATH",
-            Stream.of(Programs.JAVA.getParent().toString(), PEERS, System.getenv("PATH"))
+            Stream.of(
+                    Programs.JAVA.getParent().toString(),
+                    PEERS,
+                    folder.resolve("path").toString(),
+                    System.getenv("PATH"))
                 .filter(folders -> !folders.isEmpty())
                 .collect(joining(File.pathSeparator)));
     Process shell = builder.start();
