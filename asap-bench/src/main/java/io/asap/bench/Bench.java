@@ -11,6 +11,7 @@ import io.asap.bench.kernels.KernelsSuite;
 import io.asap.bench.month.MonthSuite;
 import io.asap.bench.planning.PlanningSuite;
 import io.asap.bench.promql.PromqlSuite;
+import io.asap.bench.sql.RollUpSuite;
 import io.asap.bench.sql.SqlSuite;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,6 +39,7 @@ public final class Bench implements Callable<Integer> {
     PROMQL(PromqlSuite::new),
     PLANNING(PlanningSuite::new),
     SQL(SqlSuite::new),
+    ROLLUPS(RollUpSuite::new),
     FLINK(FlinkSuite::new),
     COSTS(CostsSuite::new),
     KERNELS(KernelsSuite::new);
@@ -66,9 +68,15 @@ public final class Bench implements Callable<Integer> {
   private Optional<Path> peers = Optional.empty();
 
   @Option(
+      names = "--postgres",
+      paramLabel = "URL",
+      description = "For rollups: a PostgreSQL in which it may create a database.")
+  private Optional<String> postgres = Optional.empty();
+
+  @Option(
       names = "--scale",
       description =
-          "1, the default, is 100,000 series for cluster, 10,000 for month, and 20 million rows for graphs.")
+          "1, the default, is 100,000 series for cluster, 10,000 for month, and 20 million rows for graphs and rollups.")
   private Optional<Double> scale = Optional.empty();
 
   @Option(names = "--hours", description = "For cluster and following: the history; 2 by default.")
@@ -99,7 +107,9 @@ public final class Bench implements Callable<Integer> {
     for (Name name : names.isEmpty() ? List.of(Name.values()) : names) {
       Path scratch = Files.createTempDirectory("asap-bench");
       try {
-        name.suite.get().run(new Suite.Options(root, scratch, corpus, peers, only, quick, size));
+        name.suite
+            .get()
+            .run(new Suite.Options(root, scratch, corpus, peers, postgres, only, quick, size));
       } finally {
         MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
       }

@@ -26,6 +26,7 @@ public interface Suite {
    * @param scratch an empty folder, deleted afterwards
    * @param corpus public rules and dashboards
    * @param peers the folder of the programs {@code prometheus} and {@code victoria-metrics}
+   * @param postgres the JDBC URL of a PostgreSQL in which a database may be created
    * @param only the names of the cases to run; none means all
    * @param quick whether to use little data, which tries the suite out and measures nothing useful
    */
@@ -34,6 +35,7 @@ public interface Suite {
       Path scratch,
       Optional<Path> corpus,
       Optional<Path> peers,
+      Optional<String> postgres,
       Set<String> only,
       boolean quick,
       Size size) {

@@ -248,7 +248,7 @@ final class Graphs {
     }
   }
 
-  private static List<List<Object>> ask(Connection connection, String sql) throws SQLException {
+  static List<List<Object>> ask(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(sql)) {
       List<List<Object>> table = new ArrayList<>();
@@ -264,7 +264,7 @@ final class Graphs {
     }
   }
 
-  private static void check(String name, List<List<Object>> given, List<List<Object>> expected) {
+  static void check(String name, List<List<Object>> given, List<List<Object>> expected) {
     List<Object> ours = cells(given);
     List<Object> theirs = cells(expected);
     checkState(
