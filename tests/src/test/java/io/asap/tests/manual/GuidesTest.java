@@ -16,6 +16,7 @@ import java.net.ServerSocket;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -34,8 +35,8 @@ import org.junit.jupiter.params.provider.ValueSource;
  * usual ones. Every command must succeed, and print the lines of the {@code text} block that
  * follows it, in which {@code ...} stands for anything.
  *
- * <p>A wait of minutes is left out, and with it the check of what is printed from there on, unless
- * {@code -Dasap.waits} is given.
+ * <p>Waits of minutes are left out unless {@code -Dasap.waits} is given. Made-up samples then stand
+ * in for the first, and what is printed after a second is not checked.
  */
 class GuidesTest {
   private static final String PEERS = System.getProperty("asap.peers", "");
@@ -108,22 +109,54 @@ class GuidesTest {
     StringBuilder script = new StringBuilder("set -e\ntrap 'kill $(jobs -p) || true; wait' EXIT\n");
     List<Shown> shown = new ArrayList<>();
     Path output = null;
-    boolean isEarly = false;
+    long waitsLeftOut = 0;
     for (MatchResult block : Manual.FENCE.matcher(page).results().toList()) {
       String text = block.group(2);
       if (block.group(1).equals("sh")) {
         output = Files.createTempFile(folder, "step", ".txt");
-        isEarly |= !WAITS && LONG_WAIT.matcher(text).find();
+        waitsLeftOut += WAITS ? 0 : LONG_WAIT.matcher(text).results().count();
         String commands = WAITS ? text : LONG_WAIT.matcher(text).replaceAll("");
         script.append("{\n%s} >'%s'\n".formatted(commands, output));
-      } else if (block.group(1).equals("text") && !isEarly) {
+      } else if (block.group(1).equals("text") && waitsLeftOut < 2) {
         shown.add(new Shown(text, output));
       }
+    }
+
+    if (waitsLeftOut > 0) {
+      givePast(place.resolve("examples/prometheus/data"));
     }
 
     run(script.toString(), place);
 
     assertThat(shown).isNotEmpty().allSatisfy(Shown::check);
+  }
+
+  /** Gives the example's Prometheus ten minutes of small and quick requests. */
+  private void givePast(Path data) throws Exception {
+    long now = Instant.now().getEpochSecond();
+    StringBuilder text = new StringBuilder();
+    for (String series :
+        List.of(
+            "requests_total{",
+            "request_duration_seconds_bucket{le=\"0.1\",",
+            "request_duration_seconds_bucket{le=\"+Inf\",",
+            "response_size_bytes_bucket{le=\"100\",",
+            "response_size_bytes_bucket{le=\"+Inf\",")) {
+      for (int second = 0; second < 600; second += 10) {
+        text.append(
+            "prometheus_http_%sregion=\"eu\"} %d %d\n"
+                .formatted(series, second, now - 600 + second));
+      }
+    }
+    Path samples = Files.writeString(folder.resolve("past.om"), text + "# EOF\n");
+    Programs.output(
+        folder,
+        Path.of(PEERS, "promtool"),
+        "tsdb",
+        "create-blocks-from",
+        "openmetrics",
+        samples,
+        data);
   }
 
   private record Shown(String lines, Path output) {
