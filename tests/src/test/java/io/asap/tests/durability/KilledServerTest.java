@@ -161,9 +161,6 @@ class KilledServerTest {
     assumeTrue(
         new ProcessBuilder("sh", "-c", "kill -HUP $$").start().waitFor() != 0,
         "under nohup, Java cannot receive the signal");
-    assumeTrue(
-        new ProcessBuilder("sh", "-c", "trap 'exit 7' HUP; kill -HUP $$").start().waitFor() == 7,
-        "the tests run under nohup, so their servers cannot take SIGHUP");
     try (Server server = new Server(folder)) {
       Api api = server.connect();
       writeNext(api);
