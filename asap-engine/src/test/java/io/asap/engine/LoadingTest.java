@@ -130,6 +130,27 @@ class LoadingTest {
   }
 
   @Test
+  void aStatementFromAWordProcessorIsRefusedAloneAndByItsCharacter() throws IOException {
+    write(
+        "report.sql",
+        """
+        SELECT val::text, '’' FROM m -- it’s
+        ;
+        SELECT val FROM m WHERE ts > now() - interval ’1 hour’;
+        SELECT '–', val FROM m WHERE\u00A0val > 1;
+        """);
+    List<QueryStatus> statuses =
+        load("statistics: {m: {series: 1}}\ninclude: report.sql").statuses();
+    assertThat(statuses)
+        .extracting(status -> status.outcome().toString())
+        .containsExactly("planned", "refused", "refused");
+    assertThat(statuses.get(1).toString())
+        .contains("column 47: the character U+2019 (right single quotation mark)");
+    assertThat(statuses.get(2).toString())
+        .contains("column 29: the character U+00A0 (no-break space)");
+  }
+
+  @Test
   void tellsTheFilesOfAFolderApart() throws IOException {
     write("a.json", "{\"x\": 1}\n{\"x\": 2}\n");
     write("b.sql", "SELECT x FROM t");

@@ -3,6 +3,9 @@ package io.asap.load;
 import com.google.common.io.MoreFiles;
 import io.asap.input.TextFiles;
 import io.asap.sql.Dialect;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -33,36 +36,50 @@ final class SqlFileImporter implements Importer {
 
   @Override
   public void read(SourceFile file, Settings defaults, Declarations declarations) {
-    Matcher token = TOKEN.matcher(file.text());
+    List<String> statements = split(file.text());
+    // One statement that cannot be read must not hide the dialect of the others.
     Settings own =
         Settings.NONE.in(
-            defaults.dialect() == null ? Dialect.detect(file.text()).orElse(null) : null);
-    int start = 0;
+            defaults.dialect() == null
+                ? statements.stream()
+                    .map(Dialect::detect)
+                    .flatMap(Optional::stream)
+                    .findFirst()
+                    .orElse(null)
+                : null);
     int line = 1;
-    while (token.find()) {
+    for (String statement : statements) {
+      int body = afterComments(statement);
+      if (body < statement.length()) {
+        String text = statement.substring(body).strip();
+        Matcher name = NAME.matcher(statement).region(0, body);
+        declarations.add(
+            new DeclaredQuery(
+                name.find() ? name.group(1) : MoreFiles.getNameWithoutExtension(file.path()),
+                file.path() + ":" + (line + TextFiles.lineAt(statement, body) - 1),
+                COMMAND.matcher(text).lookingAt()
+                    ? DeclaredQuery.Language.OTHER
+                    : DeclaredQuery.Language.SQL,
+                text,
+                true,
+                own,
+                defaults,
+                Provenance.NONE));
+      }
+      line += TextFiles.lineAt(statement, statement.length()) - 1;
+    }
+  }
+
+  private static List<String> split(String text) {
+    List<String> statements = new ArrayList<>();
+    int start = 0;
+    for (Matcher token = TOKEN.matcher(text); token.find(); ) {
       if (token.group().equals(";") || token.group().isEmpty()) {
-        String statement = file.text().substring(start, token.start());
-        int body = afterComments(statement);
-        if (body < statement.length()) {
-          String text = statement.substring(body).strip();
-          Matcher name = NAME.matcher(statement).region(0, body);
-          declarations.add(
-              new DeclaredQuery(
-                  name.find() ? name.group(1) : MoreFiles.getNameWithoutExtension(file.path()),
-                  file.path() + ":" + (line + TextFiles.lineAt(statement, body) - 1),
-                  COMMAND.matcher(text).lookingAt()
-                      ? DeclaredQuery.Language.OTHER
-                      : DeclaredQuery.Language.SQL,
-                  text,
-                  true,
-                  own,
-                  defaults,
-                  Provenance.NONE));
-        }
-        line += TextFiles.lineAt(statement, statement.length()) - 1;
+        statements.add(text.substring(start, token.start()));
         start = token.end();
       }
     }
+    return statements;
   }
 
   private static int afterComments(String text) {

@@ -3,6 +3,7 @@ package io.asap.sql;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import io.asap.sql.macro.SourcePositions;
 import io.asap.sql.postgresql.PostgresParser;
@@ -33,6 +34,13 @@ public final class SqlErrors {
       Pattern.compile(
           "correct the syntax|ends too early|reserved word|No match found for function");
 
+  /**
+   * Passes over comments and quoted text, and finds what a word processor or a web page puts in.
+   */
+  private static final Pattern TYPOGRAPHIC =
+      Pattern.compile(
+          "(?s)--[^\\n]*+|/\\*.*?\\*/|'[^']*+'|\"[^\"]*+\"|([\\u00A0\\u202F\\u2212\\u2013\\u2014\\u2018-\\u201E])");
+
   private SqlErrors() {}
 
   /** Explains why a text does not parse. */
@@ -44,6 +52,15 @@ public final class SqlErrors {
     }
     if (e.getCause() instanceof InputException fault) {
       return fault;
+    }
+    for (Matcher found = TYPOGRAPHIC.matcher(sql); found.find(); ) {
+      if (found.group(1) != null) {
+        int character = sql.charAt(found.start());
+        return SourcePositions.at(
+            position(sql, found.start()),
+            "the character U+%04X (%s) is no SQL; type a plain space, quote or minus in its place"
+                .formatted(character, Ascii.toLowerCase(Character.getName(character))));
+      }
     }
     int offset = offset(e, sql);
     List<MatchResult> tokens = TOKEN.matcher(sql).results().toList();
