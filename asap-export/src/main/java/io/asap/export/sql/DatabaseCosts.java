@@ -29,6 +29,8 @@ import io.asap.workload.Workload;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.LongToDoubleFunction;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -137,28 +139,22 @@ final class DatabaseCosts implements CostModel, CostModel.Prices {
     } else if (rel instanceof SummaryMerge merge && merge.slice() != null) {
       SummaryTumblingWindowChain chain =
           (SummaryTumblingWindowChain) WindowChain.of(merge.getInput(0)).orElseThrow();
-      double windows =
-          millis(merge.slice(), database.sourceOf(Coverage.of(chain).base()))
-              / chain.grid().widthMillis();
-      double rows = windows * rowsPerWindow(chain, Traits.of(rel).parameters());
-      double ranked =
-          merge.family() instanceof DdSketch
-              ? 2 * SORTED_MEASURE * bucketsPerWindow(merge, chain)
-              : 0;
-      return engine.nanosPerRead() + perRow * rows * (1 + 2 * PLAIN_MEASURE + ranked);
+      double range = millis(merge.slice(), database.sourceOf(Coverage.of(chain).base()));
+      LongToDoubleFunction rows = width -> range / width * rowsIn(width, chain, Traits.of(rel).parameters());
+      // The bins of each bucket are sorted and ranked. Those of a whole range are too few to count.
+      double ranked = merge.family() instanceof DdSketch ? bucketMillis(merge, chain).mapToDouble(rows).max().orElse(0) : 0;
+      return engine.nanosPerRead()
+          + perRow * (rows.applyAsDouble(chain.grid().widthMillis()) * (1 + 2 * PLAIN_MEASURE) + ranked * 2 * SORTED_MEASURE);
     }
     return perRow;
   }
 
-  /** The bins of each bucket are sorted and ranked. Those of a whole range are too few to count. */
-  private static double bucketsPerWindow(SummaryMerge merge, WindowChain chain) {
+  private static LongStream bucketMillis(SummaryMerge merge, WindowChain chain) {
     int time = chain.getRowType().getFieldCount() - 1;
     return Stream.ofNullable(merge.buckets())
         .flatMap(buckets -> buckets.keys().stream())
         .flatMap(key -> BucketGrids.lengthMillis(key, time).stream())
-        .mapToDouble(length -> (double) chain.grid().widthMillis() / length)
-        .max()
-        .orElse(0);
+        .mapToLong(Long::longValue);
   }
 
   private static double weight(Family family, boolean inRollUp) {
@@ -226,14 +222,15 @@ final class DatabaseCosts implements CostModel, CostModel.Prices {
   }
 
   double rowsPerWindow(SummaryTumblingWindowChain chain) {
-    return TableSizes.rounded(rowsPerWindow(chain, Traits.of(chain).parameters()));
+    return TableSizes.rounded(rowsIn(chain.grid().widthMillis(), chain, Traits.of(chain).parameters()));
   }
 
-  private double rowsPerWindow(SummaryTumblingWindowChain chain, Parameters size) {
+  /** Returns the rows that a chain's states take for a window of some width. */
+  private double rowsIn(long widthMillis, SummaryTumblingWindowChain chain, Parameters size) {
     Coverage state = Coverage.of(chain);
     RelNode scan = Members.definition(state.base());
     TableSizes sizes = database.sourceOf(scan).sizes();
-    double events = sizes.rowsPerSecond() * chain.grid().widthMillis() / 1000;
+    double events = sizes.rowsPerSecond() * widthMillis / 1000;
     TableSizes.Keys keys = sizes.of(scan, state.keys(), state.conditions());
     double groups = keys.among(events);
     if (!isKeyed(state.family()) || groups == 0) {
