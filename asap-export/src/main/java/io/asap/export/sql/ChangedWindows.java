@@ -129,8 +129,7 @@ record ChangedWindows(UserDatabase.Source source, List<RollUpTable> tables) {
           AND %3$s
         UNION ALL
         SELECT asap_changed.window_start%4$s
-        FROM asap_changed, LATERAL (
-        %5$s) AS fresh
+        FROM asap_changed, %2$s_of(asap_changed.window_start) AS fresh
         WHERE %3$s\
         """
         .formatted(
@@ -140,14 +139,31 @@ record ChangedWindows(UserDatabase.Source source, List<RollUpTable> tables) {
             table.rollUp().columns().stream()
                 .skip(1)
                 .map(column -> ", fresh." + SqlText.name(column))
-                .collect(joining()),
-            SqlText.indent(table.select(within(table, "asap_changed.window_start")), 2));
+                .collect(joining()));
   }
 
-  /** Its end is closed, so that the window of {@code infinity} holds that time. */
-  private static String within(RollUpTable table, String start) {
-    return "%1$s BETWEEN %2$s AND %2$s + %3$s - interval '1 microsecond'"
-        .formatted(table.time(), start, table.width());
+  /**
+   * Returns the function that computes one window of a roll-up. Inlined, it would be priced at a
+   * share of the whole table, and PostgreSQL would compile each query for longer than that runs.
+   * Its range is closed, so that the window of {@code infinity} holds that time.
+   */
+  static String windowFunction(RollUpTable table) {
+    return """
+        CREATE OR REPLACE FUNCTION %1$s_of(timestamp) RETURNS SETOF %1$s
+        LANGUAGE sql STABLE PARALLEL RESTRICTED ROWS %2$d SET jit = off
+        BEGIN ATOMIC
+        %3$s;
+        END;
+        GRANT EXECUTE ON FUNCTION %1$s_of TO PUBLIC;
+        """
+        .formatted(
+            SqlText.own(table.stored()),
+            (long) Math.ceil(Math.max(1, table.rollUp().rowsPerWindow())),
+            SqlText.indent(
+                table.select(
+                    "%s BETWEEN $1 AND $1 + %s - interval '1 microsecond'"
+                        .formatted(table.time(), table.width())),
+                2));
   }
 
   /**
@@ -187,7 +203,7 @@ record ChangedWindows(UserDatabase.Source source, List<RollUpTable> tables) {
   }
 
   private static String replaceWindow(RollUpTable table) {
-    return "DELETE FROM %1$s WHERE window_start = asap_window;\nINSERT INTO %1$s\n%2$s;"
-        .formatted(SqlText.own(table.stored()), table.select(within(table, "asap_window")));
+    return "DELETE FROM %1$s WHERE window_start = asap_window;\nINSERT INTO %1$s SELECT * FROM %1$s_of(asap_window);"
+        .formatted(SqlText.own(table.stored()));
   }
 }

@@ -140,11 +140,17 @@ final class DatabaseCosts implements CostModel, CostModel.Prices {
       SummaryTumblingWindowChain chain =
           (SummaryTumblingWindowChain) WindowChain.of(merge.getInput(0)).orElseThrow();
       double range = millis(merge.slice(), database.sourceOf(Coverage.of(chain).base()));
-      LongToDoubleFunction rows = width -> range / width * rowsIn(width, chain, Traits.of(rel).parameters());
+      LongToDoubleFunction rows =
+          width -> range / width * rowsIn(width, chain, Traits.of(rel).parameters());
       // The bins of each bucket are sorted and ranked. Those of a whole range are too few to count.
-      double ranked = merge.family() instanceof DdSketch ? bucketMillis(merge, chain).mapToDouble(rows).max().orElse(0) : 0;
+      double ranked =
+          merge.family() instanceof DdSketch
+              ? bucketMillis(merge, chain).mapToDouble(rows).max().orElse(0)
+              : 0;
       return engine.nanosPerRead()
-          + perRow * (rows.applyAsDouble(chain.grid().widthMillis()) * (1 + 2 * PLAIN_MEASURE) + ranked * 2 * SORTED_MEASURE);
+          + perRow
+              * (rows.applyAsDouble(chain.grid().widthMillis()) * (1 + 2 * PLAIN_MEASURE)
+                  + ranked * 2 * SORTED_MEASURE);
     }
     return perRow;
   }
@@ -222,7 +228,8 @@ final class DatabaseCosts implements CostModel, CostModel.Prices {
   }
 
   double rowsPerWindow(SummaryTumblingWindowChain chain) {
-    return TableSizes.rounded(rowsIn(chain.grid().widthMillis(), chain, Traits.of(chain).parameters()));
+    return TableSizes.rounded(
+        rowsIn(chain.grid().widthMillis(), chain, Traits.of(chain).parameters()));
   }
 
   /** Returns the rows that a chain's states take for a window of some width. */

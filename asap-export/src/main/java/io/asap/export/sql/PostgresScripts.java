@@ -189,6 +189,7 @@ final class PostgresScripts {
         ALTER TABLE asap_rollup.%2$s ENABLE ROW LEVEL SECURITY, REPLICA IDENTITY FULL;
         COMMENT ON TABLE asap_rollup.%2$s IS %4$s;
         ANALYZE asap_rollup.%2$s;
+        %5$s\
         """
         .formatted(
             table.heading(),
@@ -196,7 +197,8 @@ final class PostgresScripts {
             table.source().settlesMillis() == null
                 ? table.select("true")
                 : table.selectSettled(true),
-            SqlText.literal(table.base().quoted()));
+            SqlText.literal(table.base().quoted()),
+            table.source().settlesMillis() == null ? ChangedWindows.windowFunction(table) : "");
   }
 
   private String view(RollUpTable table) {
