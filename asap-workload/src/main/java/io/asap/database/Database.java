@@ -54,7 +54,7 @@ public record Database(
     Optional.ofNullable(user).ifPresent(name -> properties.setProperty("user", name));
     Optional.ofNullable(password).ifPresent(secret -> properties.setProperty("password", secret));
     properties.putAll(parsed.parameters());
-    if (url.startsWith("jdbc:duckdb:")) {
+    if (isDuckDb()) {
       properties.setProperty("duckdb.read_only", "true");
     }
     try {
@@ -62,6 +62,10 @@ public record Database(
     } catch (SQLException e) {
       throw cannotConnect(e);
     }
+  }
+
+  private boolean isDuckDb() {
+    return url.startsWith("jdbc:duckdb:");
   }
 
   /** It has no cause, since a stack trace would show the driver's message whole. */
@@ -78,8 +82,8 @@ public record Database(
     parsed.parameters().forEach(pool::addConnectionProperty);
     // A join reads several tables at once, so with a limit statements could wait for each other.
     pool.setMaxTotal(-1);
-    if (DatabaseUrl.isPostgresql(url)) {
-      // Its driver gives a session the JVM's zone, in which a pushed-down clock would be read.
+    if (DatabaseUrl.isPostgresql(url) || isDuckDb()) {
+      // Their drivers give a session the JVM's zone, in which a pushed-down clock would be read.
       pool.setConnectionInitSqls(List.of("SET TIME ZONE 'UTC'"));
     }
     // If the pool looks for the driver and finds none, it prints a stack trace.

@@ -153,6 +153,10 @@ final class DatabaseSchema extends JdbcSchema {
             found.types.put(name, types.createSqlType(SqlTypeName.VARCHAR));
           } else if (columns.getString("TYPE_NAME").equals("timestamptz")) {
             found.zoned.add(name);
+          } else if (type == Types.TIMESTAMP_WITH_TIMEZONE
+              && connection.getMetaData().getDatabaseProductName().equals("DuckDB")) {
+            found.types.put(name, types.createSqlType(SqlTypeName.TIMESTAMP));
+            found.zoned.add(name);
           }
         }
       } catch (SQLException e) {

@@ -20,6 +20,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -34,6 +35,7 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.schema.lookup.LikePattern;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Databases implements AutoCloseable {
   private final Map<String, Pool> pools = new LinkedHashMap<>();
+  private final Map<String, SchemaPlus> schemas = new HashMap<>();
   private final Map<Key, DatabaseStream> streams = new LinkedHashMap<>();
 
   /** The columns of each table that some recurring query reads. No others are fetched. */
@@ -58,6 +61,7 @@ public final class Databases implements AutoCloseable {
   /** Connects to a database, and adds its tables as a schema. */
   public void open(Database database, SchemaPlus root) {
     pools.put(database.name(), database.open(root));
+    schemas.put(database.name(), requireNonNull(root.subSchemas().get(database.name())));
     addresses.add(Arrays.asList(database.url(), database.user(), database.schema()).toString());
   }
 
@@ -74,7 +78,20 @@ public final class Databases implements AutoCloseable {
   /** Returns the name of a schema's table as the database spells it, or any other name as it is. */
   public String spelling(String name) {
     return Names.find(name, streams.values().stream().map(DatabaseStream::name).toList())
+        .or(() -> table(name))
         .orElse(name);
+  }
+
+  /** Finds {@code SCHEMA.TABLE}, whether or not a query reads it as a stream. */
+  public Optional<String> table(String name) {
+    int dot = name.indexOf('.');
+    return Names.find(name.substring(0, Math.max(0, dot)), schemas.keySet())
+        .flatMap(
+            schema ->
+                Names.find(
+                        name.substring(dot + 1),
+                        requireNonNull(schemas.get(schema)).tables().getNames(LikePattern.any()))
+                    .map(table -> schema + "." + table));
   }
 
   public List<DatabaseStream> streams() {

@@ -158,6 +158,7 @@ final class FactSections {
         Iterables.concat(statistics.entrySet(), evidence.entrySet())) {
       String subject = entry.getKey();
       if (!known.contains(dataset.databases().spelling(subject))
+          && dataset.databases().table(subject).isEmpty()
           && tableOf(subject, dataset).isEmpty()) {
         warnings.accept(
             "%s: '%s' is in no data and no query; check its spelling"

@@ -5,6 +5,7 @@ import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import io.asap.coverage.Expressions;
 import io.asap.function.Statistic;
+import io.asap.function.TimeBuckets;
 import io.asap.workload.EventTable;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -36,6 +37,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.ImmutableIntList;
+import org.apache.calcite.util.Util;
 
 /**
  * Aggregates events before they are joined to a dimension, so that window states can serve them.
@@ -232,7 +234,7 @@ final class EarlyAggregation {
 
   /** Adds the largest parts of an expression that the events alone give. */
   private void addKeys(RexNode expression) {
-    if (isEarly(expression)) {
+    if (isEarly(expression) || isBucket(expression)) {
       if (!keys.contains(expression) && !RelOptUtil.InputFinder.bits(expression).isEmpty()) {
         keys.add(expression);
       }
@@ -243,6 +245,17 @@ final class EarlyAggregation {
           .intersect(events)
           .forEachInt(column -> addKeys(builder.getRexBuilder().makeInputRef(join, column)));
     }
+  }
+
+  /**
+   * Its width may be known only when the statement runs. The time itself would be a key of each
+   * row.
+   */
+  private boolean isBucket(RexNode expression) {
+    return expression instanceof RexCall call
+        && call.op.equals(TimeBuckets.WINDOW_START)
+        && isEarly(call.operands.get(0))
+        && RelOptUtil.InputFinder.bits(Util.skip(call.operands), null).isEmpty();
   }
 
   /** Returns the keys, then a partial result of each measure: for an average, a sum and a count. */

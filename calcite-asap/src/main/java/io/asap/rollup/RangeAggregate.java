@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.asap.coverage.Expressions;
+import io.asap.function.TimeBuckets;
 import io.asap.normalize.Rewrites;
 import io.asap.normalize.TimeWindows;
 import io.asap.rel.TimeRange;
@@ -27,6 +28,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -89,12 +91,27 @@ record RangeAggregate(
             new ArrayList<>());
     conjuncts.forEach(parts::add);
     // A row without a time is in no window.
-    ImmutableBitSet time = ImmutableBitSet.of(parts.time().getIndex());
     boolean needsTime =
-        !parts.bounds.isEmpty() || conjuncts.stream().anyMatch(it -> Strong.isNotTrue(it, time));
+        !parts.bounds.isEmpty() || conjuncts.stream().anyMatch(parts::rejectsNoTime);
     return needsTime && measures.size() == aggregate.getAggCallList().size()
         ? Optional.of(parts)
         : Optional.empty();
+  }
+
+  /** Calcite does not know that the bucket of NULL is NULL. */
+  private boolean rejectsNoTime(RexNode conjunct) {
+    RexNode unbucketed =
+        conjunct.accept(
+            new RexShuttle() {
+              @Override
+              public RexNode visitCall(RexCall call) {
+                return call.op.equals(TimeBuckets.WINDOW_START)
+                        || call.op.equals(TimeBuckets.MONTH_START)
+                    ? call.operands.get(0).accept(this)
+                    : super.visitCall(call);
+              }
+            });
+    return Strong.isNotTrue(unbucketed, ImmutableBitSet.of(time().getIndex()));
   }
 
   private void add(RexNode conjunct) {

@@ -54,6 +54,13 @@ public final class RollUpRewriter {
     this.sketches = sketches;
   }
 
+  /**
+   * Returns whether an aggregate is one over a range of an event table's times, as a roll-up needs.
+   */
+  public static boolean isOfRange(Aggregate aggregate) {
+    return RangeAggregate.of(aggregate).isPresent();
+  }
+
   /** Rewrites a {@linkplain Rewrites#relational relational} query, if some roll-up serves it. */
   public Optional<RelNode> rewrite(RelNode query) {
     return rewrite(query, rollUp -> Map.of());

@@ -3,6 +3,7 @@ package io.asap.sql;
 import io.asap.function.AsapRexBuilder;
 import io.asap.normalize.Rewrites;
 import io.asap.sql.macro.SourcePositions;
+import io.asap.sql.postgresql.VerbatimCalls;
 import io.asap.workload.InputException;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -40,6 +41,7 @@ public final class SqlFrontend {
   private final CalciteConnectionConfig config;
   private final SchemaPlus schema;
   private final UnaryOperator<RelNode> sources;
+  private final boolean isForDatabase;
 
   /** Creates a front end that looks names up in a schema, and then from its root. */
   public SqlFrontend(SchemaPlus schema) {
@@ -48,10 +50,24 @@ public final class SqlFrontend {
 
   /** Creates one whose caller may replace scans, once the filters stand right above them. */
   public SqlFrontend(SchemaPlus schema, Dialect dialect, UnaryOperator<RelNode> sources) {
+    this(schema, dialect, sources, false);
+  }
+
+  private SqlFrontend(
+      SchemaPlus schema, Dialect dialect, UnaryOperator<RelNode> sources, boolean isForDatabase) {
+    this.isForDatabase = isForDatabase;
     this.dialect = dialect;
     this.config = new CalciteConnectionConfigImpl(dialect.properties());
     this.schema = schema;
     this.sources = sources;
+  }
+
+  /**
+   * Returns a front end for statements that only a database will run. They keep their {@link
+   * VerbatimCalls} and the order of their subqueries.
+   */
+  public static SqlFrontend forDatabase(SchemaPlus schema, UnaryOperator<RelNode> sources) {
+    return new SqlFrontend(schema, Dialect.POSTGRESQL, sources, true);
   }
 
   /**
@@ -117,8 +133,10 @@ public final class SqlFrontend {
             validator,
             catalog,
             cluster,
-            dialect.convertlets(),
-            SqlToRelConverter.config().withInSubQueryThreshold(Integer.MAX_VALUE))
+            isForDatabase ? new VerbatimCalls(dialect.convertlets()) : dialect.convertlets(),
+            SqlToRelConverter.config()
+                .withInSubQueryThreshold(Integer.MAX_VALUE)
+                .withRemoveSortInSubQuery(!isForDatabase))
         .convertQuery(parse(sql), true, true);
   }
 

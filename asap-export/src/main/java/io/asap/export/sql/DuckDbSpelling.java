@@ -6,15 +6,19 @@ import io.asap.sql.postgresql.SqlTemplate;
 import io.asap.workload.InputException;
 import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
@@ -66,6 +70,20 @@ final class DuckDbSpelling {
           TimeBuckets.TO_ZONE,
           TimeBuckets.FROM_ZONE);
 
+  private static final Set<String> SAME_FIELDS =
+      Set.of("minute", "hour", "day", "dow", "isodow", "doy", "week", "month", "quarter", "year");
+
+  /** What a statement has where its algebra has one of the dialect's own functions. */
+  private static final Map<String, String> AS_WRITTEN =
+      Map.of(
+          "TIME_FIELD", "extract",
+          "TIME_BETWEEN", "- between times",
+          "FLOAT_DIVIDE", "/ by a double",
+          "ROUND_HALF_EVEN", "rounding a double",
+          "TO_NUMERIC", "rounding a double",
+          "TO_TEXT", "a cast to text",
+          "TIMESTAMP_TO_TEXT", "a cast to text");
+
   private DuckDbSpelling() {}
 
   /** Refuses a statement for a word whose meaning its algebra no longer shows. */
@@ -79,7 +97,15 @@ final class DuckDbSpelling {
   /** Returns the SQL of a call, or nothing if PostgreSQL's will do. */
   static Optional<String> of(RexCall call) {
     RelDataType type = call.getType();
-    if (call.isA(SqlKind.DIVIDE)) {
+    String name = call.op.getName();
+    if (call.isA(SqlKind.BINARY_ARITHMETIC)
+        && call.operands.stream().anyMatch(DuckDbSpelling::widensReal)) {
+      throw differs("arithmetic on a FLOAT");
+    } else if (name.equals("TIME_FIELD")
+        && call.operands.get(0) instanceof RexLiteral field
+        && SAME_FIELDS.contains(field.getValueAs(String.class))) {
+      return Optional.of("date_part(#0, #1)");
+    } else if (call.isA(SqlKind.DIVIDE)) {
       if (SqlTypeUtil.isIntType(type)) {
         throw differs("/ between integers");
       }
@@ -101,9 +127,15 @@ final class DuckDbSpelling {
     } else if (!call.isA(SAME_KINDS)
         && !SAME.contains(call.op)
         && !(call.op instanceof SqlTemplate)) {
-      throw differs(call.op.getName().toLowerCase(Locale.ROOT));
+      throw differs(AS_WRITTEN.getOrDefault(name, name.toLowerCase(Locale.ROOT)));
     }
     return Optional.empty();
+  }
+
+  /** DuckDB computes with a four-byte number in four bytes. */
+  private static boolean widensReal(RexNode operand) {
+    return operand.isA(SqlKind.CAST)
+        && ((RexCall) operand).operands.get(0).getType().getSqlTypeName() == SqlTypeName.FLOAT;
   }
 
   private static InputException differs(String what) {

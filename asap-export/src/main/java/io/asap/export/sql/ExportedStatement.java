@@ -9,7 +9,7 @@ import io.asap.database.Databases;
 import io.asap.load.DeclaredQuery;
 import io.asap.load.QuerySite;
 import io.asap.normalize.Rewrites;
-import io.asap.sql.Dialect;
+import io.asap.rollup.RollUpRewriter;
 import io.asap.sql.LoweredSql;
 import io.asap.sql.SqlFrontend;
 import io.asap.sql.SqlInspection;
@@ -27,10 +27,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.tools.RelBuilder;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Pair;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +47,7 @@ final class ExportedStatement {
   /** A result's type is restored only among these, which a cast leaves as they are. */
   private static final Pattern PLAIN_TYPE =
       Pattern.compile(
-          "(?i)int[248]|float[48]|numeric|timestamp(tz)?|date|text|varchar|(big|huge)int|integer|double");
+          "(?i)int[248]|float[48]?|numeric|timestamp(tz| with time zone)?|date|text|varchar|(big|huge)int|integer|double");
 
   private final SqlEngine engine;
   private final UserDatabase database;
@@ -119,16 +122,32 @@ final class ExportedStatement {
   private Lowered lower(String text, UnaryOperator<RelNode> placeholders) {
     AtomicReference<RelNode> bound = new AtomicReference<>();
     LoweredSql planned =
-        new SqlFrontend(
+        SqlFrontend.forDatabase(
                 schema,
-                Dialect.POSTGRESQL,
                 rel -> {
                   database.locate(rel);
                   bound.set(database.bind(placeholders.apply(databases.beforePushDown(rel))));
-                  return bound.get();
+                  return Rewrites.bottomUp(requireNonNull(bound.get()), ExportedStatement::counted);
                 })
             .lower(text);
     return new Lowered(planned, requireNonNull(bound.get()));
+  }
+
+  /**
+   * The planner keeps only measures, so it plans {@code SELECT DISTINCT} as a count of each key.
+   */
+  private static RelNode counted(RelNode rel) {
+    if (!(rel instanceof Aggregate keys
+        && keys.getAggCallList().isEmpty()
+        && RollUpRewriter.isOfRange(keys))) {
+      return rel;
+    }
+    RelBuilder builder = Rewrites.BUILDERS.create(rel.getCluster(), null).push(keys.getInput());
+    return builder
+        .aggregate(builder.groupKey(keys.getGroupSet()), builder.count())
+        .filter(builder.greaterThan(builder.field(keys.getGroupCount()), builder.literal(0)))
+        .project(builder.fields(ImmutableBitSet.range(keys.getGroupCount())))
+        .build();
   }
 
   Optional<QuerySite.InPanel> site() {
@@ -215,7 +234,12 @@ final class ExportedStatement {
     for (int i = 0; i < wanted.size(); i++) {
       names.set(i, wanted.get(i).name());
       String type = wanted.get(i).type();
-      if (!own.isEmpty() && !own.get(i).type().equals(type) && PLAIN_TYPE.matcher(type).matches()) {
+      if (!own.isEmpty() && !own.get(i).type().equals(type)) {
+        if (!PLAIN_TYPE.matcher(type).matches()) {
+          throw new InputException(
+              "its column '%s' would have the type %s instead of %s"
+                  .formatted(names.get(i), own.get(i).type(), type));
+        }
         values.set(
             i,
             rel.getCluster()

@@ -26,7 +26,6 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.FunctionParameter;
 import org.apache.calcite.schema.ScalarFunction;
 import org.apache.calcite.schema.SchemaPlus;
-import org.apache.calcite.schema.impl.ReflectiveFunctionBase;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -43,6 +42,9 @@ final class PanelSql {
   private static final String MARK = "asap_placeholder_";
 
   private static final String VARIABLE = "(?:\\$\\w++|\\$\\{[^}]++\\}|\\[\\[[\\w:]++\\]\\])";
+  private static final String COLUMN = "(?:\\w++|\"[^\"]++\")(?:\\.(?:\\w++|\"[^\"]++\"))?";
+  private static final Pattern COMMENT =
+      Pattern.compile("('[^']*+'|\"[^\"]*+\"|(?s:/\\*.*?\\*/))|--.*+");
   private static final Pattern VARIABLES = Pattern.compile(VARIABLE);
   private static final Pattern MACRO = Pattern.compile("\\$__(\\w++)\\(([^)]*+)\\)(?=(,)?)");
 
@@ -50,11 +52,12 @@ final class PanelSql {
   private static final Pattern CONDITION =
       Pattern.compile(
           ("(?i)(?<before>\\b(?:where|and|or|not|on|when|having)\\s++|\\(\\s*+)"
-                  + "(?:(?<column>%1$s(?:\\.%1$s)?)|'[^']*+')"
+                  + "(?:(?<column>%1$s(?:::text|\\s*+->>\\s*+'[^'$]*+')?|(?:lower|upper|count|sum|avg|min|max)\\((?:\\*|%1$s)\\))|'[^']*+')"
                   + "(?<test>\\s*+(?:(?:not\\s++)?in\\s*+\\((?!\\s*select\\b)(?:\\s|,|\\d|'[^']*+'|%2$s)++\\)"
+                  + "|=\\s*+any\\s*+\\(array\\[(?:\\s|,|\\d|'[^']*+'|%2$s)++\\]\\)"
                   + "|(?:[<>!]?=|<>?|>|!?~\\*?|(?:not\\s++)?i?like\\b)\\s*+(?:'[^']*+'|%2$s(?!\\())))"
-                  + "(?=\\s*+(?:[);]|\\z|--|(?:and|or|then|where|group|having|order|limit|union)\\b))")
-              .formatted("(?:\\w++|\"[^\"]++\")", VARIABLE));
+                  + "(?=\\s*+(?:[);]|\\z|(?:and|or|then|where|group|having|order|limit|union)\\b))")
+              .formatted(COLUMN, VARIABLE));
 
   /** A bucket's width is the distance from the epoch to the bucket of the instant before it. */
   private static final String BEFORE_EPOCH = "timestamp '1969-12-31 23:59:59.999'";
@@ -74,7 +77,7 @@ final class PanelSql {
   PanelSql(String text, UnaryOperator<String> fill) {
     String tested =
         CONDITION
-            .matcher(text)
+            .matcher(COMMENT.matcher(text).replaceAll("$1"))
             .replaceAll(found -> Matcher.quoteReplacement(test((Matcher) found)));
     template =
         MACRO.matcher(tested).replaceAll(found -> Matcher.quoteReplacement(macro(found, fill)));
@@ -224,10 +227,24 @@ final class PanelSql {
 
     @Override
     public List<FunctionParameter> getParameters() {
-      return ReflectiveFunctionBase.builder()
-          .add(Object.class, "number")
-          .add(Object.class, "value")
-          .build();
+      return List.of(new AnyValue(0), new AnyValue(1));
+    }
+  }
+
+  private record AnyValue(int getOrdinal) implements FunctionParameter {
+    @Override
+    public String getName() {
+      return "value" + getOrdinal;
+    }
+
+    @Override
+    public RelDataType getType(RelDataTypeFactory types) {
+      return types.createSqlType(SqlTypeName.ANY);
+    }
+
+    @Override
+    public boolean isOptional() {
+      return false;
     }
   }
 

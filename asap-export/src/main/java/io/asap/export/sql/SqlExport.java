@@ -3,6 +3,7 @@ package io.asap.export.sql;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.FluentIterable;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
@@ -24,6 +25,7 @@ import io.asap.plan.Planning;
 import io.asap.plan.Rules;
 import io.asap.rollup.RollUp;
 import io.asap.rollup.RollUpPlan;
+import io.asap.rollup.RollUpRewriter;
 import io.asap.rules.AsapRules;
 import io.asap.sql.SqlInspection;
 import io.asap.time.Layout;
@@ -39,10 +41,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.schema.SchemaPlus;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +71,9 @@ public final class SqlExport {
           List.of(AsapRules.SKETCH_SIZE, AsapRules.ERROR_METRIC),
           List.of(AsapRules.QUERY_TIME, AsapRules.INGESTION_TIME),
           List.of());
+
+  private static final String UNSERVED =
+      "it has a measure, a condition or a join that no roll-up can serve";
 
   /** A roll-up, with its predicted size. */
   public record KeptTable(
@@ -215,7 +218,7 @@ public final class SqlExport {
       RelNode rewritten = lowered.queries().get(name);
       try {
         if (rewritten == null) {
-          throw new InputException("it has a measure or a condition that no roll-up can serve");
+          throw new InputException(UNSERVED);
         }
         texts.put(
             name,
@@ -232,27 +235,29 @@ public final class SqlExport {
     return leftAlone.size() == before;
   }
 
-  private static String whyNot(ExportedStatement statement) {
-    List<RelNode> nodes = SqlInspection.nodes(statement.relational()).toList();
-    List<AggregateCall> measures =
-        nodes.stream()
-            .flatMap(
-                node ->
-                    node instanceof Aggregate it ? it.getAggCallList().stream() : Stream.empty())
-            .toList();
-    if (measures.isEmpty()) {
+  private String whyNot(ExportedStatement statement) {
+    List<RelNode> nodes =
+        SqlInspection.nodes(Rewrites.aggregatedEarly(statement.relational())).toList();
+    FluentIterable<Aggregate> aggregates = FluentIterable.from(nodes).filter(Aggregate.class);
+    FluentIterable<TableScan> scans = FluentIterable.from(nodes).filter(TableScan.class);
+    if (aggregates.isEmpty()) {
       return "it aggregates nothing";
-    } else if (nodes.stream()
-        .noneMatch(
-            node ->
-                node instanceof TableScan scan
-                    && scan.getTable().maybeUnwrap(BaseTable.class).isPresent())) {
-      return "it bounds no timestamp column";
+    } else if (!scans.anyMatch(scan -> scan.getTable().maybeUnwrap(BaseTable.class).isPresent())) {
+      return scans.stream()
+          .flatMap(scan -> database.baseTableOf(scan).stream())
+          .map(
+              it ->
+                  "it does not bound %s, which is taken for the time of %s"
+                      .formatted(it.timeName(), it.name()))
+          .findFirst()
+          .orElse("it bounds no timestamp column");
     } else if (statement.query().target().equals(Target.EXACT)
-        && measures.stream().anyMatch(it -> it.getAggregation() instanceof Percentile)) {
+        && aggregates
+            .transformAndConcat(Aggregate::getAggCallList)
+            .anyMatch(it -> it.getAggregation() instanceof Percentile)) {
       return "an exact percentile needs every row; a relative target would allow a sketch";
     }
-    return "no roll-up pays for it";
+    return aggregates.anyMatch(RollUpRewriter::isOfRange) ? "no roll-up pays for it" : UNSERVED;
   }
 
   private List<RollUpTable> tables(MaterializedPlan lowered) {

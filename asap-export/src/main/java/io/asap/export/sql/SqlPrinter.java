@@ -18,6 +18,7 @@ import io.asap.workload.InputException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.prepare.RelOptTableImpl;
 import org.apache.calcite.rel.RelCollations;
@@ -37,9 +38,13 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDialect;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.dialect.PostgresqlSqlDialect;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -142,25 +147,48 @@ final class SqlPrinter {
         call.getName());
   }
 
-  /** Ends a SELECT after its window functions, which a projection above would otherwise repeat. */
   private static final class Converter extends RelToSqlConverter {
     Converter() {
       super(DIALECT);
     }
 
+    /** Orders by positions, since a column of the result may have the name of another one below. */
+    @Override
+    protected Result dispatch(RelNode rel) {
+      Result result = super.dispatch(rel);
+      if (rel instanceof Sort sort
+          && result.asStatement() instanceof SqlSelect select
+          && select.hasOrderBy()) {
+        SqlNodeList order = requireNonNull(select.getOrderList());
+        Ord.forEach(
+            sort.getCollation().getKeys(), (key, i) -> order.set(i, at(key + 1, order.get(i))));
+      }
+      return result;
+    }
+
+    private static SqlNode at(int position, SqlNode key) {
+      return key.isA(EnumSet.of(SqlKind.DESCENDING, SqlKind.NULLS_FIRST, SqlKind.NULLS_LAST))
+          ? ((SqlCall) key).getOperator().createCall(POS, at(position, ((SqlCall) key).operand(0)))
+          : SqlLiteral.createExactNumeric(String.valueOf(position), POS);
+    }
+
+    /**
+     * Ends a SELECT after its ORDER BY, and after window functions, which a projection above would
+     * repeat.
+     */
     @Override
     public Result visitInput(
         RelNode parent, int i, boolean anonymous, boolean ignoresClauses, Set<Clause> expected) {
       boolean ends =
           parent instanceof Project
-              && parent.getInput(i) instanceof Project input
-              && input.containsOver();
+              && (parent.getInput(i) instanceof Sort
+                  || (parent.getInput(i) instanceof Project input && input.containsOver()));
       return super.visitInput(
           parent,
           i,
           anonymous,
-          ignoresClauses,
-          ends ? Sets.union(expected, Set.of(Clause.FROM)) : expected);
+          ignoresClauses && !ends,
+          ends ? Sets.union(expected, Set.of(Clause.FROM, Clause.SELECT)) : expected);
     }
   }
 

@@ -25,6 +25,9 @@ public final class SqlVerifier {
   /** Sums of floating-point numbers differ by this much with the order of their terms. */
   private static final double ROUNDING = 1e-9;
 
+  /** PostgreSQL sums reals in four bytes, and so loses digits with each term. */
+  private static final double ROUNDING_OF_REALS = 1e-3;
+
   /**
    * What was found for one query.
    *
@@ -181,6 +184,9 @@ public final class SqlVerifier {
           Math.abs(b.doubleValue() - a.doubleValue())
               / Math.max(ROUNDING, Math.abs(a.doubleValue()));
       if (Double.compare(a.doubleValue(), b.doubleValue()) == 0) {
+        return 0;
+      }
+      if (a instanceof Float && relative <= ROUNDING_OF_REALS) {
         return 0;
       }
       return Double.isNaN(relative) ? 1 : areWhole ? Math.max(relative, 2 * ROUNDING) : relative;

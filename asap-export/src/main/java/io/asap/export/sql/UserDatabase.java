@@ -42,6 +42,10 @@ final class UserDatabase implements AutoCloseable {
   /** A file is taken to be a sample of a table that holds so much history. */
   private static final long ASSUMED_HISTORY_SECONDS = Duration.ofDays(30).toSeconds();
 
+  /** PostgreSQL's driver names the type of a column with a sequence so. */
+  private static final Map<String, String> SERIALS =
+      Map.of("smallserial", "int2", "serial", "int4", "bigserial", "int8");
+
   /**
    * A base table, and what is known of it.
    *
@@ -80,10 +84,7 @@ final class UserDatabase implements AutoCloseable {
     return BaseTable.bind(
         query,
         (filter, scan) -> {
-          String name =
-              EventTable.of(scan)
-                  .map(EventTable::name)
-                  .orElse(String.join(".", scan.getTable().getQualifiedName()));
+          String name = nameOf(scan);
           return timeColumns(filter).asList().stream()
               .map(
                   column ->
@@ -91,6 +92,19 @@ final class UserDatabase implements AutoCloseable {
               .filter(table -> timeColumns(filter).get(table.timeColumn()))
               .findFirst();
         });
+  }
+
+  /**
+   * Returns the base table that some query has made of a scan's table, on one of its time columns.
+   */
+  Optional<BaseTable> baseTableOf(TableScan scan) {
+    return Optional.ofNullable(sources.get(nameOf(scan))).map(Source::table);
+  }
+
+  private static String nameOf(TableScan scan) {
+    return EventTable.of(scan)
+        .map(EventTable::name)
+        .orElse(String.join(".", scan.getTable().getQualifiedName()));
   }
 
   /** Returns the time columns that are compared with something other than a column. */
@@ -194,7 +208,8 @@ final class UserDatabase implements AutoCloseable {
       ResultSetMetaData result = query.getMetaData();
       List<ResultColumn> columns = new ArrayList<>();
       for (int i = 1; i <= result.getColumnCount(); i++) {
-        columns.add(new ResultColumn(result.getColumnLabel(i), result.getColumnTypeName(i)));
+        String type = result.getColumnTypeName(i);
+        columns.add(new ResultColumn(result.getColumnLabel(i), SERIALS.getOrDefault(type, type)));
       }
       return Optional.of(columns);
     } catch (SQLException e) {

@@ -385,7 +385,13 @@ public final class PostgresSql {
             List.of());
       }
       return literal.getValue() instanceof Double number
-          ? rex.makeCall(literal.getType(), new SqlTemplate("'" + number + "'::float8"), List.of())
+          ? rex.makeCall(
+              literal.getType(),
+              new SqlTemplate(
+                  "'%s'::float%d"
+                      .formatted(
+                          number, literal.getType().getSqlTypeName() == SqlTypeName.REAL ? 4 : 8)),
+              List.of())
           : literal;
     }
   }

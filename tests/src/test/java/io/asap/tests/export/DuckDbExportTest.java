@@ -144,4 +144,34 @@ final class DuckDbExportTest {
       assertThat(SqlAnswer.of(database, tables).rows()).isEmpty();
     }
   }
+
+  @Test
+  void aTimeWithAZoneAndAFloatKeepTheirMeaning() throws Exception {
+    String week = "FROM requests WHERE ts > now() - interval '7 days'";
+    List<String> statements =
+        List.of(
+            "-- name: q0\nSELECT date_trunc('day', ts) AS d, extract(hour FROM ts) AS h, count(*) AS n, max(ts) AS latest %s GROUP BY 1, 2",
+            "-- name: q1\nSELECT (ts AT TIME ZONE 'Asia/Tokyo')::date AS d, count(*) FILTER (WHERE share > 0.3) AS n %s GROUP BY 1",
+            "-- name: q2\nSELECT floor(share * 10) AS tenth, count(*) AS n %s GROUP BY 1");
+    try (Connection database = open()) {
+      execute(
+          database,
+          "CREATE TABLE requests AS SELECT ts::timestamptz AS ts, (bytes %% 10 / 10)::float AS share FROM (%s)"
+              .formatted(ROWS.formatted(Duration.ofDays(9).toSeconds() * 1_000_000, 2000)));
+    }
+    Path file =
+        Files.writeString(
+            folder.resolve("q.sql"), String.join(";\n", statements).replace("%s", week));
+    assertThat(export(file, "evidence: {public.requests: {settles_after: 3h}}"))
+        .contains("for 2 queries", "may differ on 'arithmetic on a FLOAT'");
+    try (Connection database = open()) {
+      execute(database, script("create") + "BEGIN");
+      for (int i = 0; i < 2; i++) {
+        SqlAnswer expected = SqlAnswer.of(database, statements.get(i).replace("%s", week));
+        SqlAnswer given = SqlAnswer.of(database, script("queries/q" + i));
+        given.assertRows(expected, false, 0, statements.get(i));
+        assertThat(given.columns()).isEqualTo(expected.columns());
+      }
+    }
+  }
 }

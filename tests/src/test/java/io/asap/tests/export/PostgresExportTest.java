@@ -68,6 +68,16 @@ final class PostgresExportTest {
               "limited",
               "SELECT endpoint %s GROUP BY 1 ORDER BY sum(bytes) / count(*) DESC LIMIT 3")
           .put(
+              "hidden_key",
+              "SELECT count(*) AS endpoint %s GROUP BY requests.endpoint ORDER BY requests.endpoint DESC")
+          .put(
+              "ordered_below",
+              "WITH sums AS (SELECT endpoint, sum(bytes) s %s GROUP BY 1 ORDER BY 2 DESC) SELECT endpoint, s FROM sums LIMIT 3")
+          .put("no_measure", "SELECT DISTINCT endpoint, country %s AND status = 302")
+          .put(
+              "bucket_bound",
+              "SELECT count(*) FROM requests WHERE date_trunc('day', ts) = date_trunc('day', now() - interval '1 day')")
+          .put(
               "approx_signs",
               "SELECT method, approx_quantile(latency_ms - 55, 0.5) m, approx_quantile(latency_ms - 55, 0.03) p %s GROUP BY 1")
           .buildOrThrow();
@@ -254,6 +264,54 @@ final class PostgresExportTest {
       assertEqual(database.owner, "after a refresh");
       assertThat(Asap.succeed("verify", out(), "--against", database.url(database.name)).out())
           .contains("equal", "off by at most");
+    }
+  }
+
+  @Test
+  void theDatabaseAloneOrdersTextsAndComparesReals() throws Exception {
+    Map.of(
+            "enum",
+                "SELECT count(*) FILTER (WHERE level > 'info' AND level <= 'fatal'), count(*) FILTER (WHERE level BETWEEN 'warn' AND 'fatal'), max(level), max(level::text) %s",
+            "real",
+                "SELECT count(*) FILTER (WHERE share > 0.3), count(*) FILTER (WHERE share BETWEEN 0.1 AND 0.3) %s",
+            "json",
+                "SELECT body -> 'n' AS n, count(*) %s AND body -> 'one' = '1' GROUP BY 1 ORDER BY 1",
+            "serial", "SELECT max(id) %s GROUP BY method",
+            "real_list", "SELECT count(*) %s AND share IN (0.1, 0.3)",
+            "rounded", "SELECT max(ts)::timestamp(3) %s",
+            "padded", "SELECT coalesce(code, 'none'), count(*) %s GROUP BY 1",
+            "other_time", "SELECT count(*) FROM requests WHERE ended > now() - interval '1 day'")
+        .entrySet()
+        .stream()
+        .sorted(Map.Entry.comparingByKey())
+        .forEach(it -> statements.put(it.getKey(), it.getValue().replace("%s", DAY)));
+    try (RequestDatabase database = new RequestDatabase(folder, "timestamp", 2000)) {
+      execute(
+          database.owner,
+          """
+          CREATE TYPE level AS ENUM ('info', 'warn', 'fatal');
+          ALTER TABLE requests ADD id serial, ADD level level, ADD share real, ADD body jsonb, ADD code char(5), ADD ended timestamp;
+          UPDATE requests SET level = pick('info'::level, 'warn', 'fatal'), share = pick(0.1, 0.2, 0.3, 0.4), code = pick('a'::text, NULL),
+            body = jsonb_build_object('n', pick(9, 10), 'one', pick(1::numeric, 1.0)), ended = ts
+          """);
+      assertThat(deploy(database))
+          .contains(
+              "for 4 queries",
+              "a number that no real holds",
+              "a cast that rounds a time",
+              "the type varchar instead of bpchar",
+              "other_time: it does not bound ts");
+      assertEqual(database.owner, "at first");
+    }
+  }
+
+  @Test
+  void verifyAllowsForTheRoundingOfASumOfReals() throws Exception {
+    statements.put("total", "SELECT sum((latency_ms / 7)::real) " + DAY);
+    try (RequestDatabase database = new RequestDatabase(folder, "timestamp", 4000)) {
+      deploy(database);
+      assertThat(Asap.succeed("verify", out(), "--against", database.url(database.name)).out())
+          .contains("equal");
     }
   }
 

@@ -26,6 +26,8 @@ final class SqlPanelsExportTest {
           "SELECT $__timeGroupAlias(ts, $__interval), endpoint AS metric, count(*) AS n\nFROM requests\nWHERE $__timeFilter(ts) AND tenant IN ($tenant)\nGROUP BY 1, 2 ORDER BY 1, 2",
           "SELECT $__timeGroup(ts, '1h', 0), avg(latency_ms) FROM requests WHERE ts >= $__timeFrom() AND ts < $__timeTo() AND ('$method' = 'any' OR method = '$method') GROUP BY 1 ORDER BY 1",
           "SELECT count(DISTINCT user_id) FROM requests WHERE $__timeFilter(ts) AND tenant NOT IN (${tenant})",
+          "SELECT $__timeGroupAlias(ts, $__interval), tier, count(*) FROM requests JOIN users USING (user_id) WHERE $__timeFilter(ts) GROUP BY 1, 2 ORDER BY 1, 2",
+          "SELECT count(*) -- of $tenant\nFROM requests WHERE $__timeFilter(ts) AND tenant = ANY(ARRAY[$tenant]) AND upper(method) <> '$method' AND site <> '$site'",
           "SELECT count(*) FROM requests WHERE $__timeFilter(ts) AND length(method) = length('$method')");
 
   @TempDir Path folder;
@@ -40,6 +42,7 @@ final class SqlPanelsExportTest {
             {"title": "Requests", "time": {"from": "now-7d", "to": "now"}, "refresh": "10s", "panels": [],
              "templating": {"list": [
                {"name": "tenant", "type": "query", "multi": true, "current": {"value": ["acme"]}},
+               {"name": "site", "type": "textbox", "current": {"value": "10.0.0.1"}},
                {"name": "method", "type": "custom", "query": "any,GET,POST", "current": {"value": "any"}}]}}
             """);
     for (String sql : PANELS) {
@@ -56,14 +59,17 @@ final class SqlPanelsExportTest {
     Path file = Files.writeString(folder.resolve("requests.json"), dashboard.toPrettyString());
     Path out = folder.resolve("out");
     try (RequestDatabase database = new RequestDatabase(folder, timeType, 6000)) {
+      RequestDatabase.execute(
+          database.owner,
+          "ALTER TABLE requests ADD site inet DEFAULT pick('10.0.0.1'::inet, '10.0.0.2')");
       assertThat(database.export(out, file))
-          .contains("for 3 queries", "requests/p3: $method is neither");
+          .contains("for 5 queries", "requests/p5: $method is neither");
       database.psql(out.resolve("create.sql"));
       RequestDatabase.execute(database.owner, "DELETE FROM requests WHERE bytes % 50 = 0");
       List<String> copies =
           json.readTree(out.resolve("requests.json").toFile()).findValuesAsText("rawSql");
       assertThat(copies.get(1)).contains("'1h', 0)");
-      assertThat(copies.get(3)).isEqualTo(PANELS.get(3));
+      assertThat(copies.get(5)).isEqualTo(PANELS.get(5));
       Random random = new Random(1);
       for (int view = 0; view < 24; view++) {
         Instant to =
@@ -75,7 +81,7 @@ final class SqlPanelsExportTest {
         int step = List.of(10, 60, 90, 300, 3600).get(random.nextInt(5));
         String tenant = List.of("'acme'", "'globex','initech'", "'it''s'").get(random.nextInt(3));
         String method = List.of("any", "GET", "POST").get(random.nextInt(3));
-        for (int panel = 0; panel < 3; panel++) {
+        for (int panel = 0; panel < 5; panel++) {
           SqlAnswer expected =
               SqlAnswer.of(
                   database.owner, asGrafana(PANELS.get(panel), from, to, step, tenant, method));
@@ -95,6 +101,7 @@ final class SqlPanelsExportTest {
       String sql, Instant from, Instant to, int step, String tenant, String method) {
     return sql.replaceAll("\\$\\{?tenant}?", tenant)
         .replace("$method", method)
+        .replace("$site", "10.0.0.2")
         .replace("$__interval", String.valueOf(step))
         .replace("'1h'", "3600")
         .replaceAll("\\$__timeGroup(\\([^)]*\\)),", "\\$__timeGroupAlias$1,")
