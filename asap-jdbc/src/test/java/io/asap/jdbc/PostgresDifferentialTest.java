@@ -95,6 +95,7 @@ final class PostgresDifferentialTest {
         SELECT date_trunc('hour', ts + interval '238 days', 'America/New_York'), count(*) FROM requests WHERE ts > now() - interval '9 days' GROUP BY 1
         SELECT date_trunc('hour', ts, 'Asia/Kathmandu'), max(date_trunc('hour', ts, 'UTC+5:45')), count(*) FROM requests WHERE ts >= date_trunc('hour', now(), 'Asia/Kolkata') - interval '1 day' GROUP BY 1
         SELECT coalesce(user_id, '-1') + 1, max(coalesce(latency_ms, '9.5')), min(CASE WHEN status > 300 THEN ts ELSE '2025-03-30' END) FROM requests WHERE ts > now() - interval '1 day' GROUP BY coalesce(user_id, '-1')
+        SELECT count(*) AS tenant FROM requests WHERE ts > now() - interval '1 day' GROUP BY requests.tenant ORDER BY requests.tenant DESC LIMIT 1
         SELECT tenant, rank() OVER (), percent_rank() OVER (PARTITION BY method) FROM requests WHERE ts > now() - interval '1 day' GROUP BY tenant, method
         SELECT z, (SELECT count(*) FROM users u WHERE u.user_id < extract(hour from r.z AT TIME ZONE 'Asia/Tokyo')) FROM (SELECT ts::timestamptz AS z FROM requests WHERE ts > now() - interval '6 hours') r
         """

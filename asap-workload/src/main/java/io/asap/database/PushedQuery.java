@@ -2,6 +2,7 @@ package io.asap.database;
 
 import io.asap.sql.SqlInspection;
 import io.asap.sql.postgresql.PostgresSql;
+import io.asap.sql.postgresql.SelectConverter;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
@@ -14,7 +15,6 @@ import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.rel2sql.RelToSqlConverter;
 import org.apache.calcite.runtime.Hook;
 import org.apache.calcite.sql.dialect.PostgresqlSqlDialect;
 
@@ -56,7 +56,7 @@ public final class PushedQuery {
   /** Returns the SQL of the query, whose parameters and clock have been filled in. */
   public String sql(RelNode query) {
     RelNode respelled = PostgresSql.respell(query).orElseThrow();
-    return new RelToSqlConverter(schema.dialect)
+    return new SelectConverter(schema.dialect)
         .visitRoot(respelled)
         .asStatement()
         .toSqlString(schema.dialect)

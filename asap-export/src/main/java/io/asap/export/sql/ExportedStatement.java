@@ -9,7 +9,6 @@ import io.asap.database.Databases;
 import io.asap.load.DeclaredQuery;
 import io.asap.load.QuerySite;
 import io.asap.normalize.Rewrites;
-import io.asap.rollup.RollUpRewriter;
 import io.asap.sql.LoweredSql;
 import io.asap.sql.SqlFrontend;
 import io.asap.sql.SqlInspection;
@@ -27,13 +26,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.SchemaPlus;
-import org.apache.calcite.tools.RelBuilder;
-import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Pair;
 import org.jspecify.annotations.Nullable;
 
@@ -127,27 +123,10 @@ final class ExportedStatement {
                 rel -> {
                   database.locate(rel);
                   bound.set(database.bind(placeholders.apply(databases.beforePushDown(rel))));
-                  return Rewrites.bottomUp(requireNonNull(bound.get()), ExportedStatement::counted);
+                  return StandIns.forPlanner(requireNonNull(bound.get()));
                 })
             .lower(text);
     return new Lowered(planned, requireNonNull(bound.get()));
-  }
-
-  /**
-   * The planner keeps only measures, so it plans {@code SELECT DISTINCT} as a count of each key.
-   */
-  private static RelNode counted(RelNode rel) {
-    if (!(rel instanceof Aggregate keys
-        && keys.getAggCallList().isEmpty()
-        && RollUpRewriter.isOfRange(keys))) {
-      return rel;
-    }
-    RelBuilder builder = Rewrites.BUILDERS.create(rel.getCluster(), null).push(keys.getInput());
-    return builder
-        .aggregate(builder.groupKey(keys.getGroupSet()), builder.count())
-        .filter(builder.greaterThan(builder.field(keys.getGroupCount()), builder.literal(0)))
-        .project(builder.fields(ImmutableBitSet.range(keys.getGroupCount())))
-        .build();
   }
 
   Optional<QuerySite.InPanel> site() {

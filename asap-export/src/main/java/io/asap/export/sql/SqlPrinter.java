@@ -2,7 +2,6 @@ package io.asap.export.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Sets;
 import io.asap.function.Statistic;
 import io.asap.function.StatisticFunction;
 import io.asap.function.TimeBuckets;
@@ -13,12 +12,12 @@ import io.asap.rollup.HllRows;
 import io.asap.sql.WorkloadTypeSystem;
 import io.asap.sql.macro.IntervalText;
 import io.asap.sql.postgresql.PostgresSql;
+import io.asap.sql.postgresql.SelectConverter;
 import io.asap.sql.postgresql.SqlTemplate;
 import io.asap.workload.InputException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.prepare.RelOptTableImpl;
 import org.apache.calcite.rel.RelCollations;
@@ -26,11 +25,9 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.logical.LogicalTableScan;
-import org.apache.calcite.rel.rel2sql.RelToSqlConverter;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
@@ -38,13 +35,9 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlAggFunction;
-import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDialect;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.SqlNodeList;
-import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.dialect.PostgresqlSqlDialect;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +90,7 @@ final class SqlPrinter {
                 () ->
                     new InputException(
                         "it has an operator that ASAP cannot write for " + engine.product()));
-    SqlNode statement = new Converter().visitRoot(respelled).asStatement();
+    SqlNode statement = new SelectConverter(DIALECT).visitRoot(respelled).asStatement();
     return SqlLayout.of(statement.toSqlString(DIALECT).getSql());
   }
 
@@ -145,51 +138,6 @@ final class SqlPrinter {
         RelCollations.EMPTY,
         call.getType(),
         call.getName());
-  }
-
-  private static final class Converter extends RelToSqlConverter {
-    Converter() {
-      super(DIALECT);
-    }
-
-    /** Orders by positions, since a column of the result may have the name of another one below. */
-    @Override
-    protected Result dispatch(RelNode rel) {
-      Result result = super.dispatch(rel);
-      if (rel instanceof Sort sort
-          && result.asStatement() instanceof SqlSelect select
-          && select.hasOrderBy()) {
-        SqlNodeList order = requireNonNull(select.getOrderList());
-        Ord.forEach(
-            sort.getCollation().getKeys(), (key, i) -> order.set(i, at(key + 1, order.get(i))));
-      }
-      return result;
-    }
-
-    private static SqlNode at(int position, SqlNode key) {
-      return key.isA(EnumSet.of(SqlKind.DESCENDING, SqlKind.NULLS_FIRST, SqlKind.NULLS_LAST))
-          ? ((SqlCall) key).getOperator().createCall(POS, at(position, ((SqlCall) key).operand(0)))
-          : SqlLiteral.createExactNumeric(String.valueOf(position), POS);
-    }
-
-    /**
-     * Ends a SELECT after its ORDER BY, and after window functions, which a projection above would
-     * repeat.
-     */
-    @Override
-    public Result visitInput(
-        RelNode parent, int i, boolean anonymous, boolean ignoresClauses, Set<Clause> expected) {
-      boolean ends =
-          parent instanceof Project
-              && (parent.getInput(i) instanceof Sort
-                  || (parent.getInput(i) instanceof Project input && input.containsOver()));
-      return super.visitInput(
-          parent,
-          i,
-          anonymous,
-          ignoresClauses && !ends,
-          ends ? Sets.union(expected, Set.of(Clause.FROM, Clause.SELECT)) : expected);
-    }
   }
 
   private final class Spellings extends RexShuttle {

@@ -78,6 +78,10 @@ final class PostgresExportTest {
               "bucket_bound",
               "SELECT count(*) FROM requests WHERE date_trunc('day', ts) = date_trunc('day', now() - interval '1 day')")
           .put(
+              "since",
+              "SELECT method, count(*) FROM requests WHERE ts > '2025-03-16 02:10:07' GROUP BY 1")
+          .put("until_now", "SELECT count(*) FROM requests WHERE ts >= '2025-03-16' AND ts < now()")
+          .put(
               "approx_signs",
               "SELECT method, approx_quantile(latency_ms - 55, 0.5) m, approx_quantile(latency_ms - 55, 0.03) p %s GROUP BY 1")
           .buildOrThrow();
