@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Some keys of a batch's rows, by which an operator knows that its earlier work still holds. */
 public final class SeenRows {
+  private static final int LOOK_AHEAD = 32;
+  private static final int ROWS_PER_UNFOUND = 16;
+
   private final Object[][] rows;
   private final int size;
   private final int[] columns;
@@ -32,19 +35,41 @@ public final class SeenRows {
     return true;
   }
 
-  /** Returns per row of a batch its position among the rows seen, or -1. */
+  /**
+   * Returns per row of a batch its position among the rows seen, or -1. Series come and go while the
+   * others keep their order, so a row is sought just after the one before it. A few that have moved
+   * may count as new, which is cheaper than to index them all.
+   */
   public int[] find(Batch batch) {
     int[] found = new int[batch.size];
     Object2IntMap<Object[]> positions = null;
-    for (int row = 0; row < found.length; row++) {
-      if (row < size && isSame(rows[row], batch.rows[row])) {
-        found[row] = row;
-      } else {
-        positions = positions == null ? positions() : positions;
-        found[row] = positions.getOrDefault(batch.rows[row], -1);
+    int unfound = 0;
+    for (int row = 0, next = 0; row < found.length; row++) {
+      int position = among(next, positions == null ? LOOK_AHEAD : 1, batch.rows[row]);
+      if (position < 0 && (positions != null || ++unfound > size / ROWS_PER_UNFOUND)) {
+        if (positions == null) {
+          positions = positions();
+          for (int earlier = 0; earlier < row; earlier++) {
+            if (found[earlier] < 0) {
+              found[earlier] = positions.getOrDefault(batch.rows[earlier], -1);
+            }
+          }
+        }
+        position = positions.getOrDefault(batch.rows[row], -1);
       }
+      found[row] = position;
+      next = position < 0 ? next : position + 1;
     }
     return found;
+  }
+
+  private int among(int from, int count, Object[] row) {
+    for (int position = from; position < Math.min(size, from + count); position++) {
+      if (isSame(rows[position], row)) {
+        return position;
+      }
+    }
+    return -1;
   }
 
   private Object2IntMap<Object[]> positions() {

@@ -53,6 +53,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 
 /** The running form of a plan: a stream, a chain or a scheduled operator for each of its nodes. */
@@ -66,6 +67,7 @@ public final class Dataflow {
   private final Counter merges = new Counter();
   private final OperatorFactory operators;
   private final StepCache steps = new StepCache(clock);
+  private final SharedTails tails = new SharedTails(clock);
   private final List<FlowNode> nodes = new ArrayList<>();
   private final Map<Integer, Chain> chains = new LinkedHashMap<>();
   private final List<Results<?>> results = new ArrayList<>();
@@ -129,7 +131,7 @@ public final class Dataflow {
               substitutes
                   .states(node)
                   .map(other -> OperatorFactory.countedStates(flow, other))
-                  .orElseGet(() -> operators.states(narrowed(node, flow))));
+                  .orElseGet(() -> states(node, flow)));
       case ROWS ->
           materializeRows(
               node,
@@ -140,10 +142,12 @@ public final class Dataflow {
     };
   }
 
-  private FlowNode narrowed(PlanNode node, FlowNode flow) {
-    return node.rel() instanceof SummaryAgg build
-        ? operators.withFilteredInput(flow, demand.ofRows(node, build))
-        : flow;
+  private FlowNode states(PlanNode node, FlowNode flow) {
+    if (!(node.rel() instanceof SummaryAgg build)) {
+      return operators.states(flow);
+    }
+    RexNode needed = demand.ofRows(node, build);
+    return tails.of(operators.states(operators.withFilteredInput(flow, needed)), build, needed);
   }
 
   /** Gives a node of the plan, or one that is like it, the operator that yields its rows. */
@@ -425,7 +429,7 @@ public final class Dataflow {
   }
 
   public long bytes() {
-    long bytes = series.bytes() + operators.bytes();
+    long bytes = series.bytes() + operators.bytes() + tails.bytes();
     for (Source source : sources.values()) {
       bytes += source instanceof TableSource table ? table.bytes() : 0;
     }

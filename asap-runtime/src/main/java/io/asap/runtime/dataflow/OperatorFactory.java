@@ -164,12 +164,12 @@ final class OperatorFactory {
       return countedStates(
           node,
           slice == null
-              ? StateOperators.merge(merge, node.inputs().stream().map(FlowNode::states).toList())
+              ? StateOperators.merge(merge, node.inputs().stream().map(FlowNode::states).toList(), heldBytes)
               : input.as(StateChain.class).merge(slice, Traits.of(rel).layout())::apply);
     } else if (rel instanceof Filter filter) {
       return countedStates(
           node,
-          StateOperators.filter(compiler(rel).compile(filter.getCondition()), input.states()));
+          StateOperators.filter(filter.getCondition(), input.states(), compiler(rel), heldBytes));
     }
     throw new IllegalArgumentException(rel.getRelTypeName() + " cannot yield states");
   }

@@ -10,6 +10,11 @@ import io.asap.runtime.expression.Expression;
 import io.asap.runtime.state.StateColumn;
 import io.asap.runtime.state.StateTable;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import io.asap.series.LabelMatcher;
+import io.asap.runtime.expression.ExpressionCompiler;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexNode;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +23,13 @@ import org.jspecify.annotations.Nullable;
 public final class StateOperators {
   private StateOperators() {}
 
-  public static StateOperator merge(SummaryMerge rel, List<StateOperator> inputs) {
+  public static StateOperator merge(SummaryMerge rel, List<StateOperator> inputs, LongAdder heldBytes) {
     int keyCount = rel.getInput(0).getRowType().getFieldCount() - 1;
     ImmutableBitSet keptKeys = ImmutableBitSet.range(keyCount).except(rel.droppedKeys());
+    if (RowOperators.hasLabels(rel.getRowType())) {
+      SeriesMerge merge = new SeriesMerge(keptKeys, inputs.size(), heldBytes);
+      return context -> merge.of(inputs.stream().map(input -> input.read(context)).toList());
+    }
     return context -> {
       List<StateTable> tables = inputs.stream().map(input -> input.read(context)).toList();
       return merge(
@@ -45,8 +54,16 @@ public final class StateOperators {
     return new StateTable(keys.snapshot(), keptKeys.cardinality(), merged);
   }
 
-  public static StateOperator filter(Expression condition, StateOperator input) {
-    return context -> input.read(context).filter(key -> condition.holds(key, context));
+  public static StateOperator filter(RexNode condition, StateOperator input, ExpressionCompiler compiler, LongAdder heldBytes) {
+    Expression test = compiler.compile(condition);
+    if (LabelMatcher.in(condition).size() == RelOptUtil.conjunctions(condition).size()) {
+      SeriesFilter filter = new SeriesFilter(heldBytes);
+      return context -> filter.of(input.read(context), key -> test.holds(key, context));
+    }
+    return context -> {
+      StateTable table = input.read(context);
+      return table.filter(slot -> test.holds(table.key(slot), context));
+    };
   }
 
   public static RowOperator readout(

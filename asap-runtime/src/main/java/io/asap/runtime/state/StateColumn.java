@@ -86,6 +86,11 @@ public final class StateColumn {
     return present.nextSetBit(slot);
   }
 
+  /** Returns the slot after the last that is present. */
+  public int length() {
+    return present.length();
+  }
+
   /** Returns how many slots are present. */
   public int size() {
     return present.cardinality();

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.function.IntPredicate;
 
 /** The states of one evaluation, by key. It never changes, so it can be kept as it is. */
 public final class StateTable {
@@ -40,8 +40,9 @@ public final class StateTable {
     return keys[slot];
   }
 
-  public StateTable filter(Predicate<Object[]> keyTest) {
-    return new StateTable(keys, keyCount, column.filter(slot -> keyTest.test(keys[slot])));
+  /** Returns the states of the slots that pass a test. */
+  public StateTable filter(IntPredicate test) {
+    return new StateTable(keys, keyCount, column.filter(test));
   }
 
   public void write(Encoder out) {

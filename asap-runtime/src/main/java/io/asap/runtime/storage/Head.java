@@ -153,6 +153,11 @@ final class Head {
     return (field >>> 1) ^ -(field & 1);
   }
 
+  /** Returns whether it has a sample of its own at or before a time. */
+  boolean beginsBy(long time) {
+    return size > 0 && firstTime <= time;
+  }
+
   long time(int position) {
     return firstTime + position * stepMillis + get(position * (timeBits + valueBits), timeBits);
   }

@@ -39,6 +39,9 @@ public final class Series implements SampleReader {
 
   private volatile Head head = Head.EMPTY;
 
+  /** That of the head, so that a scan passes over a series that has ended without reading it. */
+  private volatile long newest = Long.MIN_VALUE;
+
   Series(int id, Object[] template) {
     this.id = id;
     this.template = template;
@@ -58,6 +61,7 @@ public final class Series implements SampleReader {
       store.resize(next.bytes() - head.bytes());
     }
     head = next;
+    newest = next.size() == 0 ? Long.MIN_VALUE : next.time(next.size() - 1);
   }
 
   boolean isEmpty() {
@@ -89,25 +93,25 @@ public final class Series implements SampleReader {
 
   /** Returns the time of its newest sample, or the smallest long if it has none. */
   long newest() {
-    Head now = head;
-    int size = now.size();
-    return size == 0 ? Long.MIN_VALUE : now.time(size - 1);
+    return newest;
   }
 
   /** Returns false if it has no sample in {@code (start, end]}, and perhaps true even so. */
   public boolean overlaps(long start, long end) {
-    Head now = head;
-    int size = now.size();
-    return size > 0 && now.time(size - 1) > start && (now.time(0) <= end || oldest() <= end);
+    long last = newest;
+    return last > start && (last <= end || head.beginsBy(end) || oldest() <= end);
   }
 
   /** Adds the samples of a run, at times that have none yet and are not sealed. */
   public void add(SampleRun run) {
+    long last = newest;
     for (int i = run.from; i < run.to; i++) {
-      if (run.times[i] <= newest() || !head.append(run.times[i], run.values[i])) {
+      if (run.times[i] <= last || !head.append(run.times[i], run.values[i])) {
         insert(run.times[i], run.values[i]);
       }
+      last = Math.max(last, run.times[i]);
     }
+    newest = last;
   }
 
   private void insert(long time, double value) {
