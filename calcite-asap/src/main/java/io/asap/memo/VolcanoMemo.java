@@ -86,7 +86,8 @@ public final class VolcanoMemo {
       Schedule schedule = computed.apply(query);
       demands.add(schedule.withRequester(schedule.anyTime() ? demands.size() + 1 : 0));
     }
-    planner = new VolcanoPlanner(Contexts.chain(Contexts.of(definitions, workload, this), more));
+    planner =
+        new MemoPlanner(workload, Contexts.chain(Contexts.of(definitions, workload, this), more));
     planner.addRelTraitDef(ConventionTraitDef.INSTANCE);
     Traits.register(planner);
     RelMetadataProvider metadata = workload.metadataProvider();
@@ -111,6 +112,35 @@ public final class VolcanoMemo {
             .map(rel -> register(rel, null, List.of(), new IdentityHashMap<>()))
             .toList();
     definitions.endPass();
+  }
+
+  /**
+   * A plan's operators refer to the planner through their cluster. Once it is cleared, it no longer
+   * keeps the memo alive through its context.
+   */
+  private static final class MemoPlanner extends VolcanoPlanner {
+    private volatile @Nullable Context whilePlanning;
+
+    MemoPlanner(Workload workload, Context whilePlanning) {
+      super(Contexts.of(workload));
+      this.whilePlanning = whilePlanning;
+    }
+
+    @Override
+    public Context getContext() {
+      Context whole = whilePlanning;
+      return whole == null ? super.getContext() : whole;
+    }
+
+    @Override
+    public void clear() {
+      super.clear();
+      whilePlanning = null;
+      RelNode anchor = getRoot();
+      if (anchor != null) {
+        anchor.getCluster().invalidateMetadataQuery();
+      }
+    }
   }
 
   /** Aggregates are typed by the type system that their front end chose. */

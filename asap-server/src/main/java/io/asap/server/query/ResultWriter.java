@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the answers of one query as Prometheus does. A graph that is refreshed has mostly the
- * points of its last reply, so those are copied from there.
+ * points of its last reply, so those are copied from there. Many are asked for only once, so the first reply is not kept.
  */
 public final class ResultWriter {
   private static final int LABELS = 0;
@@ -67,6 +67,7 @@ public final class ResultWriter {
       out.write(ascii(steps.isRange() ? "matrix" : type.name().toLowerCase(Locale.ROOT)));
       out.write(ascii("\",\"result\":"));
       if (steps.isRange()) {
+        boolean repeated = lastSeries != null;
         SeriesJson series = textOf(batch, true);
         double[] values = batch.size == 0 ? new double[0] : batch.numbers(VALUE);
         int[] offsets =
@@ -82,7 +83,7 @@ public final class ResultWriter {
                 out);
         byte[] body = finish(out, warnings, infos);
         lastGraph =
-            limit < batch.size ? null : new Graph(steps, batch, values, series, body, offsets);
+            !repeated || limit < batch.size ? null : new Graph(steps, batch, values, series, body, offsets);
         return body;
       }
       switch (type) {
