@@ -55,17 +55,19 @@ final class KeptWindows {
             chain -> narrowestMillis.merge(chain.table(), chain.grid().widthMillis(), Math::min));
   }
 
-  /** Returns a plan for a query that reads some kept windows, if there is one. */
-  Optional<Plan> planFor(RelNode rel, Target target) {
+  /** Returns whether the planner is worth asking. A query's matchers do not change that. */
+  boolean mayHelp(RelNode rel) {
     if (narrowestMillis.isEmpty()) {
-      return Optional.empty();
+      return false;
     }
     List<RelNode> operators =
         ImmutableList.copyOf(Traverser.<RelNode>forGraph(RelNode::getInputs).breadthFirst(rel));
-    if (operators.stream().filter(TableScan.class::isInstance).count() > MOST_RANGES
-        || TableRead.of(rel, 0, 0).stream().noneMatch(this::spansWindow)) {
-      return Optional.empty();
-    }
+    return operators.stream().filter(TableScan.class::isInstance).count() <= MOST_RANGES
+        && TableRead.of(rel, 0, 0).stream().anyMatch(this::spansWindow);
+  }
+
+  /** Returns a plan for a query that reads some kept windows, if there is one. */
+  Optional<Plan> planFor(RelNode rel, Target target) {
     return Optional.of(planner.explore(alone(rel, target)).select())
         .filter(reuse -> reuse.nodes().stream().anyMatch(node -> node.kind().isChain()));
   }

@@ -1,13 +1,10 @@
 package io.asap.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Suppliers;
 import io.asap.accuracy.Guarantee;
 import io.asap.accuracy.Target;
 import io.asap.cost.Statistics;
 import io.asap.cost.StatisticsCostModel;
-import io.asap.normalize.Normalizer;
 import io.asap.normalize.Rewrites;
 import io.asap.plan.CostModel;
 import io.asap.plan.Plan;
@@ -120,25 +117,30 @@ public final class LiveWorkload {
 
   /** Finds the ways to answer a query. Keep the result: it remembers its work on labels. */
   public PreparedQuery prepare(RelNode rel, Target target, DataContext data) {
-    return prepare(Rewrites.lowered(rel), planned -> target, data);
+    return prepare(algebraOf(Rewrites.lowered(rel)), planned -> target, data);
+  }
+
+  /** Returns what {@link #prepareAsPlanned} needs of a query that has no subqueries. */
+  @API(status = API.Status.INTERNAL)
+  public QueryAlgebra algebraOf(RelNode rel) {
+    return new QueryAlgebra(rel, windows);
   }
 
   /**
    * Finds the ways to answer a query within the target that the workload gives it, or else another.
    */
   @API(status = API.Status.INTERNAL)
-  public PreparedQuery prepareAsPlanned(RelNode rel, Target otherwise) {
+  public PreparedQuery prepareAsPlanned(QueryAlgebra request, Target otherwise) {
     return prepare(
-        rel,
+        request,
         planned -> planned.map(query -> query.query().target()).orElse(otherwise),
         DataContexts.EMPTY);
   }
 
   private PreparedQuery prepare(
-      RelNode rel, Function<Optional<PlannedQuery>, Target> targets, DataContext data) {
-    Map<RelNode, QueryForm> forms = QueryForm.ofAll(rel);
-    QueryForm form = requireNonNull(forms.get(rel));
-    Supplier<RelNode> canonical = Suppliers.memoize(() -> Normalizer.canonical(rel));
+      QueryAlgebra request, Function<Optional<PlannedQuery>, Target> targets, DataContext data) {
+    QueryForm form = request.form();
+    Supplier<RelNode> canonical = Suppliers.memoize(request::canonical);
     List<Templates.Match> matches = templates.get().matching(form);
     Optional<PlannedQuery> panel = templates.get().panelOf(form);
     if (matches.isEmpty() && panel.isEmpty()) {
@@ -168,11 +170,12 @@ public final class LiveWorkload {
                                 match::query)));
       }
     }
-    ways.add(() -> throughPlannedParts(rel, forms, target));
+    ways.add(() -> throughPlannedParts(request, target));
     ways.add(
         () ->
-            windows
-                .planFor(rel, target)
+            (request.spansWindows()
+                    ? windows.planFor(request.written().rel(), target)
+                    : Optional.<Plan>empty())
                 .map(
                     own ->
                         attach(
@@ -184,7 +187,7 @@ public final class LiveWorkload {
                 exact(
                     panel.isPresent() ? LiveAnswer.Path.PLAN : LiveAnswer.Path.RAW,
                     runtime.attach(canonical.get(), part -> Optional.empty()),
-                    rel,
+                    request,
                     target)));
     List<Query> planned =
         Stream.concat(matches.stream().map(Templates.Match::query), panel.stream())
@@ -202,18 +205,14 @@ public final class LiveWorkload {
   }
 
   /** Lets {@code Q > 0.001} read what the plan keeps for the exact query {@code Q}. */
-  private Optional<PreparedQuery.Way> throughPlannedParts(
-      RelNode rel, Map<RelNode, QueryForm> forms, Target target) {
+  private Optional<PreparedQuery.Way> throughPlannedParts(QueryAlgebra request, Target target) {
+    if (request.forms().allMatch(form -> keptQuery(form).isEmpty())) {
+      return Optional.empty();
+    }
+    RelNode rel = request.written().rel();
+    Map<RelNode, QueryForm> forms = request.written().forms();
     Map<RelNode, PlannedQuery> parts = new HashMap<>();
-    forms.forEach(
-        (part, form) ->
-            templates.get().matching(form).stream()
-                .filter(
-                    match ->
-                        match.binding().isEmpty()
-                            && match.query().guarantee().isExact()
-                            && keeping.contains(match.query().query().name()))
-                .forEach(match -> parts.putIfAbsent(part, match.query())));
+    forms.forEach((part, form) -> keptQuery(form).ifPresent(query -> parts.put(part, query)));
     return parts.isEmpty()
             || parts.containsKey(rel)
             || !forms.keySet().stream().allMatch(LiveWorkload::runsAsWritten)
@@ -222,8 +221,20 @@ public final class LiveWorkload {
             exact(
                 LiveAnswer.Path.STATES,
                 runtime.attach(rel, part -> Optional.ofNullable(parts.get(part))),
-                rel,
+                request,
                 target));
+  }
+
+  /** Returns an exact query of just this form, for which the plan keeps something. */
+  private Optional<PlannedQuery> keptQuery(QueryForm form) {
+    for (Templates.Match match : templates.get().matching(form)) {
+      if (match.binding().isEmpty()
+          && match.query().guarantee().isExact()
+          && keeping.contains(match.query().query().name())) {
+        return Optional.of(match.query());
+      }
+    }
+    return Optional.empty();
   }
 
   /**
@@ -249,8 +260,9 @@ public final class LiveWorkload {
 
   /** Returns a way that needs no plan. One is made only for a caller that wants it described. */
   private PreparedQuery.Way exact(
-      LiveAnswer.Path path, AttachedQuery query, RelNode rel, Target target) {
-    Supplier<Plan> described = Suppliers.memoize(() -> windows.baselineOf(rel, target));
+      LiveAnswer.Path path, AttachedQuery query, QueryAlgebra request, Target target) {
+    Supplier<Plan> described =
+        Suppliers.memoize(() -> windows.baselineOf(request.written().rel(), target));
     return new PreparedQuery.Way(
         path, query, Guarantee.EXACT, described, () -> described.get().queries().get(0));
   }

@@ -7,6 +7,7 @@ import io.asap.workload.Query;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -16,6 +17,7 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +63,25 @@ public record LabelMatcher(String name, String operator, String text) {
         rex.makeLiteral(name),
         rex.makeLiteral(operator),
         rex.makeLiteral(text));
+  }
+
+  /** Returns a shuttle that puts other matchers, on the same labels, in the place of some. */
+  public static RexShuttle replacing(Map<LabelMatcher, LabelMatcher> binding, RexBuilder rex) {
+    return new RexShuttle() {
+      @Override
+      public RexNode visitCall(RexCall call) {
+        LabelMatcher matcher = of(call).map(binding::get).orElse(null);
+        return matcher == null
+            ? super.visitCall(call)
+            : call.clone(
+                call.getType(),
+                List.of(
+                    call.operands.get(0),
+                    call.operands.get(1),
+                    rex.makeLiteral(matcher.operator),
+                    rex.makeLiteral(matcher.text)));
+      }
+    };
   }
 
   private static String text(RexCall call, int operand) {

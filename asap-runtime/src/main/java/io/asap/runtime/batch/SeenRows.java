@@ -36,9 +36,9 @@ public final class SeenRows {
   }
 
   /**
-   * Returns per row of a batch its position among the rows seen, or -1. Series come and go while the
-   * others keep their order, so a row is sought just after the one before it. A few that have moved
-   * may count as new, which is cheaper than to index them all.
+   * Returns per row of a batch its position among the rows seen, or -1. Series come and go while
+   * the others keep their order, so a row is sought just after the one before it. A few that have
+   * moved may count as new, which is cheaper than to index them all.
    */
   public int[] find(Batch batch) {
     int[] found = new int[batch.size];

@@ -9,20 +9,15 @@ import java.util.List;
 import java.util.Map;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexBuilder;
-import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Puts the matchers of a request in the place of a template's parameters, in the nodes of a plan.
  */
-final class Binder extends RexShuttle {
+final class Binder {
   private final List<PlanNode> nodes;
   private final Map<LabelMatcher, LabelMatcher> binding;
   private final Map<Integer, Boolean> bound = new HashMap<>();
   private final Map<Integer, RelNode> rels = new HashMap<>();
-  private @Nullable RexBuilder rex;
 
   /** Whether a chain is among the nodes that were found to be bound. */
   boolean bindsChain;
@@ -39,8 +34,8 @@ final class Binder extends RexShuttle {
     Boolean known = binding.isEmpty() ? Boolean.valueOf(false) : bound.get(id);
     if (known == null) {
       PlanNode node = nodes.get(id);
-      rex = node.rel().getCluster().getRexBuilder();
-      rels.put(id, node.rel().accept(this));
+      RexBuilder rex = node.rel().getCluster().getRexBuilder();
+      rels.put(id, node.rel().accept(LabelMatcher.replacing(binding, rex)));
       known = relOf(id) != node.rel();
       for (int input : node.inputs()) {
         known |= isBound(input);
@@ -54,23 +49,5 @@ final class Binder extends RexShuttle {
   /** Returns the operator of a bound node. Its inputs are still those of the plan. */
   RelNode relOf(int id) {
     return requireNonNull(rels.get(id));
-  }
-
-  @Override
-  public RexNode visitCall(RexCall call) {
-    LabelMatcher matcher = LabelMatcher.of(call).map(binding::get).orElse(null);
-    return matcher == null
-        ? super.visitCall(call)
-        : call.clone(
-            call.getType(),
-            List.of(
-                call.operands.get(0),
-                call.operands.get(1),
-                text(matcher.operator()),
-                text(matcher.text())));
-  }
-
-  private RexNode text(String value) {
-    return requireNonNull(rex).makeLiteral(value);
   }
 }

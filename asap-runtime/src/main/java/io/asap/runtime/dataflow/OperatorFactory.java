@@ -164,7 +164,8 @@ final class OperatorFactory {
       return countedStates(
           node,
           slice == null
-              ? StateOperators.merge(merge, node.inputs().stream().map(FlowNode::states).toList(), heldBytes)
+              ? StateOperators.merge(
+                  merge, node.inputs().stream().map(FlowNode::states).toList(), heldBytes)
               : input.as(StateChain.class).merge(slice, Traits.of(rel).layout())::apply);
     } else if (rel instanceof Filter filter) {
       return countedStates(

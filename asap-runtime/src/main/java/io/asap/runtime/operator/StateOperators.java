@@ -7,15 +7,15 @@ import io.asap.rel.SummaryMerge;
 import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.KeyIndex;
 import io.asap.runtime.expression.Expression;
+import io.asap.runtime.expression.ExpressionCompiler;
 import io.asap.runtime.state.StateColumn;
 import io.asap.runtime.state.StateTable;
+import io.asap.series.LabelMatcher;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
-import io.asap.series.LabelMatcher;
-import io.asap.runtime.expression.ExpressionCompiler;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexNode;
-import java.util.function.UnaryOperator;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class StateOperators {
   private StateOperators() {}
 
-  public static StateOperator merge(SummaryMerge rel, List<StateOperator> inputs, LongAdder heldBytes) {
+  public static StateOperator merge(
+      SummaryMerge rel, List<StateOperator> inputs, LongAdder heldBytes) {
     int keyCount = rel.getInput(0).getRowType().getFieldCount() - 1;
     ImmutableBitSet keptKeys = ImmutableBitSet.range(keyCount).except(rel.droppedKeys());
     if (RowOperators.hasLabels(rel.getRowType())) {
@@ -54,7 +55,8 @@ public final class StateOperators {
     return new StateTable(keys.snapshot(), keptKeys.cardinality(), merged);
   }
 
-  public static StateOperator filter(RexNode condition, StateOperator input, ExpressionCompiler compiler, LongAdder heldBytes) {
+  public static StateOperator filter(
+      RexNode condition, StateOperator input, ExpressionCompiler compiler, LongAdder heldBytes) {
     Expression test = compiler.compile(condition);
     if (LabelMatcher.in(condition).size() == RelOptUtil.conjunctions(condition).size()) {
       SeriesFilter filter = new SeriesFilter(heldBytes);

@@ -14,6 +14,7 @@ import io.asap.workload.EventTable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
@@ -28,6 +29,18 @@ public record SamplesRead(SetMultimap<SeriesSelector, Span> spans) {
     Walk walk = new Walk();
     walk.visit(rel, new Span(0, 0, null), Set.of());
     return new SamplesRead(walk.spans.build());
+  }
+
+  /** Returns what the same query reads with other matchers in the place of some. */
+  public SamplesRead bind(Map<LabelMatcher, LabelMatcher> binding) {
+    ImmutableSetMultimap.Builder<SeriesSelector, Span> bound = ImmutableSetMultimap.builder();
+    spans.forEach(
+        (selector, span) -> {
+          ImmutableSet.Builder<LabelMatcher> matchers = ImmutableSet.builder();
+          selector.matchers().forEach(own -> matchers.add(binding.getOrDefault(own, own)));
+          bound.put(new SeriesSelector(selector.metric(), matchers.build()), span);
+        });
+    return new SamplesRead(bound.build());
   }
 
   /** Returns what the evaluations from one time through another read. */

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the answers of one query as Prometheus does. A graph that is refreshed has mostly the
- * points of its last reply, so those are copied from there. Many are asked for only once, so the first reply is not kept.
+ * points of its last reply, so those are copied from there. Many are asked for only once, so the
+ * first reply is not kept.
  */
 public final class ResultWriter {
   private static final int LABELS = 0;
@@ -83,7 +84,9 @@ public final class ResultWriter {
                 out);
         byte[] body = finish(out, warnings, infos);
         lastGraph =
-            !repeated || limit < batch.size ? null : new Graph(steps, batch, values, series, body, offsets);
+            !repeated || limit < batch.size
+                ? null
+                : new Graph(steps, batch, values, series, body, offsets);
         return body;
       }
       switch (type) {

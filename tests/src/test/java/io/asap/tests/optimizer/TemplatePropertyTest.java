@@ -11,16 +11,20 @@ import io.asap.engine.PreparedQuery;
 import io.asap.plan.Plan;
 import io.asap.plan.Planning;
 import io.asap.promql.PromqlFrontend;
+import io.asap.rel.SummaryAgg;
+import io.asap.rel.TimeRange;
 import io.asap.runtime.PlanRuntime;
 import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.Steps;
 import io.asap.runtime.execution.QueryLimits;
 import io.asap.series.Labels;
 import io.asap.time.Schedule;
+import io.asap.time.Slice;
 import io.asap.trait.Lifetime;
 import io.asap.workload.Deployment;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
+import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -264,6 +268,70 @@ class TemplatePropertyTest {
         }
       }
     }
+  }
+
+  @Test
+  void rangesThatAreAskedForOneTimeShareTheirTailUntilASampleChangesIt() {
+    int sharing = 0;
+    for (int seed = 0; seed < 12; seed++) {
+      Random random = new Random(seed);
+      List<Query> queries = new ArrayList<>();
+      for (String range : List.of("x[31s]", "x[47s]", "x{code='500'}[1m3s]", "x[58s] offset 2s")) {
+        String text = "sum by (instance) (increase(%s))".formatted(range);
+        queries.add(
+            Plans.promql(
+                "q" + queries.size(), text, Schedule.every(5000).withAnyTime(true), Target.EXACT));
+      }
+      Planning planning =
+          Plans.exploreAll(
+              Workload.of(queries.toArray(Query[]::new))
+                  .withDeployment(Deployment.DEFAULT.withLatenessMillis(StreamEvent.LATENESS)),
+              Statistics.NONE);
+      Plan plan =
+          planning.plan(
+              Plans.preferring(
+                  planning,
+                  candidate -> candidate.rules().toString().contains("RawEdges"),
+                  random));
+      PlanRuntime raw = new PlanRuntime(planning.baseline());
+      PlanRuntime shared = new PlanRuntime(plan);
+      for (StreamEvent event : finiteEvents(random)) {
+        add(event, raw);
+        add(event, shared);
+        shared.advanceTo(event.arrival());
+        // Several samples arrive while this time is asked for.
+        long time = event.arrival() / 3000 * 3000 + 2999;
+        for (Query query : queries) {
+          assertSame(
+              "seed %d, %s at %d".formatted(seed, query.name(), time),
+              shared.evaluate(query.name(), time).rows(),
+              raw.evaluate(query.name(), time).rows());
+        }
+      }
+      sharing +=
+          Plans.nodes(plan, SummaryAgg.class).stream()
+                  .anyMatch(
+                      node ->
+                          node.rel().getInput(0) instanceof TimeRange range
+                              && range.slice().part() == Slice.Part.TAIL
+                              && shared.executions(node.id()) == 0)
+              ? 1
+              : 0;
+    }
+    assertThat(sharing).isPositive();
+  }
+
+  @Test
+  void aPlanWhosePlannerIsClearedDoesNotHoldTheMemo() {
+    Planning planning =
+        Plans.explore(Workload.of(template("q", "sum(rate(x{job=~'.*'}[5m]))")), Statistics.NONE);
+    Plan plan = planning.select();
+    WeakReference<Object> memo = new WeakReference<>(planning.memo());
+    planning = null;
+    plan.nodes().get(0).rel().getCluster().getPlanner().clear();
+    System.gc();
+    assertThat(memo.get()).isNull();
+    assertThat(new PlanRuntime(plan).evaluate("q", 5000).rows()).isEmpty();
   }
 
   private static void assertSame(String what, List<Object[]> actual, List<Object[]> expected) {

@@ -11,10 +11,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -97,6 +99,39 @@ class QueriesTest {
     assertThat(raw.path()).isEqualTo("raw");
     assertThat(raw.value()).isEqualTo(40);
     assertThat(asap.metric("asap_answers_total{path=\"states\"}")).isPositive();
+  }
+
+  /** A text that ends in a comment is always parsed. */
+  @Test
+  void aTextThatDiffersFromAnEarlierOneOnlyInItsValuesIsAnsweredAsIfParsed() throws Exception {
+    List<String> values =
+        List.of(
+            "1", "2", "", ".*", "(1|2)", "(", "a\\\\.b", "\\x31", "\\\"", "é", "start()", "\\d");
+    Random random = new Random(1);
+    Set<String> replies = new HashSet<>();
+    for (String panel :
+        List.of(
+            "requests{instance=\"%s\", job=~\"%s|api\"}",
+            "sum(rate(requests{instance=~\"%s\"}[5m])) / sum(requests{ instance != \"%s\" })",
+            "requests{instance=~\"%s\"} * requests{instance=~\"%s\"}",
+            "requests{instance!~\"%s\", instance!~\"%s\"} offset 1m",
+            "count({instance=~\"%s\"}) or{instance=\"%s\"}",
+            "count({__name__=\"requests\", instance=~\"%s\", \"job\"!=\"%s\"})",
+            "absent(requests{job=\"%s\", instance=\"%s\"})",
+            "label_replace(requests{instance=~\"%s\"}, \"a\", \"%s\", \"job\", \".*\")",
+            "max_over_time(requests{instance=~\"%s\"}[4m:1m]) + on () group_left " + RATE)) {
+      for (int i = 0; i < 25; i++) {
+        String text =
+            panel.formatted(
+                values.get(random.nextInt(values.size())),
+                values.get(random.nextInt(values.size())));
+        Api.Result given = asap.range(text, END - 120_000, END, 60_000);
+        Api.Result parsed = asap.range(text + " # ", END - 120_000, END, 60_000);
+        assertThat(given).as(text).isEqualTo(parsed);
+        replies.add(given.body());
+      }
+    }
+    assertThat(replies).hasSizeGreaterThan(50);
   }
 
   @Test
