@@ -6,6 +6,7 @@ import io.asap.workload.InputException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** An engine that {@code asap export} writes for, and that {@code asap verify} checks on. */
 interface ExportTarget {
@@ -41,12 +42,21 @@ interface ExportTarget {
 
   /** Returns the engine at a URL. The message leaves the URL out, as it may hold a password. */
   static ExportTarget at(String url) {
-    for (ExportTarget target : all()) {
-      if (target.schemes().stream().anyMatch(s -> url.regionMatches(true, 0, s, 0, s.length()))) {
-        return target;
-      }
-    }
     List<String> schemes = all().stream().flatMap(target -> target.schemes().stream()).toList();
-    throw new InputException("--against: the URL must begin with " + String.join(" or ", schemes));
+    return find(url)
+        .orElseThrow(
+            () ->
+                new InputException(
+                    "--against: the URL must begin with " + String.join(" or ", schemes)));
+  }
+
+  /** Returns the engine at a URL, if there is an export for it. */
+  static Optional<ExportTarget> find(String url) {
+    return all().stream()
+        .filter(
+            target ->
+                target.schemes().stream()
+                    .anyMatch(s -> url.regionMatches(true, 0, s, 0, s.length())))
+        .findFirst();
   }
 }

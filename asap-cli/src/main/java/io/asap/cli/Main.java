@@ -82,9 +82,12 @@ public final class Main {
       }
       Main main = new Main();
       main.progress = progress;
-      OutputStream results = terminals.contains("stdout") ? progress.beside(stdout) : stdout;
-      return main.run(
-          args, writer(new ResultStream(results), false), writer(progress.beside(stderr), true));
+      // Only a file or a pipe gets the answers' values as they are.
+      PrintWriter out =
+          terminals.contains("stdout")
+              ? InertWriter.over(writer(new ResultStream(progress.beside(stdout))), false)
+              : writer(new ResultStream(stdout));
+      return main.run(args, out, InertWriter.over(writer(progress.beside(stderr)), true));
     }
   }
 
@@ -156,8 +159,8 @@ public final class Main {
     return fault instanceof InputException ? BAD_INPUT : FAILED;
   }
 
-  private static PrintWriter writer(OutputStream stream, boolean flushLines) {
+  private static PrintWriter writer(OutputStream stream) {
     return new PrintWriter(
-        new BufferedWriter(new OutputStreamWriter(stream, StandardCharsets.UTF_8)), flushLines);
+        new BufferedWriter(new OutputStreamWriter(stream, StandardCharsets.UTF_8)));
   }
 }

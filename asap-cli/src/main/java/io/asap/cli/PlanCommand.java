@@ -89,7 +89,7 @@ final class PlanCommand extends WorkloadCommand {
       if (format == Format.JSON) {
         JsonOutput.printIndented(change.json(), out);
       } else {
-        change.print(out);
+        change.print(InertWriter.over(out, false));
       }
       return Main.DONE;
     }
@@ -99,7 +99,7 @@ final class PlanCommand extends WorkloadCommand {
     }
     Planning planning = engine.planner().explore(engine.workload());
     switch (format) {
-      case TEXT -> report(engine, planning).print(out);
+      case TEXT -> report(engine, planning).print(InertWriter.over(out, false));
       case JSON -> JsonOutput.printIndented(report(engine, planning).json(), out);
       case DOT -> PlanDot.print(planning.select(), out);
       case HTML -> out.print(PlanPage.of(PlanData.of(engine, planning)));

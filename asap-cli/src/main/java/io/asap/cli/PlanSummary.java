@@ -165,7 +165,7 @@ final class PlanSummary {
                   .sum()),
           "",
           "",
-          "and %d more that keep %s".formatted(states.size() - STATES_SHOWN_OF_A_KIND, kind));
+          "and %d more with %s".formatted(states.size() - STATES_SHOWN_OF_A_KIND, kind));
     }
   }
 }

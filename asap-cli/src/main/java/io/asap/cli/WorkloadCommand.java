@@ -154,7 +154,7 @@ abstract class WorkloadCommand implements Subcommand {
 
   private static String refusal(QueryStatus status) {
     return "%s: query '%s' is refused: %s"
-        .formatted(status.place(), status.name(), status.reason());
+        .formatted(status.place(), Figures.oneLine(status.name()), status.reason());
   }
 
   private ListMultimap<String, String> variables() {

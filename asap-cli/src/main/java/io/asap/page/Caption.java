@@ -46,7 +46,7 @@ record Caption(String title, String detail, boolean whole) {
     if (rel instanceof TableScan scan) {
       return Util.last(scan.getTable().getQualifiedName());
     } else if (rel instanceof WindowChain chain) {
-      return new KeptState(node).content() + ", " + chain.grid() + " windows";
+      return new KeptState(node).content() + ", " + KeptState.width(chain) + " windows";
     } else if (rel instanceof Filter filter) {
       return ExpressionText.over(filter.getInput()).condition(filter.getCondition());
     } else if (rel instanceof Readout readout) {
@@ -70,12 +70,8 @@ record Caption(String title, String detail, boolean whole) {
         .replaceAll(
             match -> {
               int column = match.group(1) == null ? names.size() : Integer.parseInt(match.group(1));
-              boolean named = column < names.size() && !isMadeUp(names.get(column));
+              boolean named = column < names.size() && !ExpressionText.isMadeUp(names.get(column));
               return Matcher.quoteReplacement(named ? names.get(column) : match.group());
             });
-  }
-
-  private static boolean isMadeUp(String column) {
-    return column.contains("$") || column.matches("expr\\d*");
   }
 }

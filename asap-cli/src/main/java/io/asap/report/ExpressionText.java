@@ -32,6 +32,11 @@ public final class ExpressionText {
     return new ExpressionText(input);
   }
 
+  /** Returns whether Calcite named a column, as it does {@code EXPR$0}. */
+  public static boolean isMadeUp(String column) {
+    return column.contains("$") || column.matches("expr\\d*");
+  }
+
   /** Writes the conjuncts of a condition, with commas between them. */
   public String condition(RexNode condition) {
     return list(RelOptUtil.conjunctions(condition));
@@ -59,7 +64,7 @@ public final class ExpressionText {
       return SeriesSelector.text(matcher.get());
     } else if (node instanceof RexInputRef column) {
       String name = input.getRowType().getFieldNames().get(column.getIndex());
-      return name.contains("$") || name.matches("expr\\d*") ? column.getName() : name;
+      return isMadeUp(name) ? column.getName() : name;
     } else if (node instanceof RexLiteral literal) {
       Object value = literal.getValue();
       if (value instanceof NlsString text) {

@@ -15,6 +15,7 @@ import io.asap.rel.ResultKind;
 import io.asap.rel.WindowChain;
 import io.asap.series.MetricTable;
 import io.asap.time.Durations;
+import io.asap.time.Grid;
 import io.asap.time.Span;
 import io.asap.trait.StateType;
 import java.math.RoundingMode;
@@ -145,9 +146,22 @@ public record KeptState(PlanNode node) {
     if (node.retainedMillis() >= Span.FOREVER) {
       return "all time";
     } else if (node.rel() instanceof WindowChain chain) {
-      return windowCount(chain).orElseThrow() + " × " + chain.grid();
+      return windowCount(chain).orElseThrow() + " × " + width(chain);
     }
-    return node.retainedMillis() > 0 ? Durations.format(node.retainedMillis()) : "";
+    // A range that includes its start is held for a millisecond more, which goes unsaid.
+    long millis = node.retainedMillis();
+    return millis > 0
+        ? Durations.format(millis > 1 && millis % 1000 == 1 ? millis - 1 : millis)
+        : "";
+  }
+
+  /**
+   * Returns a chain's width and phase, without the millisecond that says which end a window holds.
+   */
+  public static String width(WindowChain chain) {
+    Grid grid = chain.grid();
+    long phase = grid.phaseMillis();
+    return new Grid(grid.widthMillis(), phase % 1000 == 999 ? phase + 1 : phase).toString();
   }
 
   /** Returns how many windows its chain keeps, unless that keeps them all. */

@@ -1,5 +1,6 @@
 package io.asap.report;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Multimaps;
@@ -13,6 +14,7 @@ import io.asap.plan.Plan;
 import io.asap.series.MetricTable;
 import io.asap.time.Durations;
 import io.asap.workload.Deployment;
+import io.asap.workload.EventTable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -71,11 +73,17 @@ public record Prediction(Plan plan, Plan baseline, Statistics statistics, CostCo
     return Multimaps.index(sources(), source -> statistics.of(source).origin()).asMap();
   }
 
-  private Set<String> sources() {
+  /** Returns the tables and metrics that the queries read. */
+  public Set<String> sources() {
     return baseline.eventScans().keySet();
   }
 
-  private static String note(Origin origin) {
+  public boolean isMetric(String source) {
+    return EventTable.of(requireNonNull(baseline.eventScans().get(source))).orElse(null)
+        instanceof MetricTable;
+  }
+
+  private String note(Origin origin) {
     return switch (origin) {
       case DECLARED ->
           "Statistics are declared for %s; what they leave out is profiled or guessed.";
@@ -83,12 +91,24 @@ public record Prediction(Plan plan, Plan baseline, Statistics statistics, CostCo
       case FETCHED -> "Statistics are read from the server for %s.";
       case ABSENT -> "The server has no series for %s.";
       case RECORDED -> "Statistics are predicted from recording rules for %s.";
-      case DEFAULT ->
-          "Statistics are guessed for %%s, so the figures may be far off. The default is %s series, each with a sample every %s."
-              .formatted(
-                  Guarantee.brief(SourceStatistics.DEFAULT_SERIES),
-                  Durations.format(SourceStatistics.DEFAULT_SCRAPE_INTERVAL_MILLIS));
+      case DEFAULT -> "Statistics are guessed for %s, so the figures may be far off. " + guesses();
     };
+  }
+
+  private String guesses() {
+    return guessed().stream().map(this::guessFor).distinct().sorted().collect(joining(" "));
+  }
+
+  private String guessFor(String source) {
+    return isMetric(source)
+        ? "A metric is taken to have %s series, each with a sample every %s."
+            .formatted(
+                Guarantee.brief(SourceStatistics.DEFAULT_SERIES),
+                Durations.format(SourceStatistics.DEFAULT_SCRAPE_INTERVAL_MILLIS))
+        : "A table is taken to get %s rows a second, with %s values in each column."
+            .formatted(
+                Guarantee.brief(SourceStatistics.DEFAULT.rowsPerSecond()),
+                Guarantee.brief(SourceStatistics.DEFAULT_DISTINCT));
   }
 
   private String names(Collection<String> some) {

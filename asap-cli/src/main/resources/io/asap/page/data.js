@@ -17,6 +17,7 @@ function unpack(data) {
   planned = queries.filter(query => query.status === 'planned');
   for (const query of planned) {
     query.box = boxes[plan.nodes.length + query.position];
+    query.box.title = titleOf(query);
     query.part = plan.parts[plan.partOfQuery[query.position]];
     query.path = beneath(query.box);
     query.path.forEach(box => box.queries.push(query));

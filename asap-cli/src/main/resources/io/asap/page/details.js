@@ -24,7 +24,7 @@ function states(among) {
       el('code', state.source),
       el('div.faint', [
         state.extent && `holds ${state.extent}`,
-        box.queries.length > 1 ? `shared by ${box.queries.length} queries` : `for ${box.queries[0].name}`,
+        box.queries.length > 1 ? `shared by ${box.queries.length} queries` : `for ${titleOf(box.queries[0])}`,
       ].filter(text => text).join(', ')))),
   ];
 }
@@ -36,7 +36,7 @@ function planDetails() {
     el('p.faint', 'Choose a query to see its path, or a node to see what it won against.'),
     el('h3', `The costliest queries, by predicted ${nameOfCost()}`),
     ...costliest.map(query => button('.row.costly', () => chooseQuery(query),
-      el('span.pair', el('b', titleOf(query)), el('span', price(query.cost, costliest[0].cost))),
+      el('span.pair', el('b', breakable(titleOf(query))), el('span', price(query.cost, costliest[0].cost))),
       el('span.faint', `reads ${query.reads}`))),
     ...states(boxes),
   ];
@@ -52,7 +52,7 @@ function explain(guarantee) {
 }
 
 function queryDetails(query) {
-  const head = [el('h2', query.name), el('pre', query.text)];
+  const head = [el('h2', query.place ? query.name : 'A learned query'), el('pre', query.text)];
   if (!query.path) return [...head, table({Status: query.status, Reason: query.reason, From: query.place})];
   const like = Math.max(query.cost, query.baselineCost);
   return [
@@ -86,13 +86,13 @@ function nodeDetails(box) {
       Holds: state?.extent,
       Predicted: `${nameOfCost()} ${price(cost, rivals[0]?.cost)}${bytes > 0 ? `, memory ${size(bytes)}` : ''}`,
       Serves: el('span.served',
-        box.queries.slice(0, QUERIES_SHOWN).map(query => button('.name', () => chooseQuery(query), query.name)),
+        box.queries.slice(0, QUERIES_SHOWN).map(query => button('.name', () => chooseQuery(query), titleOf(query))),
         more > 0 && button('.name', () => listQueriesOf(box), `and ${more} more`)),
     }),
     el('h3', 'Candidates of its group'),
     el('p.faint', rivals.length
       ? `The chosen one's ${nameOfCost()} includes the inputs that only it needs. The others show the change to the whole plan's.`
-      : 'No rivals are known: this plan is the baseline, or a server kept it from an earlier start.'),
+      : 'No other candidates are known: this plan is the baseline, or a server kept it from an earlier start.'),
     ...rivals.map(rival => rivalRow(rival, rivals[0])),
     pruned.length > 0 && el('h3', 'Pruned before selection'),
     ...pruned.map(({what, reason}) => el('div.rival.pruned', el('span.faint', what), el('span', reason))),

@@ -52,7 +52,7 @@ function summarize() {
 function listQueries() {
   for (const query of queries) {
     query.row = button('.row', () => query === chosen.query && !chosen.node && chosen.view !== 'queries' ? go({}) : chooseQuery(query),
-      el('b', titleOf(query)),
+      el('b', breakable(titleOf(query))),
       query.path
         ? el('span.pair', el('span.guarantee', sentence(query.guarantee)), el('span.faint', saving(query.cost, query.baselineCost)))
         : el('div.unplanned', `${sentence(query.status)}: ${query.reason}`));

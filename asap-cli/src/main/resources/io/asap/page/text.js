@@ -18,7 +18,7 @@ function breakable(name) {
 }
 
 /** A learned query has only a made-up name. */
-const titleOf = query => query.place ? breakable(query.name) : query.text;
+const titleOf = query => query.place ? query.name : query.text;
 const byId = id => document.getElementById(id);
 const brief = number => number.toLocaleString('en', {maximumSignificantDigits: 3});
 const count = (n, one, many) => `${n.toLocaleString('en')} ${n === 1 ? one : many}`;

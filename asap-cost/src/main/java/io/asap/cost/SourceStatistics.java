@@ -20,7 +20,7 @@ public record SourceStatistics(
     Map<String, Double> skew) {
   public static final double DEFAULT_SERIES = 100;
   public static final long DEFAULT_SCRAPE_INTERVAL_MILLIS = 15_000;
-  static final double DEFAULT_DISTINCT = 10;
+  public static final double DEFAULT_DISTINCT = 10;
 
   public static final SourceStatistics DEFAULT =
       ofMetric(Origin.DEFAULT, DEFAULT_SERIES, DEFAULT_SCRAPE_INTERVAL_MILLIS, Map.of());

@@ -70,6 +70,11 @@ public final class Databases implements AutoCloseable {
     return Collections.unmodifiableList(addresses);
   }
 
+  /** Returns the JDBC URLs, which may hold passwords. */
+  public List<String> urls() {
+    return pools.values().stream().map(Pool::getUrl).toList();
+  }
+
   /** Returns the names of the schemas. */
   public Set<String> names() {
     return Collections.unmodifiableSet(pools.keySet());

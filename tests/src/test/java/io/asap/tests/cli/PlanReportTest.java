@@ -8,6 +8,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -87,6 +91,52 @@ class PlanReportTest {
     assertThat(text)
         .contains("of m{job=\"api\"}", "  a [2J b  ")
         .doesNotContain("Replace the guesses");
+  }
+
+  @Test
+  void noTextOfAFileSteersTheTerminal() throws IOException {
+    Path rules =
+        Files.writeString(
+            folder.resolve("rules.yaml"),
+            """
+            groups:
+            - name: g
+              rules:
+              - {alert: a, expr: "max_over_time({'m\\e[2J', job='b\\e[1m'}[1h])"}
+              - {alert: "b\\e[2J\\nc", expr: "x{a=~'(\\e[2J'}"}
+            """);
+
+    for (String view : List.of("--full", "--stage=memo")) {
+      Asap asap = Asap.succeed("plan", rules, view);
+
+      assertThat(asap.out()).contains("m\uFFFD[2J").doesNotContain("\u001b");
+      assertThat(asap.err()).contains("query 'b [2J c' is refused").doesNotContain("\u001b");
+    }
+  }
+
+  @Test
+  void aDatabaseGetsItsOwnExportAndItsGuessesAreOfRows() throws Exception {
+    String url = "jdbc:duckdb:" + folder.resolve("t.duckdb");
+    try (Connection database = DriverManager.getConnection(url);
+        Statement statement = database.createStatement()) {
+      statement.execute("CREATE TABLE t (ts TIMESTAMP, x DOUBLE)");
+    }
+    Path workload =
+        Files.writeString(
+            folder.resolve("w.yaml"),
+            """
+            data: [{schema: public, jdbc: {url: "%s"}}]
+            evidence: {public.t: {settles_after: 10m}}
+            defaults: {dialect: postgresql}
+            queries:
+              - sql: SELECT date_trunc('hour', ts), sum(x) FROM t WHERE ts > now() - interval '7 days' GROUP BY 1
+            """
+                .formatted(url));
+
+    assertThat(Asap.succeed("plan", workload).out().replaceAll("\\s+", " "))
+        .contains("--to duckdb", "A table is taken to get 6.67 rows a second")
+        .containsPattern("\\d+ × \\d+[mh] for 1 query")
+        .doesNotContain("postgresql", "series", "999ms");
   }
 
   @Test

@@ -115,7 +115,7 @@ class BrowserTest {
     assertThat(browser.texts(".notice"))
         .singleElement()
         .asString()
-        .contains("guessed for 5 of the 5 metrics", "The default is 100 series");
+        .contains("guessed for 5 of the 5 metrics", "A metric is taken to have 100 series");
   }
 
   @Test
@@ -184,6 +184,18 @@ class BrowserTest {
                 "[...document.querySelectorAll('.filter .caption, .filter .caption > *')]"
                     + ".filter(text => text.scrollHeight > text.clientHeight).length"))
         .isEqualTo(0L);
+  }
+
+  @Test
+  void theGraphEndsAtTheWindowsEdgeWhetherItIsTallOrShort() throws IOException {
+    for (String workload : List.of(WORKLOAD, RULES)) {
+      open(workload);
+
+      assertThat(
+              browser.evaluate(
+                  "Math.round(document.querySelector('main').getBoundingClientRect().bottom)"))
+          .isEqualTo(browser.evaluate("innerHeight"));
+    }
   }
 
   @Test

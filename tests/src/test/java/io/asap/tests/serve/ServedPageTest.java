@@ -213,6 +213,8 @@ class ServedPageTest {
       browser.await("#queries", query);
       browser.find("#queries .row").click();
       assertThat(browser.find("#details").getText()).contains("Learned from the requests");
+      assertThat(browser.find("body").getText()).doesNotContain("asked_");
+      assertThat(browser.find("#details").getText()).contains("holds 30m, for " + query);
       assertThat(browser.log()).isEmpty();
     }
   }
