@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds the prices of rivals against the solver and the baseline, which know nothing of them. */
-class RivalsTest {
+class GroupAlternativesTest {
   private static final String DENSE =
       "statistics: {m: {series: 4, scrape_interval: 50ms}, n: {series: 4, scrape_interval: 50ms}}\n";
 
