@@ -2,6 +2,7 @@ package io.asap.export.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.asap.data.StoredTable;
 import io.asap.normalize.Rewrites;
 import io.asap.rollup.RollUp;
 import io.asap.workload.ArchivedTable;
@@ -17,7 +18,6 @@ import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.schema.impl.AbstractTable;
-import org.apache.calcite.util.Util;
 
 /** A table of the user's, as a stream of events in one of its time columns. */
 final class BaseTable extends AbstractTable implements ArchivedTable {
@@ -27,16 +27,17 @@ final class BaseTable extends AbstractTable implements ArchivedTable {
   private final int timeColumn;
   private final OptionalDouble rowsPerSecond;
 
-  BaseTable(String name, TableScan scan, int timeColumn, OptionalDouble rowsPerSecond) {
+  BaseTable(
+      SqlEngine engine, String name, TableScan scan, int timeColumn, OptionalDouble rowsPerSecond) {
     this.name = name;
-    this.path = pathOf(scan);
+    this.path = pathOf(engine, scan);
     this.rowType = scan.getRowType();
     this.timeColumn = timeColumn;
     this.rowsPerSecond = rowsPerSecond;
   }
 
-  /** Returns the database's name for a table. A file's table goes by its bare name. */
-  static List<String> pathOf(TableScan scan) {
+  /** Returns the database's name for a table. A file stands for a table in the default schema. */
+  static List<String> pathOf(SqlEngine engine, TableScan scan) {
     RelOptTable table = scan.getTable();
     return RollUp.of(scan)
         .map(rollUp -> List.of(SqlEngine.SCHEMA, rollUp.name()))
@@ -46,7 +47,15 @@ final class BaseTable extends AbstractTable implements ArchivedTable {
                 table
                     .maybeUnwrap(JdbcTable.class)
                     .map(own -> List.of(own.jdbcSchemaName, own.jdbcTableName)))
-        .orElseGet(() -> List.of(Util.last(table.getQualifiedName())));
+        .or(
+            () ->
+                table
+                    .maybeUnwrap(StoredTable.class)
+                    .map(
+                        file ->
+                            List.of(
+                                engine == SqlEngine.POSTGRESQL ? "public" : "main", file.name())))
+        .orElseGet(table::getQualifiedName);
   }
 
   static String quoted(List<String> path) {

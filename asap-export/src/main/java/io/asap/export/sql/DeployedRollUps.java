@@ -73,7 +73,7 @@ public final class DeployedRollUps {
     Set<String> tables =
         SqlInspection.nodes(query)
             .filter(TableScan.class::isInstance)
-            .map(scan -> BaseTable.quoted(BaseTable.pathOf((TableScan) scan)))
+            .map(scan -> BaseTable.quoted(BaseTable.pathOf(SqlEngine.POSTGRESQL, (TableScan) scan)))
             .collect(toImmutableSet());
     List<Description> deployed = read(database, tables);
     if (deployed.isEmpty()) {
@@ -89,13 +89,17 @@ public final class DeployedRollUps {
     return deployed.stream()
         .filter(
             it ->
-                it.table.equals(BaseTable.quoted(BaseTable.pathOf(scan)))
+                it.table.equals(BaseTable.quoted(BaseTable.pathOf(SqlEngine.POSTGRESQL, scan)))
                     && columns.contains(it.time))
         .findFirst()
         .map(
             it ->
                 new BaseTable(
-                    it.rollUp.table(), scan, columns.indexOf(it.time), OptionalDouble.empty()));
+                    SqlEngine.POSTGRESQL,
+                    it.rollUp.table(),
+                    scan,
+                    columns.indexOf(it.time),
+                    OptionalDouble.empty()));
   }
 
   private static List<Description> read(DataSource database, Set<String> tables) {

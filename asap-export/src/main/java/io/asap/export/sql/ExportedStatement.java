@@ -51,10 +51,10 @@ final class ExportedStatement {
   private final SchemaPlus schema;
   private final Databases databases;
   private final @Nullable PanelSql panel;
-  private final Optional<List<UserDatabase.ResultColumn>> columns;
-  private final boolean runsAsWritten;
   private final Query query;
   private final RelNode relational;
+  private List<UserDatabase.ResultColumn> columns = List.of();
+  private boolean runsAsWritten = true;
 
   /** The algebra of a text for the planner, and as it was before its time ranges were taken out. */
   private record Lowered(LoweredSql planned, RelNode relational) {}
@@ -85,14 +85,11 @@ final class ExportedStatement {
     panel = site().map(site -> new PanelSql(site.expression().text(), site.fill())).orElse(null);
     Lowered usual =
         lower(panel == null ? declared.text() : panel.usual(), UnaryOperator.identity());
-    Optional<List<UserDatabase.ResultColumn>> described;
     try {
-      described = database.columnsOf(declared.text());
+      columns = database.columnsOf(declared.text());
     } catch (InputException refused) {
-      described = Optional.empty();
+      runsAsWritten = false;
     }
-    columns = described;
-    runsAsWritten = columns.isPresent();
     relational =
         panel == null ? usual.relational : lower(panel.template(), panel::printable).relational;
     query =
@@ -177,10 +174,9 @@ final class ExportedStatement {
    */
   String text(RelNode rewritten, UnaryOperator<RelNode> inline) {
     List<UserDatabase.ResultColumn> own =
-        database.columnsOf(usualView(print(inline.apply(rewritten)))).orElse(List.of());
+        database.columnsOf(usualView(print(inline.apply(rewritten))));
     RelNode typed = typed(rewritten, own);
-    List<String> names =
-        Lists.transform(columns.orElse(List.of()), UserDatabase.ResultColumn::name);
+    List<String> names = Lists.transform(columns, UserDatabase.ResultColumn::name);
     if (Set.copyOf(names).size() == names.size()) {
       return print(typed);
     }
@@ -209,10 +205,9 @@ final class ExportedStatement {
     }
     List<String> names = new ArrayList<>(query.rel().getRowType().getFieldNames());
     List<RexNode> values = new ArrayList<>(Expressions.columnsOf(rel));
-    List<UserDatabase.ResultColumn> wanted = columns.orElse(List.of());
-    for (int i = 0; i < wanted.size(); i++) {
-      names.set(i, wanted.get(i).name());
-      String type = wanted.get(i).type();
+    for (int i = 0; i < columns.size(); i++) {
+      names.set(i, columns.get(i).name());
+      String type = columns.get(i).type();
       if (!own.isEmpty() && !own.get(i).type().equals(type)) {
         if (!PLAIN_TYPE.matcher(type).matches()) {
           throw new InputException(

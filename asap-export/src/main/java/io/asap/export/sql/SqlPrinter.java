@@ -104,7 +104,7 @@ final class SqlPrinter {
 
   private RelNode operator(RelNode rel) {
     if (rel instanceof TableScan scan) {
-      return named(scan, BaseTable.pathOf(scan));
+      return named(scan, BaseTable.pathOf(engine, scan));
     } else if (rel instanceof Aggregate aggregate) {
       return aggregate.copy(
           aggregate.getTraitSet(),

@@ -3,6 +3,8 @@ package io.asap.export.sql;
 import com.google.common.base.Stopwatch;
 import io.asap.input.TextFiles;
 import io.asap.workload.InputException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -177,6 +179,16 @@ public final class SqlVerifier {
         : "'" + value;
   }
 
+  /**
+   * PostgreSQL gives a large standard deviation of integers with few digits after the point, or
+   * none.
+   */
+  private static boolean isRounded(Number expected, Number given) {
+    return expected instanceof BigDecimal few
+        && given instanceof BigDecimal many
+        && many.setScale(few.scale(), RoundingMode.HALF_UP).compareTo(few) == 0;
+  }
+
   private static double error(@Nullable Object expected, @Nullable Object given) {
     if (expected instanceof Number a && given instanceof Number b) {
       boolean areWhole = a instanceof Long || a instanceof Integer;
@@ -186,7 +198,7 @@ public final class SqlVerifier {
       if (Double.compare(a.doubleValue(), b.doubleValue()) == 0) {
         return 0;
       }
-      if (a instanceof Float && relative <= ROUNDING_OF_REALS) {
+      if (a instanceof Float ? relative <= ROUNDING_OF_REALS : isRounded(a, b)) {
         return 0;
       }
       return Double.isNaN(relative) ? 1 : areWhole ? Math.max(relative, 2 * ROUNDING) : relative;

@@ -8,6 +8,7 @@ import io.asap.normalize.TimeWindows;
 import io.asap.rel.TimeRange;
 import io.asap.rollup.RollUpRewriter;
 import io.asap.sql.SqlInspection;
+import io.asap.workload.EventTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,12 +40,18 @@ final class StandIns {
   private StandIns() {}
 
   static RelNode forPlanner(RelNode query) {
-    return Rewrites.bottomUp(
-        query,
-        rel ->
-            rel instanceof Aggregate aggregate
-                ? counted(aggregate)
-                : rel instanceof Filter filter ? ended(filter) : rel);
+    return Rewrites.bottomUp(query, StandIns::of);
+  }
+
+  private static RelNode of(RelNode rel) {
+    if (rel instanceof TableScan scan
+        && EventTable.of(scan).filter(it -> !(it instanceof BaseTable)).isPresent()) {
+      // A database reads a file's table where it lies, and need not keep its rows as a stream's.
+      return SqlPrinter.named(scan, scan.getTable().getQualifiedName());
+    }
+    return rel instanceof Aggregate aggregate
+        ? counted(aggregate)
+        : rel instanceof Filter filter ? ended(filter) : rel;
   }
 
   /** Only a measure has a state, so {@code SELECT DISTINCT} is planned as a count of each key. */

@@ -122,7 +122,7 @@ final class UserDatabase implements AutoCloseable {
   }
 
   private Source describe(String name, TableScan scan, int timeColumn) {
-    String table = BaseTable.quoted(BaseTable.pathOf(scan));
+    String table = BaseTable.quoted(BaseTable.pathOf(engine, scan));
     String time = scan.getRowType().getFieldNames().get(timeColumn);
     SourceStatistics stated = statistics.of(name);
     try {
@@ -142,7 +142,7 @@ final class UserDatabase implements AutoCloseable {
               ? new TableSizes.Stated(stated)
               : new TableSizes.Sampled(engine, connection, table, time, facts.rows());
       return new Source(
-          new BaseTable(name, scan, timeColumn, OptionalDouble.of(sizes.rowsPerSecond())),
+          new BaseTable(engine, name, scan, timeColumn, OptionalDouble.of(sizes.rowsPerSecond())),
           facts,
           sizes,
           facts.blindSpot() == null ? null : settles);
@@ -196,13 +196,13 @@ final class UserDatabase implements AutoCloseable {
   }
 
   /**
-   * Returns the columns of a query, which is not run; or nothing if there is no connection.
+   * Returns the columns of a query, which is not run; or none if there is no connection.
    *
    * @throws InputException if the database does not take it
    */
-  Optional<List<ResultColumn>> columnsOf(String sql) {
+  List<ResultColumn> columnsOf(String sql) {
     if (connection == null) {
-      return Optional.empty();
+      return List.of();
     }
     try (PreparedStatement query = connection.prepareStatement(sql)) {
       ResultSetMetaData result = query.getMetaData();
@@ -211,7 +211,7 @@ final class UserDatabase implements AutoCloseable {
         String type = result.getColumnTypeName(i);
         columns.add(new ResultColumn(result.getColumnLabel(i), SERIALS.getOrDefault(type, type)));
       }
-      return Optional.of(columns);
+      return columns;
     } catch (SQLException e) {
       throw new InputException(
           "%s says: %s"

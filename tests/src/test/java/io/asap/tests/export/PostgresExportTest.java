@@ -310,12 +310,41 @@ final class PostgresExportTest {
   }
 
   @Test
-  void verifyAllowsForTheRoundingOfASumOfReals() throws Exception {
+  void verifyAllowsForPostgresRounding() throws Exception {
+    statements.put(
+        "spread", "SELECT country, tenant, stddev(bytes / 2) %s GROUP BY 1, 2".formatted(DAY));
     statements.put("total", "SELECT sum((latency_ms / 7)::real) " + DAY);
     try (RequestDatabase database = new RequestDatabase(folder, "timestamp", 4000)) {
       deploy(database);
       assertThat(Asap.succeed("verify", out(), "--against", database.url(database.name)).out())
           .contains("equal");
+    }
+  }
+
+  @Test
+  void aFileStandsForItsTableAlsoBesideAStatementThatReadsAllOfIt() throws Exception {
+    Files.writeString(
+        folder.resolve("requests.csv"),
+        "ts,method\n2025-03-16 01:00:00,GET\n2025-03-16 02:00:00,POST\n");
+    String all = "select count(*), count(*) from requests";
+    Path workload =
+        Files.writeString(
+            folder.resolve("files.yaml"),
+            """
+            data: [{table: requests, files: requests.csv, time: ts}]
+            statistics: {requests: {rows_per_second: 200}}
+            defaults: {dialect: postgresql, every: 1m}
+            queries:
+              - {name: recent, sql: "SELECT method, count(*) %s GROUP BY 1"}
+              - {name: all, sql: "%s"}
+            """
+                .formatted(DAY, all));
+    assertThat(Asap.succeed("export", workload, "--to", "postgresql", "--output", out()).out())
+        .contains("1 roll-up for 1 query");
+    assertThat(rewritten("all")).contains(all);
+    try (RequestDatabase database = new RequestDatabase(folder, "timestamp", 500)) {
+      database.psql(out().resolve("create.sql"));
+      Asap.succeed("verify", out(), "--against", database.url(database.name));
     }
   }
 
