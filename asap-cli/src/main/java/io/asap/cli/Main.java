@@ -96,6 +96,8 @@ public final class Main {
         new CommandLine(this)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)
+            // The writers let no escape sequence through to a terminal.
+            .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
             .setOut(out)
             .setErr(err);
     introduceExamples(line);

@@ -115,6 +115,16 @@ class PlanReportTest {
   }
 
   @Test
+  void theHelpIsPlainWhereItCouldHaveColours() {
+    System.setProperty("picocli.ansi", "true");
+    try {
+      assertThat(Asap.succeed("plan", "--help").out()).startsWith("Usage: asap plan [");
+    } finally {
+      System.clearProperty("picocli.ansi");
+    }
+  }
+
+  @Test
   void aDatabaseGetsItsOwnExportAndItsGuessesAreOfRows() throws Exception {
     String url = "jdbc:duckdb:" + folder.resolve("t.duckdb");
     try (Connection database = DriverManager.getConnection(url);
