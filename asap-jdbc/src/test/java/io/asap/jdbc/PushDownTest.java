@@ -87,6 +87,36 @@ class PushDownTest extends PostgresFixture {
   }
 
   @Test
+  void enumsAndRealsAreComparedAsTheDatabaseDoes() throws IOException, SQLException {
+    update(
+        database,
+        """
+        CREATE TYPE severity AS ENUM ('info', 'warn', 'error', 'fatal');
+        CREATE TABLE logs (level severity, load real);
+        INSERT INTO logs VALUES ('info', 0.1), ('warn', 0.3), ('error', 0.3), ('fatal', 0.5)
+        """);
+    connect(false).close();
+    try (Connection connection =
+        DriverManager.getConnection("jdbc:asap:dialect=postgresql;workload=" + file)) {
+      for (String condition :
+          List.of(
+              "level > 'info' AND level <= 'fatal'",
+              "level NOT BETWEEN 'warn' AND 'error'",
+              "level::text < 'g'",
+              "load > 0.3",
+              "load BETWEEN 0.1 AND 0.3",
+              "load = 0.3::real")) {
+        String count = "SELECT count(*) FILTER (WHERE " + condition + ") FROM ";
+        assertThat(value(connection, count + "shop.logs"))
+            .as(condition)
+            .isEqualTo(value(database, count + "logs"));
+      }
+      assertThatThrownBy(() -> value(connection, "SELECT count(*) FROM shop.logs WHERE load = 0.3"))
+          .hasMessageContaining("no real holds");
+    }
+  }
+
+  @Test
   void aModelThatCannotConnectSaysWhy() {
     String url = System.getProperty("asap.postgres") + "&user=absent";
     assertThatThrownBy(

@@ -8,6 +8,7 @@ import io.asap.sql.macro.MacroCall;
 import io.asap.sql.macro.SourcePositions;
 import io.asap.sql.macro.TimeArithmetic;
 import io.asap.sql.postgresql.PostgresAggregates;
+import io.asap.sql.postgresql.PostgresComparisons;
 import io.asap.sql.postgresql.PostgresZones;
 import io.asap.workload.InputException;
 import java.util.List;
@@ -35,11 +36,13 @@ record AsapConvertlets(Dialect dialect) implements SqlRexConvertletTable {
   public @Nullable SqlRexConvertlet get(SqlCall call) {
     SqlOperator operator = call.getOperator();
     if (operator instanceof Macro macro) {
-      return macro::convert;
+      return macro.getName().equals("::text") ? PostgresComparisons::castToText : macro::convert;
     } else if (operator.equals(PostgresAggregates.TYPED)) {
       return PostgresAggregates::convert;
     } else if (dialect == Dialect.CALCITE) {
       return StandardConvertletTable.INSTANCE.get(call);
+    } else if (dialect == Dialect.POSTGRESQL && PostgresComparisons.isComparison(call)) {
+      return PostgresComparisons::convert;
     } else if (call.isA(SqlKind.AVG_AGG_FUNCTIONS)) {
       // In a window, Calcite would expand a variance into sums of squares, which cancel.
       return (context, same) ->

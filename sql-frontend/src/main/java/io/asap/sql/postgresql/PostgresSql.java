@@ -121,6 +121,9 @@ public final class PostgresSql {
   private static final ImmutableMap<SqlOperator, String> SCALARS =
       ImmutableMap.<SqlOperator, String>builder()
           .put(PostgresScalars.FLOAT_DIVIDE, "#0::float8 / #1")
+          .put(PostgresComparisons.TEXT_LESS, "#0 < #1")
+          .put(PostgresComparisons.TEXT_AT_MOST, "#0 <= #1")
+          .put(PostgresComparisons.AS_TEXT, "#0::text")
           .put(PostgresScalars.ROUND_HALF_EVEN, "round(#0::float8)")
           .put(PostgresScalars.TRUNCATE_FRACTION, "trunc(#0::float8)")
           .put(PostgresScalars.SQUARE_ROOT, "sqrt(#0::float8)")

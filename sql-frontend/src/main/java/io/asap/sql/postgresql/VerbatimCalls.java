@@ -3,9 +3,7 @@ package io.asap.sql.postgresql;
 import static java.util.Objects.requireNonNull;
 
 import io.asap.sql.macro.Macro;
-import io.asap.sql.macro.MacroCall;
 import io.asap.sql.macro.SourcePositions;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
@@ -13,8 +11,6 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.fun.SqlBetweenOperator;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql2rel.SqlRexContext;
@@ -39,7 +35,7 @@ public record VerbatimCalls(SqlRexConvertletTable others) implements SqlRexConve
   @Override
   public @Nullable SqlRexConvertlet get(SqlCall call) {
     String name = call.getOperator().getName();
-    if (call.isA(SqlKind.BINARY_COMPARISON) || call.getOperator() instanceof SqlBetweenOperator) {
+    if (PostgresComparisons.isComparison(call)) {
       return this::comparison;
     } else if (call.getOperator() instanceof Macro
         && name.matches("::timestamp.*\\( [345] \\).*")) {
@@ -54,7 +50,7 @@ public record VerbatimCalls(SqlRexConvertletTable others) implements SqlRexConve
 
   private RexNode comparison(SqlRexContext context, SqlCall call) {
     RexNode usual = usual(context, call);
-    List<RexNode> operands = operands(context, call);
+    List<RexNode> operands = PostgresComparisons.operands(context, call);
     List<RelDataType> types = operands.stream().map(RexNode::getType).toList();
     boolean orders = call.isA(SqlKind.ORDER_COMPARISON) || call.getKind() == SqlKind.BETWEEN;
     boolean ordersTexts = orders && types.stream().allMatch(SqlTypeUtil::isCharacter);
@@ -63,25 +59,16 @@ public record VerbatimCalls(SqlRexConvertletTable others) implements SqlRexConve
             && types.stream().anyMatch(SqlTypeUtil::isExactNumeric);
     if (!ordersTexts && !roundsToReal) {
       return usual;
-    } else if (roundsToReal && !orders && operands.stream().anyMatch(VerbatimCalls::isNoReal)) {
-      // By now an IN list, in which PostgreSQL does round, looks the same.
-      throw SourcePositions.at(
-          call.getParserPosition(),
-          "a real is tested for equality with a number that no real holds");
+    } else if (roundsToReal && !orders) {
+      PostgresComparisons.checkRealEquality(call, operands);
     }
     String test = "#0 " + call.getOperator().getName().replace(" ASYMMETRIC", "") + " #1";
     return verbatim(context, usual, operands.size() == 3 ? test + " AND #2" : test, operands);
   }
 
-  private static boolean isNoReal(RexNode operand) {
-    return MacroCall.valueOf(operand)
-        .filter(number -> number.compareTo(new BigDecimal(number.floatValue())) != 0)
-        .isPresent();
-  }
-
   private RexNode ofText(SqlRexContext context, SqlCall call) {
     RexNode usual = usual(context, call);
-    List<RexNode> operands = operands(context, call);
+    List<RexNode> operands = PostgresComparisons.operands(context, call);
     String name = call.getOperator().getName();
     if (operands.size() == 2) {
       return verbatim(context, usual, "#0 " + name + " #1", operands);
@@ -94,14 +81,6 @@ public record VerbatimCalls(SqlRexConvertletTable others) implements SqlRexConve
 
   private RexNode usual(SqlRexContext context, SqlCall call) {
     return requireNonNull(others.get(call)).convertCall(context, call);
-  }
-
-  /** Returns them without the validator's casts. A statement's own casts are macros. */
-  private static List<RexNode> operands(SqlRexContext context, SqlCall call) {
-    return call.getOperandList().stream()
-        .<SqlNode>map(node -> node.getKind() == SqlKind.CAST ? ((SqlCall) node).operand(0) : node)
-        .map(context::convertExpression)
-        .toList();
   }
 
   private static RexNode verbatim(
