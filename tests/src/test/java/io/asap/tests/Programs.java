@@ -1,5 +1,7 @@
 package io.asap.tests;
 
+import java.util.Optional;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
@@ -33,11 +35,14 @@ public final class Programs {
 
   /** Finds a program on the {@code PATH}, or skips the test. */
   public static Path require(String name) {
+    return find(name).orElseGet(() -> Assumptions.abort(name + " is not on the PATH"));
+  }
+
+  public static Optional<Path> find(String name) {
     return Splitter.on(File.pathSeparator)
         .splitToStream(System.getenv("PATH"))
         .map(folder -> Path.of(folder, name))
         .filter(Files::isExecutable)
-        .findFirst()
-        .orElseGet(() -> Assumptions.abort(name + " is not on the PATH"));
+        .findFirst();
   }
 }

@@ -80,7 +80,8 @@ class PlanFileTest {
   @Test
   void theExamplesSurvive() throws IOException {
     try (Stream<Path> files = Files.walk(Path.of(System.getProperty("asap.root"), "examples"))) {
-      assertThat(files.filter(file -> file.toString().endsWith(".yaml")))
+      // The roll-ups' workload needs the database that its guide makes.
+      assertThat(files.filter(file -> file.toString().endsWith(".yaml") && !file.getParent().endsWith("roll-ups")))
           .isNotEmpty()
           .allSatisfy(PlanFileTest::assertSurvives);
     }
