@@ -81,7 +81,10 @@ class PlanFileTest {
   void theExamplesSurvive() throws IOException {
     try (Stream<Path> files = Files.walk(Path.of(System.getProperty("asap.root"), "examples"))) {
       // The roll-ups' workload needs the database that its guide makes.
-      assertThat(files.filter(file -> file.toString().endsWith(".yaml") && !file.getParent().endsWith("roll-ups")))
+      assertThat(
+              files.filter(
+                  file ->
+                      file.toString().endsWith(".yaml") && !file.getParent().endsWith("roll-ups")))
           .isNotEmpty()
           .allSatisfy(PlanFileTest::assertSurvives);
     }

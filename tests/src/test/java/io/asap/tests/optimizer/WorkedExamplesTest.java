@@ -84,7 +84,10 @@ class WorkedExamplesTest {
     Group kll = stateGroup(memo, "kll");
     assertThat(sizes(kll)).contains("k=269", "k=345").doesNotContain("k=200");
     assertThat(kll.pruned())
-        .anyMatch(pruned -> pruned.variant().equals("k=200") && pruned.reason().contains("within 1.33% in rank"));
+        .anyMatch(
+            pruned ->
+                pruned.variant().equals("k=200")
+                    && pruned.reason().contains("within 1.33% in rank"));
     Candidate readout =
         logical(memo, SummaryEstimate.class)
             .filter(

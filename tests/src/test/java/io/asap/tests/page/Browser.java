@@ -8,9 +8,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
+import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.support.TypeBasedParameterResolver;
 import org.openqa.selenium.By;
@@ -30,7 +30,8 @@ public final class Browser implements AutoCloseable {
   private final ChromeDriver driver;
 
   /** Gives every test the same browser as a parameter, on a desktop and with an empty log. */
-  public static final class Shared extends TypeBasedParameterResolver<Browser> implements ExecutionCondition {
+  public static final class Shared extends TypeBasedParameterResolver<Browser>
+      implements ExecutionCondition {
     @Override
     public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
       return Programs.find("chromium").isPresent() && Programs.find("chromedriver").isPresent()
