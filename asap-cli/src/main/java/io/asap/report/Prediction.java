@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.calcite.rel.core.TableScan;
 
 /** A plan and its baseline at the same prices, and what those prices rest on. */
 public record Prediction(Plan plan, Plan baseline, Statistics statistics, CostConstants constants) {
@@ -79,8 +80,11 @@ public record Prediction(Plan plan, Plan baseline, Statistics statistics, CostCo
   }
 
   public boolean isMetric(String source) {
-    return EventTable.of(requireNonNull(baseline.eventScans().get(source))).orElse(null)
-        instanceof MetricTable;
+    return isMetric(requireNonNull(baseline.eventScans().get(source)));
+  }
+
+  private static boolean isMetric(TableScan scan) {
+    return EventTable.of(scan).orElse(null) instanceof MetricTable;
   }
 
   private String note(Origin origin) {
@@ -96,11 +100,16 @@ public record Prediction(Plan plan, Plan baseline, Statistics statistics, CostCo
   }
 
   private String guesses() {
-    return guessed().stream().map(this::guessFor).distinct().sorted().collect(joining(" "));
+    Map<String, TableScan> scans = baseline.eventScans();
+    return guessed().stream()
+        .map(source -> guessFor(requireNonNull(scans.get(source))))
+        .distinct()
+        .sorted()
+        .collect(joining(" "));
   }
 
-  private String guessFor(String source) {
-    return isMetric(source)
+  private static String guessFor(TableScan scan) {
+    return isMetric(scan)
         ? "A metric is taken to have %s series, each with a sample every %s."
             .formatted(
                 Guarantee.brief(SourceStatistics.DEFAULT_SERIES),

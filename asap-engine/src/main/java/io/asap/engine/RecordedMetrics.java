@@ -6,6 +6,7 @@ import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import io.asap.accuracy.Target;
 import io.asap.cost.SourceStatistics;
@@ -13,6 +14,7 @@ import io.asap.cost.Statistics;
 import io.asap.cost.StatisticsCostModel;
 import io.asap.load.DeclaredQuery;
 import io.asap.load.Recording;
+import io.asap.series.MetricTable;
 import io.asap.workload.Query;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -31,8 +33,10 @@ final class RecordedMetrics {
 
   RecordedMetrics(List<DeclaredQuery> declared, List<Query> planned, Set<String> stored) {
     Set<String> names = planned.stream().map(Query::name).collect(toImmutableSet());
-    List<FilteredScan> selectors =
-        planned.stream().flatMap(query -> FilteredScan.in(query.rel())).toList();
+    ListMultimap<String, FilteredScan> scans =
+        Multimaps.index(
+            planned.stream().flatMap(query -> FilteredScan.in(query.rel())).iterator(),
+            FilteredScan::source);
     for (DeclaredQuery query : declared) {
       Recording recording = query.provenance().recording();
       if (!query.provenance().group().isEmpty()) {
@@ -44,7 +48,9 @@ final class RecordedMetrics {
       if (recording != null
           && names.contains(query.name())
           && !stored.contains(recording.metric())
-          && selectors.stream().anyMatch(selector -> selector.reads(recording.metric()))) {
+          && (scans.containsKey(recording.metric())
+              || scans.get(MetricTable.ALL.name()).stream()
+                  .anyMatch(scan -> scan.reads(recording.metric())))) {
         byRule.put(query.name(), recording);
       }
     }

@@ -34,10 +34,6 @@ public record SelectProject(
 
   /** Takes apart a time range or a stream. Anything else is its own base. */
   public static SelectProject of(RelNode rel) {
-    Optional<TimeRange> range = Members.find(rel, TimeRange.class);
-    if (range.isPresent()) {
-      return of(range.get().getInput()).during(range.get().slice());
-    }
     if (ResultKind.of(rel) == ResultKind.STREAM) {
       RelNode operator = Members.definition(rel);
       if (operator instanceof Filter filter && Expressions.isStreamable(filter.getCondition())) {
@@ -45,6 +41,11 @@ public record SelectProject(
       } else if (operator instanceof Project project
           && project.getProjects().stream().allMatch(Expressions::isStreamable)) {
         return of(project.getInput()).select(project.getProjects());
+      }
+    } else {
+      TimeRange range = Members.find(rel, TimeRange.class).orElse(null);
+      if (range != null) {
+        return of(range.getInput()).during(range.slice());
       }
     }
     return new SelectProject(rel, Set.of(), null, Expressions.columnsOf(rel));

@@ -24,7 +24,6 @@ import io.asap.family.Parameters;
 import io.asap.rel.ResultKind;
 import io.asap.rel.SummaryEstimate;
 import io.asap.trait.ColumnMetrics;
-import io.asap.trait.StateType;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -292,7 +291,7 @@ public final class ErrorFlow {
 
   /** States reach a readout unchanged in size, so all below it need that size too. */
   private void use(Group group, Parameters size) {
-    if (StateType.familyOf(group.subset()).isPresent() && usableSizes.put(group, size)) {
+    if (!group.sizes().isEmpty() && usableSizes.put(group, size)) {
       group.members().forEach(member -> member.inputs().forEach(input -> use(input, size)));
     }
   }

@@ -1,11 +1,14 @@
 package io.asap.memo;
 
-import com.google.common.collect.MoreCollectors;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import io.asap.coverage.Coverage;
+import io.asap.family.Family;
 import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
 import io.asap.rel.Members;
 import io.asap.rel.ResultKind;
+import io.asap.series.LabelMatcher;
 import io.asap.trait.StateType;
 import io.asap.trait.Traits;
 import io.asap.workload.Query;
@@ -18,14 +21,16 @@ import java.util.Set;
 import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /** One logical result, or one state family over one input: a view of a Volcano set. */
 public final class Group {
   private final RelSubset subset;
   private final RelNode definition;
   private final ResultKind kind;
-  private final boolean sized;
+  private final @Nullable Family family;
   private final List<Candidate> members = new ArrayList<>();
   private final List<Candidate> physical = new ArrayList<>();
   private final Set<Group> inputs = new LinkedHashSet<>();
@@ -33,16 +38,17 @@ public final class Group {
   private final List<Query> queries = new ArrayList<>();
   private final List<Pruned> pruned = new ArrayList<>();
   private int id;
+  private @Nullable Coverage coverage;
 
   Group(RelSubset subset) {
     this.subset = subset;
     this.definition = Members.definition(subset);
     this.kind = ResultKind.of(subset);
-    this.sized = StateType.familyOf(subset).orElse(null) instanceof SketchFamily;
+    this.family = StateType.familyOf(subset).orElse(null);
   }
 
   boolean admits(Traits traits) {
-    return !sized || !traits.parameters().equals(Parameters.NONE);
+    return !(family instanceof SketchFamily) || !traits.parameters().equals(Parameters.NONE);
   }
 
   void add(Candidate candidate) {
@@ -76,9 +82,7 @@ public final class Group {
 
   /** Returns the member from which the group's properties are derived. */
   public Candidate definition() {
-    return members.stream()
-        .filter(member -> member.rel().equals(definition))
-        .collect(MoreCollectors.onlyElement());
+    return Iterables.find(members, member -> member.rel().equals(definition));
   }
 
   /** Returns the groups that its candidates read. */
@@ -105,7 +109,15 @@ public final class Group {
 
   /** Returns what its states hold, if it yields any. */
   public Optional<Coverage> coverage() {
-    return StateType.familyOf(subset).map(family -> Coverage.of(subset));
+    if (coverage == null && family != null) {
+      coverage = Coverage.of(subset);
+    }
+    return Optional.ofNullable(coverage);
+  }
+
+  /** Returns the sizes that its states can have; none unless they are sketches. */
+  public List<Parameters> sizes() {
+    return family instanceof SketchFamily sketches ? sketches.sizes() : List.of();
   }
 
   public List<Candidate> logical() {
@@ -124,6 +136,17 @@ public final class Group {
   /** Returns the queries that reach this group. */
   public List<Query> queries() {
     return Collections.unmodifiableList(queries);
+  }
+
+  /** Returns those of some conditions that are parameters of a query that reaches this group. */
+  Set<RexNode> varying(Set<RexNode> conditions) {
+    Set<RexNode> varying = new LinkedHashSet<>();
+    for (Query query : queries) {
+      if (!query.varying().isEmpty()) {
+        varying.addAll(Sets.filter(conditions, test -> LabelMatcher.isParameter(test, query)));
+      }
+    }
+    return varying;
   }
 
   public List<Pruned> pruned() {

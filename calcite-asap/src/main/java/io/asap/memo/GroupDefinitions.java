@@ -26,6 +26,9 @@ final class GroupDefinitions implements Members.Definitions {
   private final UnaryOperator<RelSubset> current;
   private final IdentityHashMap<RelNode, Integer> passes = new IdentityHashMap<>();
   private final Map<RelSubset, RelNode> chosen = new HashMap<>();
+  private final Comparator<RelNode> order =
+      Comparator.<RelNode>comparingInt(member -> passes.getOrDefault(member, Integer.MAX_VALUE))
+          .thenComparing(Operators::describe);
   private int pass;
 
   /** Takes the function from any subset to the one that now stands for its whole set. */
@@ -49,9 +52,7 @@ final class GroupDefinitions implements Members.Definitions {
 
   @Override
   public Comparator<RelNode> order() {
-    return Comparator.<RelNode>comparingInt(
-            member -> passes.getOrDefault(member, Integer.MAX_VALUE))
-        .thenComparing(Operators::describe);
+    return order;
   }
 
   @Override
@@ -66,7 +67,7 @@ final class GroupDefinitions implements Members.Definitions {
     if (!chosen.containsKey(group) && above.add(group)) {
       List<RelNode> members = group.getRelList();
       while (!members.isEmpty() && !chosen.containsKey(group)) {
-        RelNode least = Collections.min(members, order());
+        RelNode least = Collections.min(members, order);
         members.remove(least);
         if (least.getInputs().stream()
             .allMatch(input -> choose((RelSubset) input, above) != null)) {

@@ -1,9 +1,8 @@
 package io.asap.memo;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-
+import io.asap.coverage.Coverage;
 import io.asap.normalize.RelCopier;
-import io.asap.series.LabelMatcher;
+import io.asap.time.Schedule;
 import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
 import java.util.List;
@@ -97,14 +96,19 @@ public final class MemoCall extends RelOptRuleCall {
     return matched.group();
   }
 
+  /** Returns what the matched operator's states hold. */
+  public Coverage coverage() {
+    return group().coverage().orElseThrow();
+  }
+
+  /** Returns the schedules on which some query may need the matched operator's result. */
+  public Set<Schedule> schedules() {
+    return memo.schedules(group());
+  }
+
   /** Returns those of some conditions that a query of this group may be asked with others for. */
   public Set<RexNode> varying(Set<RexNode> conditions) {
-    return conditions.stream()
-        .filter(
-            condition ->
-                group().queries().stream()
-                    .anyMatch(query -> LabelMatcher.isParameter(condition, query)))
-        .collect(toImmutableSet());
+    return group().varying(conditions);
   }
 
   public Deployment deployment() {

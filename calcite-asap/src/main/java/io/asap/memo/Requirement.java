@@ -6,7 +6,6 @@ import com.google.common.collect.Maps;
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.EvidenceMode;
 import io.asap.family.Parameters;
-import io.asap.family.SketchFamily;
 import io.asap.rel.ResultKind;
 import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryEstimate;
@@ -16,7 +15,6 @@ import io.asap.time.Layout;
 import io.asap.time.Schedule;
 import io.asap.trait.ColumnMetrics;
 import io.asap.trait.Lifetime;
-import io.asap.trait.StateType;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import io.asap.workload.Query;
@@ -53,13 +51,11 @@ record Requirement(
     Group group = consumer.inputs().get(input);
     Traits traits = consumer.traits();
     Map<Parameters, String> refusedSizes = new HashMap<>();
-    if (StateType.familyOf(group.subset()).orElse(null) instanceof SketchFamily family) {
-      for (Parameters size : family.sizes()) {
-        if (consumer.rel() instanceof SummaryEstimate) {
-          errors.refusal(consumer, size, mode).ifPresent(reason -> refusedSizes.put(size, reason));
-        } else if (!size.equals(traits.parameters())) {
-          refusedSizes.put(size, "states keep their size through a merge or a filter");
-        }
+    for (Parameters size : group.sizes()) {
+      if (consumer.rel() instanceof SummaryEstimate) {
+        errors.refusal(consumer, size, mode).ifPresent(reason -> refusedSizes.put(size, reason));
+      } else if (!size.equals(traits.parameters())) {
+        refusedSizes.put(size, "states keep their size through a merge or a filter");
       }
     }
     return new Requirement(

@@ -16,7 +16,7 @@ public abstract class WorkloadRule extends RelRule<RuleConfig> {
 
   @Override
   public final boolean matches(RelOptRuleCall call) {
-    return MemoCall.of(call).isPresent();
+    return call instanceof MemoCall || MemoCall.of(call).isPresent();
   }
 
   @Override

@@ -73,8 +73,14 @@ public final class Planning {
    * @throws InfeasibleException if no plan meets the targets and the deployment's limits
    */
   public Plan select() {
-    Feasibility.check(memo, problem());
-    Plan selected = plan(selection());
+    Plan selected;
+    try {
+      selected = plan(selection());
+    } catch (InfeasibleException e) {
+      // The selector knows only numbers, and the rules' reasons say more.
+      Feasibility.check(memo, problem());
+      throw e;
+    }
     Deployment deployment = memo.workload().deployment();
     Plan alone = baseline();
     boolean allowed =

@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Table;
 import io.asap.accuracy.Claim;
 import io.asap.accuracy.EvidenceMode;
+import io.asap.accuracy.Guarantee;
 import io.asap.coverage.SelectProject;
 import io.asap.memo.Candidate;
 import io.asap.memo.Demands;
@@ -17,6 +18,7 @@ import io.asap.selection.Problem;
 import io.asap.trait.Lifetime;
 import io.asap.workload.Query;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
@@ -37,12 +39,13 @@ final class ProblemBuilder {
   Problem build() {
     List<Query> queries = memo.workload().queries();
     SourcePrices sources = new SourcePrices(prices);
+    List<Candidate> options = memo.physical();
     Problem.Price fixed =
-        memo.physical().stream()
+        options.stream()
             .map(candidate -> sources.charge(candidate.rel()))
             .reduce(Problem.Price.FREE, Problem.Price::plus);
     return new Problem(
-        memo.physical().stream().map(this::option).toList(),
+        options.stream().map(this::option).toList(),
         IntStream.range(0, queries.size()).mapToObj(i -> goal(queries.get(i), i)).toList(),
         memo.workload().deployment().memoryBytes() - fixed.bytes(),
         fixed);
@@ -96,11 +99,16 @@ final class ProblemBuilder {
                             .row(producer)
                             .computeIfAbsent(reach.getAsLong(), millis -> hold(producer, millis))
                         : null,
-                    ImmutableMap.copyOf(
-                        Maps.transformValues(
-                            memo.errors().bounds(consumer, producer.traits().parameters()),
-                            Claim::value))))
+                    bounds(consumer, producer)))
         .toList();
+  }
+
+  private Map<Integer, Guarantee> bounds(Candidate consumer, Candidate producer) {
+    Map<Integer, Claim<Guarantee>> bounds =
+        memo.errors().bounds(consumer, producer.traits().parameters());
+    return bounds.isEmpty()
+        ? Map.of()
+        : ImmutableMap.copyOf(Maps.transformValues(bounds, Claim::value));
   }
 
   /** A query-time stream is only a view: the scan or its filter holds the rows. */

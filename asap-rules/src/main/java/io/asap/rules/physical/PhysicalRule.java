@@ -57,7 +57,7 @@ abstract class PhysicalRule extends WorkloadRule {
     } else if (call.group().kind() == ResultKind.STREAM) {
       offerUnscheduled(call, Lifetime.NONE, null);
     } else {
-      call.memo().schedules(call.group()).forEach(schedule -> offerScheduled(call, schedule));
+      call.schedules().forEach(schedule -> offerScheduled(call, schedule));
     }
   }
 

@@ -47,11 +47,10 @@ public final class ConditionRollUpRule extends WorkloadRule {
 
   @Override
   protected void apply(MemoCall call) {
-    Coverage state = Coverage.of(call.rel(0));
+    Coverage state = call.coverage();
     Set<RexNode> own = state.conditions();
     List<Set<RexNode>> others =
-        SharingCandidates.of(state, call)
-            .map(SharingCandidates.Reader::state)
+        SharingCandidates.of(call)
             .filter(
                 other ->
                     other.keys().equals(state.keys())

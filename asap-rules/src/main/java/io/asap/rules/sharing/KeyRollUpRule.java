@@ -30,11 +30,9 @@ public final class KeyRollUpRule extends WorkloadRule {
 
   @Override
   protected void apply(MemoCall call) {
-    SummaryAgg build = call.rel(0);
-    Coverage state = Coverage.of(build);
+    Coverage state = call.coverage();
 
-    SharingCandidates.of(state, call)
-        .map(SharingCandidates.Reader::state)
+    SharingCandidates.of(call)
         .filter(other -> other.conditions().equals(state.conditions()))
         .map(Coverage::keys)
         .filter(finer -> finer.size() > state.keys().size() && finer.containsAll(state.keys()))

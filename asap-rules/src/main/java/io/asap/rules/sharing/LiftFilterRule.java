@@ -37,13 +37,11 @@ public final class LiftFilterRule extends WorkloadRule {
 
   @Override
   protected void apply(MemoCall call) {
-    SummaryAgg build = call.rel(0);
-    Coverage state = Coverage.of(build);
+    Coverage state = call.coverage();
     Set<RexNode> own = state.conditions();
     Set<RexNode> fixed = Sets.difference(own, call.varying(own));
     List<Set<RexNode>> shared =
-        SharingCandidates.of(state, call)
-            .map(SharingCandidates.Reader::state)
+        SharingCandidates.of(call)
             .filter(other -> other.keys().equals(state.keys()))
             .<Set<RexNode>>map(
                 other -> Sets.intersection(fixed, other.conditions()).immutableCopy())

@@ -39,7 +39,7 @@ public final class ParameterKeysRule extends WorkloadRule {
 
   @Override
   protected void apply(MemoCall call) {
-    Coverage state = Coverage.of(call.rel(0));
+    Coverage state = call.coverage();
     Set<RexNode> varying = call.varying(state.conditions());
     if (varying.isEmpty()
         || state.boundedSpan().isEmpty()

@@ -72,7 +72,7 @@ public final class ParameterPullUpRule extends WorkloadRule {
   @Override
   protected void apply(MemoCall call) {
     if (!call.memo().readsParameter(call.group())
-        || call.memo().schedules(call.group()).stream()
+        || call.schedules().stream()
             .noneMatch(schedule -> schedule.repeatsResults() || schedule.isPredictable())) {
       return;
     }

@@ -33,15 +33,14 @@ public final class WindowRollUpRule extends WorkloadRule {
 
   @Override
   protected void apply(MemoCall call) {
-    SummaryAgg build = call.rel(0);
-    Coverage state = Coverage.of(build);
+    Coverage state = call.coverage();
     Span whole = state.slidingSpan().orElse(null);
     if (whole == null) {
       return;
     }
     List<Span> shorter =
-        SharingCandidates.overTime(state, call)
-            .flatMap(other -> other.state().slidingSpan().stream())
+        SharingCandidates.overTime(call)
+            .flatMap(other -> other.coverage().flatMap(Coverage::slidingSpan).stream())
             .filter(span -> span.rangeMillis() < whole.rangeMillis())
             .toList();
     boolean mayOverlap = state.family().merging() == Family.Merging.OVERLAPPING;

@@ -31,12 +31,10 @@ public final class SketchSizeRule extends WorkloadRule {
 
   @Override
   protected void apply(MemoCall call) {
-    RelNode rel = call.rel(0);
-    SketchFamily family = (SketchFamily) StateType.familyOf(rel).orElseThrow();
-    for (Parameters size : family.sizes()) {
+    for (Parameters size : call.group().sizes()) {
       if (call.memo().errors().isUsable(call.group(), size)) {
         call.vary(call.matched().traits().with(size));
-      } else if (rel instanceof SummaryAgg) {
+      } else if (call.rel(0) instanceof SummaryAgg) {
         call.prune(size, call.memo().errors().whyUnusable(call.group(), size));
       }
     }

@@ -34,10 +34,9 @@ public final class BoundaryWindowRule extends WorkloadRule {
 
   @Override
   protected void apply(MemoCall call) {
-    SummaryAgg build = call.rel(0);
-    Coverage state = Coverage.of(build);
+    Coverage state = call.coverage();
 
-    for (Grid grid : Grids.forState(state, WindowRead.Shape.WINDOWS_AND_BOUNDARY, call)) {
+    for (Grid grid : Grids.forState(WindowRead.Shape.WINDOWS_AND_BOUNDARY, call)) {
       Span span = state.slidingSpan().orElseThrow();
       long first = span.startMillis() + 1;
       SummaryMerge boundary =

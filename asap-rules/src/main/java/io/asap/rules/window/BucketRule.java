@@ -8,7 +8,6 @@ import io.asap.memo.MemoCall;
 import io.asap.memo.RuleConfig;
 import io.asap.memo.WorkloadRule;
 import io.asap.rel.SummaryAgg;
-import io.asap.rules.sharing.SharingCandidates;
 import io.asap.time.Grid;
 import java.util.Comparator;
 import java.util.Set;
@@ -40,17 +39,18 @@ public final class BucketRule extends WorkloadRule {
 
   @Override
   protected void apply(MemoCall call) {
-    Coverage state = Coverage.of(call.rel(0));
+    Coverage state = call.coverage();
     Grid buckets = BucketedState.of(state).map(BucketedState::grid).orElse(null);
     if (buckets == null) {
       return;
     }
-    for (Grid grid : Grids.onCalendar(state, buckets, call)) {
+    for (Grid grid : Grids.onCalendar(buckets, call)) {
       call.transformTo(Windows.mergeWithEdges(state, grid));
     }
     // In (t - 1h, t] a window ends with the first instant of the next bucket.
     Grid instantLater = new Grid(buckets.widthMillis(), buckets.phaseMillis() + 1);
-    WindowRead.of(new SharingCandidates.Reader(state, Set.copyOf(Grids.recurring(state, call))))
+    state.slidingSpan().stream()
+        .flatMap(span -> WindowRead.of(span, Set.copyOf(Grids.recurring(call))))
         .filter(read -> read.shape() == WindowRead.Shape.WINDOWS)
         .flatMap(read -> Stream.of(read.grid().common(buckets), read.grid().common(instantLater)))
         .filter(grid -> grid.widthMillis() >= Grids.LEAST_MILLIS)

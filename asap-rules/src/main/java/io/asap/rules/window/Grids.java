@@ -3,7 +3,6 @@ package io.asap.rules.window;
 import io.asap.coverage.BucketedState;
 import io.asap.coverage.Coverage;
 import io.asap.memo.MemoCall;
-import io.asap.rules.sharing.SharingCandidates;
 import io.asap.time.Grid;
 import io.asap.time.Schedule;
 import io.asap.time.Slice;
@@ -38,23 +37,23 @@ final class Grids {
    * a varying condition gets none: its windows would serve one choice only. Nor does one with
    * buckets, which has a rule of its own.
    */
-  static List<Grid> forState(Coverage state, WindowRead.Shape shape, MemoCall call) {
-    if (!call.varying(state.conditions()).isEmpty() || BucketedState.of(state).isPresent()) {
-      return List.of();
-    }
-    Stream<WindowRead> own =
-        WindowRead.of(new SharingCandidates.Reader(state, call.memo().schedules(call.group())));
-    return offer(own, shape, SharingCandidates.overTime(state, call).flatMap(WindowRead::of), call);
+  static List<Grid> forState(WindowRead.Shape shape, MemoCall call) {
+    return takesPlainWindows(call)
+        ? offer(WindowRead.of(call.group(), call.memo()), shape, WindowRead.overTime(call), call)
+        : List.of();
+  }
+
+  private static boolean takesPlainWindows(MemoCall call) {
+    Coverage state = call.coverage();
+    return call.varying(state.conditions()).isEmpty() && BucketedState.of(state).isEmpty();
   }
 
   /** Returns a grid of hours for each reading of a state that takes many narrow windows. */
-  static List<Grid> hours(Coverage state, MemoCall call) {
-    if (!call.varying(state.conditions()).isEmpty()
-        || call.deployment().layouts().isEmpty()
-        || BucketedState.of(state).isPresent()) {
+  static List<Grid> hours(MemoCall call) {
+    if (!takesPlainWindows(call) || call.deployment().layouts().isEmpty()) {
       return List.of();
     }
-    return WindowRead.of(new SharingCandidates.Reader(state, call.memo().schedules(call.group())))
+    return WindowRead.of(call.group(), call.memo())
         .filter(reading -> reading.shape() == WindowRead.Shape.WINDOWS)
         .filter(reading -> reading.grid().widthMillis() < FIVE_MINUTES.widthMillis())
         .filter(reading -> isWorthWidening(reading, HOUR))
@@ -102,9 +101,9 @@ final class Grids {
    *
    * @param buckets the grid of the state's buckets, if it has any
    */
-  static List<Grid> onCalendar(Coverage state, @Nullable Grid buckets, MemoCall call) {
-    Span span = state.boundedSpan().orElse(null);
-    List<Schedule> schedules = recurring(state, call);
+  static List<Grid> onCalendar(@Nullable Grid buckets, MemoCall call) {
+    Span span = call.coverage().boundedSpan().orElse(null);
+    List<Schedule> schedules = recurring(call);
     if (span == null || schedules.isEmpty()) {
       return List.of();
     }
@@ -136,12 +135,11 @@ final class Grids {
   }
 
   /** Returns the schedules for which a state is worth keeping in windows. */
-  static List<Schedule> recurring(Coverage state, MemoCall call) {
-    return !call.varying(state.conditions()).isEmpty() || call.deployment().layouts().isEmpty()
+  static List<Schedule> recurring(MemoCall call) {
+    return !call.varying(call.coverage().conditions()).isEmpty()
+            || call.deployment().layouts().isEmpty()
         ? List.of()
-        : call.memo().schedules(call.group()).stream()
-            .filter(schedule -> !schedule.isOnce())
-            .toList();
+        : call.schedules().stream().filter(schedule -> !schedule.isOnce()).toList();
   }
 
   private static Stream<Grid> divisors(Grid grid) {

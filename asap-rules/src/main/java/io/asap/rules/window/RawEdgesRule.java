@@ -7,7 +7,6 @@ import io.asap.memo.RuleConfig;
 import io.asap.memo.WorkloadRule;
 import io.asap.plan.CostModel;
 import io.asap.rel.SummaryAgg;
-import io.asap.rules.sharing.SharingCandidates;
 import io.asap.series.MetricTable;
 import io.asap.time.Grid;
 import io.asap.time.Schedule;
@@ -43,24 +42,21 @@ public final class RawEdgesRule extends WorkloadRule {
 
   @Override
   protected void apply(MemoCall call) {
-    SummaryAgg build = call.rel(0);
-    Coverage state = Coverage.of(build);
-    Set<Grid> grids =
-        new LinkedHashSet<>(Grids.forState(state, WindowRead.Shape.WINDOWS_AND_EDGES, call));
+    Coverage state = call.coverage();
+    Set<Grid> grids = new LinkedHashSet<>(Grids.forState(WindowRead.Shape.WINDOWS_AND_EDGES, call));
     EventTable table = state.table().orElse(null);
     if (table instanceof MetricTable) {
-      grids.addAll(Grids.hours(state, call));
+      grids.addAll(Grids.hours(call));
       grids.removeIf(grid -> cannotPay(grid, call));
     } else if (BucketedState.of(state).isEmpty()
         && (state.slidingSpan().isEmpty()
             || (table instanceof ArchivedTable && !grids.isEmpty()))) {
       // Only a reader without edges has a use for windows that end on its schedule.
-      if (SharingCandidates.overTime(state, call)
-          .flatMap(WindowRead::of)
+      if (WindowRead.overTime(call)
           .allMatch(read -> read.shape() == WindowRead.Shape.WINDOWS_AND_EDGES)) {
         grids.clear();
       }
-      grids.addAll(Grids.onCalendar(state, null, call));
+      grids.addAll(Grids.onCalendar(null, call));
     }
     for (Grid grid : grids) {
       call.transformTo(Windows.mergeWithEdges(state, grid));
@@ -71,7 +67,7 @@ public final class RawEdgesRule extends WorkloadRule {
   private static boolean cannotPay(Grid grid, MemoCall call) {
     CostModel.Prices prices = call.getPlanner().getContext().unwrap(CostModel.Prices.class);
     if (prices == null
-        || !call.memo().schedules(call.group()).stream().allMatch(Schedule::anyTime)
+        || !call.schedules().stream().allMatch(Schedule::anyTime)
         || prices.edgesMayPay((SummaryAgg) call.matched().rel(), grid)) {
       return false;
     }

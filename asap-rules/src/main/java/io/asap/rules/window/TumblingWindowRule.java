@@ -31,9 +31,8 @@ public final class TumblingWindowRule extends WorkloadRule {
 
   @Override
   protected void apply(MemoCall call) {
-    SummaryAgg build = call.rel(0);
-    Coverage state = Coverage.of(build);
-    for (Grid grid : Grids.forState(state, WindowRead.Shape.WINDOWS, call)) {
+    Coverage state = call.coverage();
+    for (Grid grid : Grids.forState(WindowRead.Shape.WINDOWS, call)) {
       call.transformTo(Windows.mergeWindows(state, grid, requireNonNull(state.slice())));
     }
   }

@@ -1,6 +1,10 @@
 package io.asap.rules.window;
 
 import com.google.common.math.LongMath;
+import io.asap.coverage.Coverage;
+import io.asap.memo.Group;
+import io.asap.memo.Memo;
+import io.asap.memo.MemoCall;
 import io.asap.rules.sharing.SharingCandidates;
 import io.asap.time.Grid;
 import io.asap.time.Schedule;
@@ -32,9 +36,15 @@ record WindowRead(Shape shape, Span span, Schedule schedule, Grid grid) {
         .map(schedule -> of(span, schedule));
   }
 
-  /** Returns the readings of a state, if it can be made from windows. */
-  static Stream<WindowRead> of(SharingCandidates.Reader reader) {
-    return reader.state().slidingSpan().stream().flatMap(span -> of(span, reader.schedules()));
+  /** Returns the readings of a group of states, if they can be made from windows. */
+  static Stream<WindowRead> of(Group states, Memo memo) {
+    return states.coverage().flatMap(Coverage::slidingSpan).stream()
+        .flatMap(span -> of(span, memo.schedules(states)));
+  }
+
+  /** Returns the readings of the matched states, and of all that differ from them in time alone. */
+  static Stream<WindowRead> overTime(MemoCall call) {
+    return SharingCandidates.overTime(call).flatMap(states -> of(states, call.memo()));
   }
 
   private static WindowRead of(Span span, Schedule schedule) {
