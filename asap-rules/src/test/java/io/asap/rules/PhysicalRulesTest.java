@@ -126,13 +126,13 @@ class PhysicalRulesTest {
   }
 
   @Test
-  void listsEdgesFromEitherEndAndStoresEqualProducerListsOnce() {
+  void listsEveryReadersEdgeAndStoresEqualProducerListsOnce() {
     WorkloadFixture fixture = promql("rate(x[1m])").and("increase(x[1m])");
     Edges edges = fixture.memo().edges();
     List<Candidate> readouts = fixture.candidates(FinalizeExactAccumulator.class);
     List<Candidate> producers = edges.admissibleProducers(readouts.get(0), 0);
     assertThat(edges.admissibleProducers(readouts.get(1), 0)).isSameAs(producers);
-    assertThat(edges.outOf(producers.get(0)))
+    assertThat(edges.logical().filter(edge -> edge.producer().equals(producers.get(0))))
         .extracting(Edge::consumer)
         .containsExactlyElementsOf(readouts);
   }

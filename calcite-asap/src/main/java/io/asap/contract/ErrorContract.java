@@ -53,11 +53,12 @@ public record ErrorContract(
     Map<Integer, List<ProvenTerm>> links = new TreeMap<>();
 
     ErrorPropagation propagation = new ErrorPropagation(rel, available, prover, mode);
+    OperatorContracts.Outputs outputs = prover.contracts.of(rel, propagation);
     int pinned;
     do {
       pinned = propagation.pinnedCount();
       for (int column = 0; column < rel.getRowType().getFieldCount(); column++) {
-        links.put(column, propagation.terms(column, wanted.get(column)));
+        links.put(column, outputs.terms(column, wanted.get(column)));
       }
     } while (propagation.pinnedCount() > pinned);
 

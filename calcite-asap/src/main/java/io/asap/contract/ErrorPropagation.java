@@ -6,11 +6,6 @@ import io.asap.accuracy.Claim;
 import io.asap.accuracy.ErrorMetric;
 import io.asap.accuracy.EvidenceMode;
 import io.asap.accuracy.RowFacts;
-import io.asap.accuracy.UpperBounds;
-import io.asap.function.Statistic;
-import io.asap.rel.PartitionedSort;
-import io.asap.rel.Subquery;
-import io.asap.rel.UniqueCheck;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -19,26 +14,19 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
  * Follows an operator's output columns back to its input columns. An input column that is read in a
  * way that no contract covers is <em>pinned</em>: it must be exact.
  */
-final class ErrorPropagation {
+public final class ErrorPropagation {
   private final RelNode rel;
   private final ErrorContract.Inputs available;
   private final Prover prover;
@@ -55,21 +43,6 @@ final class ErrorPropagation {
     this.mode = mode;
     this.rel = rel;
     this.available = available;
-    if (rel instanceof Filter filter) {
-      pin(filter.getCondition());
-    } else if (rel instanceof Join join) {
-      pin(join.getCondition());
-    } else if (rel instanceof Sort sort) {
-      sortKeys.addAll(sort.getCollation().getKeys());
-    } else if (rel instanceof PartitionedSort sort) {
-      sort.partition().forEach(this::pin);
-      sortKeys.addAll(sort.order().getKeys());
-      pin(sort.limit());
-    } else if (rel instanceof UniqueCheck check) {
-      check.keys().forEach(this::pin);
-    } else if (rel instanceof Aggregate aggregate) {
-      aggregate.getGroupSet().forEach(this::pin);
-    }
   }
 
   int pinnedCount() {
@@ -93,7 +66,7 @@ final class ErrorPropagation {
     return List.of();
   }
 
-  private boolean accepts(Basis basis) {
+  boolean accepts(Basis basis) {
     boolean accepted = mode.accepts(basis);
     if (!accepted) {
       doubts.add(basis);
@@ -101,62 +74,17 @@ final class ErrorPropagation {
     return accepted;
   }
 
-  /** Returns the terms that bound an output column's error; none if it is exact. */
-  List<ProvenTerm> terms(int column, ErrorMetric metric) {
-    if (rel instanceof Project project) {
-      return new ArithmeticContracts(this, metric).terms(project.getProjects().get(column));
-    } else if (rel instanceof Aggregate aggregate) {
-      int measure = column - aggregate.getGroupCount();
-      return measure < 0
-          ? List.of()
-          : measure(aggregate, aggregate.getAggCallList().get(measure), metric);
-    } else if (rel instanceof Union union && union.all) {
-      return IntStream.range(0, union.getInputs().size())
-          .boxed()
-          .flatMap(input -> copy(new Column(input, column), metric).stream())
-          .toList();
-    } else if (rel instanceof Subquery subquery) {
-      boolean isTime = column == subquery.getInput().getRowType().getFieldCount();
-      return isTime ? List.of() : copy(column, metric);
-    } else if (rel instanceof Filter
-        || rel instanceof Join
-        || rel instanceof Sort
-        || rel instanceof PartitionedSort
-        || rel instanceof UniqueCheck) {
-      return copy(column, metric);
-    }
-    return List.of();
+  /** Notes that the operator orders its rows by some columns. */
+  void sortBy(RelCollation order) {
+    sortKeys.addAll(order.getKeys());
   }
 
-  private List<ProvenTerm> measure(Aggregate aggregate, AggregateCall call, ErrorMetric metric) {
-    Statistic statistic = Statistic.of(call).orElse(null);
-    boolean picks = statistic == Statistic.Plain.MIN || statistic == Statistic.Plain.MAX;
-    // An average in an exact type is rounded, and so is any sum of REALs.
-    boolean adds =
-        ScalarFacts.isDouble(call.getType())
-            ? statistic == Statistic.Plain.SUM || statistic == Statistic.Plain.AVG
-            : statistic == Statistic.Plain.SUM && SqlTypeUtil.isExactNumeric(call.getType());
-    if ((picks || adds) && metric.boundsValue() && Aggregate.isSimple(aggregate)) {
-      int argument = call.getArgList().get(0);
-      List<ProvenTerm> links = copy(argument, metric);
-      if (links.isEmpty()) {
-        return links;
-      }
-      Claim<Double> count = inputFacts().rowsPer(aggregate.getGroupSet());
-      if (adds && metric == ErrorMetric.RELATIVE) {
-        links = scale(links, new Claim<>(1.0, inputFacts().column(argument).range().oneSigned()));
-      } else if (statistic == Statistic.Plain.SUM) {
-        links = scale(links, UpperBounds.finite(count, "the number of values in a sum"));
-      }
-      Claim<Double> values = accepts(count.basis()) ? count : UpperBounds.NONE;
-      return links.stream().map(link -> link.over(values)).toList();
-    }
-    call.getArgList().forEach(this::pin);
-    call.getCollation().getKeys().forEach(this::pin);
-    if (call.hasFilter()) {
-      pin(call.filterArg);
-    }
-    return List.of();
+  /** Returns the terms for passing on the same column of every input. */
+  List<ProvenTerm> copyAll(int column, ErrorMetric metric) {
+    return IntStream.range(0, rel.getInputs().size())
+        .boxed()
+        .flatMap(input -> copy(new Column(input, column), metric).stream())
+        .toList();
   }
 
   /** Returns the term for passing on a column, numbered through all inputs as a join's are. */
@@ -189,7 +117,7 @@ final class ErrorPropagation {
     }
   }
 
-  private void pin(int position) {
+  void pin(int position) {
     pinned.add(columnAt(position));
   }
 

@@ -11,6 +11,7 @@ import io.asap.accuracy.Summarized;
 import io.asap.accuracy.UpperBounds;
 import io.asap.accuracy.ValueRange;
 import io.asap.coverage.Coverage;
+import io.asap.coverage.Expressions;
 import io.asap.function.Statistic;
 import io.asap.rel.Members;
 import io.asap.rel.PartitionedSort;
@@ -62,6 +63,8 @@ public final class Prover implements ReflectiveVisitor {
   private final ReflectUtil.MethodDispatcher<RowFacts> dispatcher =
       ReflectUtil.createMethodDispatcher(RowFacts.class, this, "derive", RelNode.class);
 
+  final OperatorContracts contracts = new OperatorContracts();
+
   public Prover(Evidence evidence) {
     this.evidence = evidence;
   }
@@ -81,8 +84,7 @@ public final class Prover implements ReflectiveVisitor {
   public Summarized summarized(RelNode states) {
     Coverage coverage = Coverage.of(states);
     RowFacts rows = ScalarFacts.where(facts(coverage.base()), coverage.conditions());
-    List<RexNode> columns =
-        Stream.concat(coverage.keys().stream(), coverage.arguments().stream()).toList();
+    List<RexNode> columns = Expressions.concat(coverage.keys(), coverage.arguments());
     return new Summarized(evidence, project(rows, columns), coverage.keys().size());
   }
 
@@ -128,25 +130,20 @@ public final class Prover implements ReflectiveVisitor {
     }
     RowFacts input = facts(aggregate.getInput());
     ImmutableBitSet keys = aggregate.getGroupSet();
-    Claim<Double> rows = keys.isEmpty() ? Claim.of(1.0) : input.distinct(keys);
-    List<ColumnFacts> columns = new ArrayList<>();
-    keys.forEach(key -> columns.add(input.column(key)));
+    List<ColumnFacts> measures = new ArrayList<>();
     for (AggregateCall call : aggregate.getAggCallList()) {
       ColumnFacts argument =
           call.getArgList().isEmpty()
               ? ColumnFacts.UNKNOWN
               : input.column(call.getArgList().get(0));
-      ColumnFacts measure =
-          Statistic.of(call)
-              .map(statistic -> MeasureFacts.of(statistic, argument, input.rowsPer(keys)))
-              .orElse(ColumnFacts.UNKNOWN)
-              .withDistinct(rows);
-      columns.add(
-          SqlTypeUtil.isExactNumeric(call.getType())
-              ? measure.withRange(measure.range().rounded())
-              : measure);
+      measures.add(
+          typed(
+              call.getType(),
+              Statistic.of(call)
+                  .map(statistic -> MeasureFacts.of(statistic, argument, input.rowsPer(keys)))
+                  .orElse(ColumnFacts.UNKNOWN)));
     }
-    return new RowFacts(columns, rows, ImmutableBitSet.range(keys.cardinality()), Claim.of(1.0));
+    return grouped(input, keys, measures);
   }
 
   /** In a selected plan a readout stands where the query had an aggregate. */
@@ -156,18 +153,11 @@ public final class Prover implements ReflectiveVisitor {
     }
     Summarized data = summarized(readout.getInput());
     ImmutableBitSet keys = ImmutableBitSet.range(data.keyCount());
-    Claim<Double> rows = keys.isEmpty() ? Claim.of(1.0) : data.rows().distinct(keys);
-    List<ColumnFacts> columns = new ArrayList<>(data.rows().columns().subList(0, data.keyCount()));
     ColumnFacts value =
         data.rows().columns().size() > data.keyCount()
             ? MeasureFacts.of(readout.statistic(), data)
             : MeasureFacts.of(readout.statistic(), ColumnFacts.UNKNOWN, data.rows().rowsPer(keys));
-    columns.add(
-        (SqlTypeUtil.isExactNumeric(readout.valueType())
-                ? value.withRange(value.range().rounded())
-                : value)
-            .withDistinct(rows));
-    return new RowFacts(columns, rows, keys, Claim.of(1.0));
+    return grouped(data.rows(), keys, List.of(typed(readout.valueType(), value)));
   }
 
   public RowFacts derive(Join join) {
@@ -208,6 +198,20 @@ public final class Prover implements ReflectiveVisitor {
         UpperBounds.product(step.rows(), steps),
         step.key(),
         UpperBounds.product(step.rowsPerKey(), steps));
+  }
+
+  private static ColumnFacts typed(RelDataType type, ColumnFacts value) {
+    return SqlTypeUtil.isExactNumeric(type) ? value.withRange(value.range().rounded()) : value;
+  }
+
+  /** Returns the facts of one row for each key: its columns, then some measures. */
+  private static RowFacts grouped(
+      RowFacts input, ImmutableBitSet keys, List<ColumnFacts> measures) {
+    Claim<Double> rows = keys.isEmpty() ? Claim.of(1.0) : input.distinct(keys);
+    List<ColumnFacts> columns = new ArrayList<>();
+    keys.forEach(key -> columns.add(input.column(key)));
+    measures.forEach(measure -> columns.add(measure.withDistinct(rows)));
+    return new RowFacts(columns, rows, ImmutableBitSet.range(keys.cardinality()), Claim.of(1.0));
   }
 
   private static RowFacts unknown(RelNode rel) {

@@ -14,6 +14,7 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /**
@@ -27,6 +28,25 @@ public record Aggregation(SelectProject rows, List<Integer> keys, List<Aggregate
     return Aggregate.isSimple(aggregate)
         && aggregate.getAggCallList().stream()
             .allMatch(call -> call.distinctKeys == null && call.rexList.isEmpty());
+  }
+
+  /** Returns a call that has the type which its function infers over an input. */
+  public static AggregateCall call(
+      SqlAggFunction function, List<Integer> arguments, int filter, RelNode input, int keyCount) {
+    return AggregateCall.create(
+        function,
+        false,
+        false,
+        false,
+        List.of(),
+        arguments,
+        filter,
+        null,
+        RelCollations.EMPTY,
+        keyCount == 0,
+        input,
+        null,
+        null);
   }
 
   /** Returns the aggregate: keys and then measures, in the order given. */

@@ -1,6 +1,5 @@
 package io.asap.coverage;
 
-import com.google.common.collect.ImmutableList;
 import io.asap.family.Family;
 import io.asap.function.BucketGrids;
 import io.asap.function.TimeBuckets;
@@ -52,8 +51,7 @@ public record BucketedState(Coverage state, List<RexNode> timeKeys, Grid grid) {
   static Coverage ofChain(Coverage chain, Bucketing buckets) {
     RexNode time = timeOf(chain);
     // No key reads the column of states.
-    List<RexNode> columns =
-        ImmutableList.<RexNode>builder().addAll(chain.keys()).add(time, time).build();
+    List<RexNode> columns = Expressions.concat(chain.keys(), List.of(time, time));
     return chain.withKeys(
         buckets.keys().stream().map(key -> Expressions.inline(key, columns)).toList());
   }
@@ -76,8 +74,7 @@ public record BucketedState(Coverage state, List<RexNode> timeKeys, Grid grid) {
     List<RexNode> kept =
         windows.refines(grid)
             ? otherKeys()
-            : Expressions.inCanonicalOrder(
-                ImmutableList.<RexNode>builder().addAll(otherKeys()).add(isBoundary).build());
+            : Expressions.inCanonicalOrder(Expressions.concat(otherKeys(), List.of(isBoundary)));
     List<RexNode> keys =
         state.keys().stream()
             .map(

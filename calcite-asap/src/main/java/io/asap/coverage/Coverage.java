@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Ordering;
 import com.google.common.collect.Sets;
 import io.asap.family.Family;
@@ -140,20 +139,16 @@ public record Coverage(
 
   /** Returns the span, if this state can be put together from the states of shorter windows. */
   public Optional<Span> slidingSpan() {
-    return slice != null
-            && slice.part() == Slice.Part.ALL
-            && slice.span().slides()
-            && mergesOverTime()
-        ? Optional.of(slice.span())
-        : Optional.empty();
+    return mergeableSpan().filter(Span::slides);
   }
 
   /** Returns the span, if this state can be put together from some windows and two edges. */
   public Optional<Span> boundedSpan() {
-    return slice != null
-            && slice.part() == Slice.Part.ALL
-            && slice.span().closed().isBounded()
-            && mergesOverTime()
+    return mergeableSpan().filter(span -> span.closed().isBounded());
+  }
+
+  private Optional<Span> mergeableSpan() {
+    return slice != null && slice.part() == Slice.Part.ALL && mergesOverTime()
         ? Optional.of(slice.span())
         : Optional.empty();
   }
@@ -229,8 +224,7 @@ public record Coverage(
   }
 
   private SelectProject rows() {
-    return new SelectProject(
-            base, conditions, slice, ImmutableList.copyOf(Iterables.concat(keys, arguments)))
+    return new SelectProject(base, conditions, slice, Expressions.concat(keys, arguments))
         .canonical();
   }
 

@@ -1,8 +1,11 @@
 package io.asap.coverage;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.asap.function.TimeBuckets;
 import io.asap.series.LabelFunctions;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -10,8 +13,12 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
@@ -22,8 +29,10 @@ import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Pair;
 
 /** The canonical forms of conditions and projections, which make equal work look equal. */
 public final class Expressions {
@@ -104,14 +113,46 @@ public final class Expressions {
     return LogicalProject.create(input, List.of(), columns, names, Set.of());
   }
 
+  /** Returns a join on pairs of keys, each over its own input. NULL is a key like any other. */
+  public static RelNode joinOnKeys(
+      JoinRelType type,
+      RelNode left,
+      List<RexNode> leftKeys,
+      RelNode right,
+      List<RexNode> rightKeys) {
+    RexBuilder rex = left.getCluster().getRexBuilder();
+    List<RexNode> equalKeys = new ArrayList<>();
+    Pair.forEach(
+        leftKeys,
+        RexUtil.shift(rightKeys, left.getRowType().getFieldCount()),
+        (a, b) -> equalKeys.add(rex.makeCall(SqlStdOperatorTable.IS_NOT_DISTINCT_FROM, a, b)));
+    return LogicalJoin.create(
+        left, right, List.of(), RexUtil.composeConjunction(rex, equalKeys), Set.of(), type);
+  }
+
+  /** Returns whether a projection computes each row from that row alone, and the same each time. */
+  public static boolean isRowWise(Project project) {
+    return !project.containsOver()
+        && project.getProjects().stream().allMatch(RexUtil::isDeterministic);
+  }
+
   /** Returns each of some columns once, in the order that a canonical projection has them. */
   public static List<RexNode> inCanonicalOrder(List<RexNode> columns) {
     return columns.stream().distinct().sorted(ORDER).toList();
   }
 
+  public static List<RexNode> concat(List<RexNode> first, List<RexNode> rest) {
+    return ImmutableList.<RexNode>builder().addAll(first).addAll(rest).build();
+  }
+
   /** Returns a reference to each column of an operator. */
   public static List<RexNode> columnsOf(RelNode rel) {
     return List.copyOf(rel.getCluster().getRexBuilder().identityProjects(rel.getRowType()));
+  }
+
+  public static List<RexNode> columnsOf(RelNode rel, Iterable<Integer> some) {
+    return ImmutableList.copyOf(
+        Iterables.transform(some, column -> RexInputRef.of(column, rel.getRowType())));
   }
 
   /** Returns a reference to a column that prints as a name. It is fit only to be printed. */

@@ -3,7 +3,6 @@ package io.asap.memo;
 import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import org.apache.calcite.linq4j.Ord;
 import org.apache.calcite.plan.RelOptRuleOperand;
 import org.apache.calcite.plan.RelOptRuleOperandChildPolicy;
 import org.apache.calcite.rel.RelNode;
@@ -25,15 +24,16 @@ final class Bindings {
       return List.of();
     }
     List<List<RelNode>> bindings = List.of(List.of(rel));
-    for (Ord<RelOptRuleOperand> child : Ord.zip(children)) {
+    for (int i = 0; i < children.size(); i++) {
+      RelOptRuleOperand child = children.get(i);
       List<Group> inputs =
           operand.childPolicy == RelOptRuleOperandChildPolicy.UNORDERED
               ? candidate.inputs()
-              : List.of(candidate.inputs().get(child.i));
+              : List.of(candidate.inputs().get(i));
       List<List<RelNode>> below =
           inputs.stream()
               .flatMap(input -> input.members().stream())
-              .flatMap(member -> of(child.e, member, shown).stream())
+              .flatMap(member -> of(child, member, shown).stream())
               .toList();
       bindings =
           Lists.cartesianProduct(bindings, below).stream()

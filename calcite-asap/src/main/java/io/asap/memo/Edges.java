@@ -53,17 +53,6 @@ public final class Edges {
         .flatMap(input -> into(consumer, input).stream());
   }
 
-  /** Returns every edge out of a producer, rejected ones included. */
-  public List<Edge> outOf(Candidate producer) {
-    return producer.group().parents().stream()
-        .flatMap(
-            parent ->
-                (producer.traits().isPhysical() ? parent.physical() : parent.logical()).stream())
-        .flatMap(this::into)
-        .filter(edge -> edge.producer().equals(producer))
-        .toList();
-  }
-
   /** Returns the producers whose edges into an input are admissible. */
   public List<Candidate> admissibleProducers(Candidate consumer, int input) {
     return admissibleProducers(consumer, input, EvidenceMode.PROVEN);

@@ -1,5 +1,7 @@
 package io.asap.memo;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.asap.coverage.Coverage;
@@ -82,7 +84,8 @@ public final class Group {
 
   /** Returns the member from which the group's properties are derived. */
   public Candidate definition() {
-    return Iterables.find(members, member -> member.rel().equals(definition));
+    return members.get(
+        Iterables.indexOf(members, member -> definition.equals(requireNonNull(member).rel())));
   }
 
   /** Returns the groups that its candidates read. */

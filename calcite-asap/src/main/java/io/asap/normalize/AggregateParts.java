@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -54,20 +53,7 @@ final class AggregateParts {
   }
 
   static AggregateCall countOfRows(RelNode input) {
-    return AggregateCall.create(
-        SqlStdOperatorTable.COUNT,
-        false,
-        false,
-        false,
-        List.of(),
-        List.of(),
-        -1,
-        null,
-        RelCollations.EMPTY,
-        true,
-        input,
-        null,
-        null);
+    return Aggregation.call(SqlStdOperatorTable.COUNT, List.of(), -1, input, 0);
   }
 
   /** Returns an aggregate with the whole's keys over another input. */

@@ -3,6 +3,7 @@ package io.asap.normalize;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
+import io.asap.coverage.Aggregation;
 import io.asap.coverage.Expressions;
 import io.asap.function.Statistic;
 import io.asap.function.TimeBuckets;
@@ -15,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -106,9 +106,7 @@ final class EarlyAggregation {
     while (true) {
       if (input instanceof Filter filter && RexUtil.isDeterministic(filter.getCondition())) {
         conditions.add(0, filter.getCondition());
-      } else if (input instanceof Project project
-          && !project.containsOver()
-          && project.getProjects().stream().allMatch(RexUtil::isDeterministic)) {
+      } else if (input instanceof Project project && Expressions.isRowWise(project)) {
         columns =
             columns.stream()
                 .map(column -> Expressions.inline(column, project.getProjects()))
@@ -346,20 +344,9 @@ final class EarlyAggregation {
         measures.stream()
             .map(
                 measure ->
-                    AggregateCall.create(
-                        measure.function,
-                        measure.isDistinct,
-                        false,
-                        false,
-                        List.of(),
-                        measure.arguments,
-                        measure.filter,
-                        null,
-                        RelCollations.EMPTY,
-                        keys == 0,
-                        rows,
-                        null,
-                        null))
+                    Aggregation.call(
+                            measure.function, measure.arguments, measure.filter, rows, keys)
+                        .withDistinct(measure.isDistinct))
             .toList();
     return LogicalAggregate.create(rows, List.of(), ImmutableBitSet.range(keys), null, calls);
   }

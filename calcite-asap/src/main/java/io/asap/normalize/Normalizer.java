@@ -40,7 +40,6 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -208,7 +207,7 @@ public final class Normalizer {
   }
 
   private RelNode project(RelNode input, List<RexNode> columns) {
-    if (input instanceof Project below && isMergeable(below)) {
+    if (input instanceof Project below && Expressions.isRowWise(below)) {
       List<RexNode> merged = RelOptUtil.pushPastProjectUnlessBloat(columns, below, BLOAT);
       if (merged != null) {
         return Expressions.project(below.getInput(), merged);
@@ -245,16 +244,11 @@ public final class Normalizer {
     SelectProject rows = SelectProject.of(wide);
     if (wide instanceof Project below && isOverStream(below)) {
       rows = SelectProject.of(below.getInput()).select(below.getProjects());
-    } else if (wide instanceof Project below && isMergeable(below)) {
+    } else if (wide instanceof Project below && Expressions.isRowWise(below)) {
       RelNode base = below.getInput();
       rows = new SelectProject(base, Set.of(), null, below.getProjects());
     }
     return new Aggregation(rows, aggregate.getGroupSet().asList(), calls).toRel();
-  }
-
-  private static boolean isMergeable(Project project) {
-    return !project.containsOver()
-        && project.getProjects().stream().allMatch(RexUtil::isDeterministic);
   }
 
   private static boolean isOverStream(Project project) {

@@ -1,5 +1,6 @@
 package io.asap.normalize;
 
+import io.asap.coverage.Aggregation;
 import io.asap.coverage.Expressions;
 import io.asap.function.Statistic;
 import java.util.ArrayList;
@@ -91,20 +92,14 @@ final class TimeFilters {
         (call, found) -> {
           RelNode rows = rows(LogicalFilter.create(project.getInput(), found.condition));
           AggregateCall retyped =
-              AggregateCall.create(
-                  call.getAggregation(),
-                  call.isDistinct(),
-                  false,
-                  false,
-                  List.of(),
-                  found.call.getArgList(),
-                  found.call.filterArg,
-                  null,
-                  call.getCollation(),
-                  aggregate.getGroupCount() == 0,
-                  rows,
-                  null,
-                  null);
+              Aggregation.call(
+                      call.getAggregation(),
+                      found.call.getArgList(),
+                      found.call.filterArg,
+                      rows,
+                      aggregate.getGroupCount())
+                  .withDistinct(call.isDistinct())
+                  .withCollation(call.getCollation());
           parts.add(
               parts.over(rows, found.orZero ? List.of(retyped, count) : List.of(retyped)),
               found.orZero ? List.of(call, countOf(call, count)) : List.of(call),

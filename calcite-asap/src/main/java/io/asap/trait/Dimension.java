@@ -54,7 +54,31 @@ final class Dimension<T> extends RelTraitDef<RelTrait> {
     return null;
   }
 
-  private record Value(Dimension<?> dimension, @Nullable Object value) implements RelTrait {
+  /** Calcite hashes all of an operator's traits each time that it sets one, so the hash is kept. */
+  private static final class Value implements RelTrait {
+    private final Dimension<?> dimension;
+    private final @Nullable Object value;
+    private final int hash;
+
+    Value(Dimension<?> dimension, @Nullable Object value) {
+      this.dimension = dimension;
+      this.value = value;
+      this.hash = Objects.hashCode(value);
+    }
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object object) {
+      return object instanceof Value other
+          && hash == other.hash
+          && dimension.equals(other.dimension)
+          && Objects.equals(value, other.value);
+    }
+
     @Override
     public RelTraitDef<RelTrait> getTraitDef() {
       return dimension;
@@ -62,7 +86,7 @@ final class Dimension<T> extends RelTraitDef<RelTrait> {
 
     @Override
     public boolean satisfies(RelTrait required) {
-      return required instanceof Value other && (other.value == null || other.value.equals(value));
+      return required instanceof Value other && (other.value == null || equals(other));
     }
 
     @Override

@@ -20,7 +20,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -159,21 +158,7 @@ public final class ParameterPullUpRule extends WorkloadRule {
     SelectProject rows =
         new SelectProject(
             partial, Set.of(), null, List.of(key.clone(key.getType(), operands), columns.get(1)));
-    AggregateCall second =
-        AggregateCall.create(
-            function,
-            false,
-            false,
-            false,
-            List.of(),
-            List.of(1),
-            -1,
-            null,
-            RelCollations.EMPTY,
-            false,
-            partial,
-            null,
-            null);
+    AggregateCall second = Aggregation.call(function, List.of(1), -1, partial, 1);
     RelNode combined = new Aggregation(rows, List.of(0), List.of(second)).toRel();
     List<RexNode> outputs = Expressions.columnsOf(combined);
     RexNode result =

@@ -7,18 +7,13 @@ import io.asap.function.Statistic;
 import io.asap.memo.RuleConfig;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.JoinRelType;
-import org.apache.calcite.rel.logical.LogicalJoin;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 
 /**
  * Splits an aggregate with several measures into one per measure, so that each can have a state of
@@ -65,25 +60,9 @@ public final class AggregateSplitRule extends RelRule<RuleConfig> {
   }
 
   private static RelNode joinOnKeys(RelNode left, RelNode right, int keyCount) {
-    RexBuilder rex = left.getCluster().getRexBuilder();
     int width = left.getRowType().getFieldCount();
-    List<RexNode> equalKeys = new ArrayList<>();
-    for (int key = 0; key < keyCount; key++) {
-      RexNode leftKey = rex.makeInputRef(left, key);
-      equalKeys.add(
-          rex.makeCall(
-              SqlStdOperatorTable.IS_NOT_DISTINCT_FROM,
-              leftKey,
-              rex.makeInputRef(leftKey.getType(), width + key)));
-    }
-    RelNode join =
-        LogicalJoin.create(
-            left,
-            right,
-            List.of(),
-            RexUtil.composeConjunction(rex, equalKeys),
-            Set.of(),
-            JoinRelType.INNER);
+    List<RexNode> keys = Expressions.columnsOf(right).subList(0, keyCount);
+    RelNode join = Expressions.joinOnKeys(JoinRelType.INNER, left, keys, right, keys);
     List<RexNode> columns = new ArrayList<>(Expressions.columnsOf(join));
     columns.subList(width, width + keyCount).clear();
     return Expressions.project(join, columns);

@@ -1,6 +1,5 @@
 package io.asap.rules.summary;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.asap.coverage.Aggregation;
 import io.asap.coverage.Expressions;
@@ -11,7 +10,6 @@ import io.asap.memo.RuleConfig;
 import io.asap.memo.WorkloadRule;
 import io.asap.rel.Members;
 import io.asap.series.FloatComparisons;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -73,10 +71,9 @@ public final class CountOfGroupsRule extends WorkloadRule {
     if (call.group().queries().stream().noneMatch(query -> query.target().metric().boundsValue())) {
       return;
     }
-    List<RexNode> columns = Expressions.columnsOf(aggregate.getInput());
-    List<RexNode> keys = aggregate.getGroupSet().asList().stream().map(columns::get).toList();
     SelectProject groups =
-        atAggregate(new SelectProject(aggregate.getInput(), Set.of(), null, keys)).orElse(null);
+        atAggregate(new SelectProject(aggregate.getInput(), Set.of(), null, count.keys()))
+            .orElse(null);
     if (groups == null
         || Members.find(groups.base(), Aggregate.class).orElseThrow().getGroupCount() != 1) {
       return;
@@ -86,9 +83,8 @@ public final class CountOfGroupsRule extends WorkloadRule {
     if (item.getType().isNullable()) {
       return;
     }
-    List<RexNode> counted =
-        ImmutableList.<RexNode>builder().addAll(groups.columns()).add(item).build();
-    ungrouped(new SelectProject(groups.base(), groups.conditions(), null, counted))
+    List<RexNode> counted = Expressions.concat(groups.columns(), List.of(item));
+    ungrouped(groups.withColumns(counted))
         .map(rows -> atAggregate(rows).flatMap(CountOfGroupsRule::ungrouped).orElse(rows))
         .map(rows -> countDistinct(rows, count.call()))
         .ifPresent(call::transformTo);
@@ -126,16 +122,14 @@ public final class CountOfGroupsRule extends WorkloadRule {
     if (!groups.columns().stream().allMatch(onKeys) || aggregate.getGroupCount() == 0) {
       return Optional.empty();
     }
-    List<RexNode> inputs = Expressions.columnsOf(aggregate.getInput());
-    List<RexNode> outputs =
-        new ArrayList<>(aggregate.getGroupSet().asList().stream().map(inputs::get).toList());
+    List<RexNode> outputs = Expressions.columnsOf(aggregate.getInput(), aggregate.getGroupSet());
     Set<RexNode> conditions = new LinkedHashSet<>();
     for (RexNode condition : groups.conditions()) {
       Measure measure = Measure.of(aggregate).orElse(null);
       if (onKeys.test(condition)) {
         conditions.add(Expressions.inline(condition, outputs));
       } else if (measure != null && testsForValues(condition, measure)) {
-        RexNode argument = inputs.get(measure.call().getArgList().get(0));
+        RexNode argument = measure.arguments().get(0);
         RexBuilder rex = aggregate.getCluster().getRexBuilder();
         conditions.add(rex.makeCall(SqlStdOperatorTable.IS_NOT_NULL, argument));
       } else {

@@ -1,6 +1,5 @@
 package io.asap.rules.summary;
 
-import com.google.common.collect.ImmutableList;
 import io.asap.coverage.Coverage;
 import io.asap.coverage.Expressions;
 import io.asap.coverage.SelectProject;
@@ -24,22 +23,13 @@ record Fusion(Measure outer, Family family, SelectProject rows) {
    * Looks through projections, and a filter that only drops NULL results, for the same statistic.
    */
   static Optional<Fusion> of(Measure outer) {
-    return Measure.outputs(outer.aggregate().getInput())
-        .flatMap(
-            outputs ->
-                Measure.below(outputs)
-                    .filter(inner -> inner.statistic().equals(outer.statistic()))
-                    .flatMap(
-                        inner ->
-                            of(
-                                outer,
-                                outputs.columns(),
-                                List.copyOf(outputs.conditions()),
-                                inner)));
-  }
-
-  private static Optional<Fusion> of(
-      Measure outer, List<RexNode> columns, List<RexNode> conditions, Measure inner) {
+    SelectProject outputs = Measure.outputs(outer.aggregate().getInput()).orElse(null);
+    Measure inner = outputs == null ? null : Measure.below(outputs).orElse(null);
+    if (outputs == null || inner == null || !inner.statistic().equals(outer.statistic())) {
+      return Optional.empty();
+    }
+    List<RexNode> columns = outputs.columns();
+    List<RexNode> conditions = List.copyOf(outputs.conditions());
     Aggregate below = inner.aggregate();
     RexNode result = inner.result();
     List<RexNode> keys =
@@ -55,16 +45,10 @@ record Fusion(Measure outer, Family family, SelectProject rows) {
       return Optional.empty();
     }
     // In place of the inner result stands its argument, which is NULL in every row just when it is.
-    List<RexNode> belowInput = Expressions.columnsOf(below.getInput());
-    SelectProject unaggregated =
-        rows.select(
-            Stream.concat(below.getGroupSet().asList().stream(), inner.call().getArgList().stream())
-                .map(belowInput::get)
-                .toList());
     SelectProject fused =
-        unaggregated
+        rows.select(Expressions.concat(inner.keys(), inner.arguments()))
             .where(conditions)
-            .select(ImmutableList.<RexNode>builder().addAll(keys).add(result).build());
+            .select(Expressions.concat(keys, List.of(result)));
     return Optional.of(new Fusion(outer, inner.accumulator().orElseThrow(), fused));
   }
 

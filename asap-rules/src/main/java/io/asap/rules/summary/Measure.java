@@ -61,6 +61,16 @@ public record Measure(Aggregate aggregate, AggregateCall call, Statistic statist
     return Members.find(outputs.base(), Aggregate.class).flatMap(Measure::of);
   }
 
+  /** Returns the keys, as columns of the aggregate's input. */
+  List<RexNode> keys() {
+    return Expressions.columnsOf(aggregate.getInput(), aggregate.getGroupSet());
+  }
+
+  /** Returns the arguments likewise. */
+  List<RexNode> arguments() {
+    return Expressions.columnsOf(aggregate.getInput(), call.getArgList());
+  }
+
   /** Returns a reference to the aggregate's last column. */
   RexNode result() {
     return Util.last(Expressions.columnsOf(aggregate));

@@ -10,7 +10,6 @@ import io.asap.rel.SummaryEstimate;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
@@ -84,16 +83,9 @@ record TopK(RelNode sort, Ranking ranking, Measure measure, SelectProject output
 
   /** Returns the aggregate's input as its keys and then the weight that each row adds. */
   SelectProject weighted() {
-    RelNode input = measure.aggregate().getInput();
-    List<RexNode> columns = Expressions.columnsOf(input);
-    List<RexNode> arguments = measure.call().getArgList().stream().map(columns::get).toList();
-    RexNode weight = isCounted() ? countOf(arguments) : arguments.get(0);
-    return SelectProject.of(input)
-        .select(
-            Stream.concat(
-                    measure.aggregate().getGroupSet().asList().stream().map(columns::get),
-                    Stream.of(weight))
-                .toList());
+    RexNode weight = isCounted() ? countOf(measure.arguments()) : measure.arguments().get(0);
+    return SelectProject.of(measure.aggregate().getInput())
+        .select(Expressions.concat(measure.keys(), List.of(weight)));
   }
 
   private RexNode countOf(List<RexNode> arguments) {
@@ -142,8 +134,7 @@ record TopK(RelNode sort, Ranking ranking, Measure measure, SelectProject output
     List<RexNode> item =
         Expressions.inCanonicalOrder(
             keys.stream().filter(key -> !partition.contains(key)).toList());
-    List<RexNode> arguments =
-        Stream.concat(item.stream(), Stream.of(Util.last(rows.columns()))).toList();
+    List<RexNode> arguments = Expressions.concat(item, List.of(Util.last(rows.columns())));
     Coverage state =
         new Coverage(rows.base(), family, partition, arguments, rows.conditions(), rows.slice());
 
@@ -154,7 +145,7 @@ record TopK(RelNode sort, Ranking ranking, Measure measure, SelectProject output
     }
     SummaryEstimate readout =
         SummaryEstimate.create(state.build(), statistic, value.uniquify().build());
-    List<RexNode> held = Stream.concat(partition.stream(), item.stream()).toList();
+    List<RexNode> held = Expressions.concat(partition, item);
     return new Items(
         readout,
         keys.stream().map(held::indexOf).map(Expressions.columnsOf(readout)::get).toList());

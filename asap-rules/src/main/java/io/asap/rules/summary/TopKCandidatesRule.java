@@ -6,19 +6,10 @@ import io.asap.family.SketchFamily;
 import io.asap.function.Statistic;
 import io.asap.memo.MemoCall;
 import io.asap.memo.RuleConfig;
-import io.asap.rel.Ranking;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.JoinRelType;
-import org.apache.calcite.rel.logical.LogicalJoin;
-import org.apache.calcite.rex.RexBuilder;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.Util;
 
 /**
@@ -39,9 +30,7 @@ import org.apache.calcite.util.Util;
  */
 public final class TopKCandidatesRule extends TopKRule {
   public static final RuleConfig DEFAULT =
-      RuleConfig.of(
-          TopKCandidatesRule::new,
-          b -> b.operand(SingleRel.class).predicate(Ranking::isRanking).anyInputs());
+      RuleConfig.of(TopKCandidatesRule::new, TopKRule::ranking);
 
   private TopKCandidatesRule(RuleConfig config) {
     super(config);
@@ -57,30 +46,17 @@ public final class TopKCandidatesRule extends TopKRule {
     for (SketchFamily family : families(statistic, weighted, call)) {
       if (family.bound(Util.last(family.sizes()), statistic).failureProbability() == 0) {
         Aggregate aggregate = top.measure().aggregate();
-        RelNode proposed = semiJoin(aggregate, top.items(family, weighted, statistic, false));
+        TopK.Items items = top.items(family, weighted, statistic, false);
+        RelNode proposed =
+            Expressions.joinOnKeys(
+                JoinRelType.SEMI,
+                aggregate.getInput(),
+                top.measure().keys(),
+                items.readout(),
+                items.keys());
         RelNode counts = aggregate.copy(aggregate.getTraitSet(), List.of(proposed));
         call.transformTo(top.over(counts, Expressions.columnsOf(counts)));
       }
     }
-  }
-
-  private static RelNode semiJoin(Aggregate aggregate, TopK.Items items) {
-    RexBuilder rex = aggregate.getCluster().getRexBuilder();
-    RelNode rows = aggregate.getInput();
-    List<RexNode> equalKeys = new ArrayList<>();
-    for (int key = 0; key < aggregate.getGroupCount(); key++) {
-      equalKeys.add(
-          rex.makeCall(
-              SqlStdOperatorTable.IS_NOT_DISTINCT_FROM,
-              rex.makeInputRef(rows, aggregate.getGroupSet().nth(key)),
-              RexUtil.shift(items.keys().get(key), rows.getRowType().getFieldCount())));
-    }
-    return LogicalJoin.create(
-        rows,
-        items.readout(),
-        List.of(),
-        RexUtil.composeConjunction(rex, equalKeys),
-        Set.of(),
-        JoinRelType.SEMI);
   }
 }

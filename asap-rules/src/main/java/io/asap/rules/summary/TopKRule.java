@@ -7,7 +7,10 @@ import io.asap.function.Statistic;
 import io.asap.memo.MemoCall;
 import io.asap.memo.RuleConfig;
 import io.asap.memo.WorkloadRule;
+import io.asap.rel.Ranking;
 import java.util.List;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.util.Util;
 
@@ -15,6 +18,10 @@ import org.apache.calcite.util.Util;
 abstract class TopKRule extends WorkloadRule {
   TopKRule(RuleConfig config) {
     super(config);
+  }
+
+  static RelRule.Done ranking(RelRule.OperandBuilder b) {
+    return b.operand(SingleRel.class).predicate(Ranking::isRanking).anyInputs();
   }
 
   abstract void offer(TopK top, MemoCall call);

@@ -6,14 +6,12 @@ import io.asap.family.SketchFamily;
 import io.asap.function.Statistic;
 import io.asap.memo.MemoCall;
 import io.asap.memo.RuleConfig;
-import io.asap.rel.Ranking;
 import io.asap.trait.ColumnMetrics;
 import io.asap.trait.Traits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.SingleRel;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.Util;
 
@@ -34,10 +32,7 @@ import org.apache.calcite.util.Util;
  * that reads the ranking takes frequency error.
  */
 public final class TopKSketchRule extends TopKRule {
-  public static final RuleConfig DEFAULT =
-      RuleConfig.of(
-          TopKSketchRule::new,
-          b -> b.operand(SingleRel.class).predicate(Ranking::isRanking).anyInputs());
+  public static final RuleConfig DEFAULT = RuleConfig.of(TopKSketchRule::new, TopKRule::ranking);
 
   private TopKSketchRule(RuleConfig config) {
     super(config);

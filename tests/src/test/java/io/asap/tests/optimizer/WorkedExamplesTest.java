@@ -114,7 +114,9 @@ class WorkedExamplesTest {
             .filter(
                 candidate ->
                     candidate.toString().contains("rank") && !candidate.toString().contains("0.95"))
-            .flatMap(candidate -> memo.edges().outOf(candidate).stream())
+            .flatMap(
+                candidate ->
+                    memo.edges().logical().filter(edge -> edge.producer().equals(candidate)))
             .toList();
     assertThat(edges)
         .isNotEmpty()
