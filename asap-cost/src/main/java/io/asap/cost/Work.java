@@ -25,9 +25,9 @@ import static io.asap.cost.Constant.UNPACK_NANOS;
 import static java.util.Objects.requireNonNull;
 
 import io.asap.coverage.SelectProject;
-import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
+import io.asap.family.catalog.Families;
 import io.asap.memo.Demands;
 import io.asap.rel.Members;
 import io.asap.rel.PartitionedSort;

@@ -2,7 +2,7 @@ package io.asap.calibration;
 
 import io.asap.cost.Constant;
 import io.asap.cost.CostConstants;
-import io.asap.family.Families;
+import io.asap.family.catalog.Families;
 import io.asap.workload.InputException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package io.asap.calibration;
 
-import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
 import io.asap.family.SketchFamily;
 import io.asap.family.States;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import io.asap.time.Span;
 import java.math.BigDecimal;

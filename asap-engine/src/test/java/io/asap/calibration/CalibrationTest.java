@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.asap.cost.Constant;
 import io.asap.cost.CostConstants;
-import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.StateStep;
+import io.asap.family.catalog.Families;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

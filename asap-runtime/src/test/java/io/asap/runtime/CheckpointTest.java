@@ -8,7 +8,7 @@ import static io.asap.trait.Timing.INGESTION_TIME;
 import static io.asap.trait.Timing.QUERY_TIME;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.asap.family.Families;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import io.asap.function.Statistic.Plain;
 import io.asap.rel.RawDataMerge;

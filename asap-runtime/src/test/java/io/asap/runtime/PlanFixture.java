@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.asap.accuracy.Basis;
 import io.asap.accuracy.Evidence;
 import io.asap.accuracy.Target;
-import io.asap.family.Families;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;

@@ -12,8 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.asap.family.Families;
 import io.asap.family.SketchFamily;
+import io.asap.family.catalog.Families;
 import io.asap.function.EvaluationException;
 import io.asap.function.Statistic;
 import io.asap.rel.RawDataMerge;

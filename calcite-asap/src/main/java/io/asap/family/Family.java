@@ -37,11 +37,6 @@ public interface Family {
     return true;
   }
 
-  /** Returns whether it takes its argument as a {@code double}, rather than as an object. */
-  default boolean isNumeric() {
-    return true;
-  }
-
   /**
    * Returns the version of what {@link States#write} writes. It goes up with any change in those
    * bytes or their meaning, so that a stored state is never read as something else.

@@ -22,7 +22,7 @@ public interface States {
   /** Makes the slots below {@code slots} usable. Every other method takes only usable slots. */
   void ensureCapacity(int slots);
 
-  /** Adds a value to a state of a {@linkplain Family#isNumeric numeric} family. */
+  /** Adds an argument that is a {@code double}. A family of numbers takes it without a box. */
   default void add(int slot, long time, double value) {
     addObject(slot, time, value);
   }
@@ -36,7 +36,7 @@ public interface States {
 
   /**
    * Adds a row's argument: null for NULL, a {@code List} if there are several besides the time, and
-   * any non-null object if there are none. A numeric family takes any {@code Number}.
+   * any non-null object if there are none. A family of numbers takes any {@code Number}.
    */
   void addObject(int slot, long time, @Nullable Object value);
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 @API(status = API.Status.STABLE)
 public interface SummaryState<S> {
-  /** Adds a value of a {@linkplain Family#isNumeric numeric} family. */
+  /** Adds an argument that is a {@code double}. */
   default void add(double value) {
     addObject(value);
   }
@@ -47,7 +47,7 @@ public interface SummaryState<S> {
   long bytes();
 
   /**
-   * The state of a {@linkplain Family#isNumeric numeric} family.
+   * A state that takes every number as a {@code double}, and so needs no box.
    *
    * @param <S> the implementing class
    */

@@ -1,6 +1,6 @@
 /**
- * What a summary family is, and what all families share. A family is one class, in a package below
- * this one, that holds its sizes, error bound, cost, algorithm and serial form.
+ * What a summary family is, and what all families share. A sketch is one class, in a package below
+ * this one, that holds its sizes, error bound, algorithm and serial form.
  */
 @API(status = API.Status.INTERNAL)
 @NullMarked

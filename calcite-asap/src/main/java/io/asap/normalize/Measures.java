@@ -1,6 +1,6 @@
 package io.asap.normalize;
 
-import io.asap.family.Families;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import io.asap.function.StatisticFunction;
 import io.asap.workload.InputException;

@@ -2,7 +2,7 @@ package io.asap.normalize;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
-import io.asap.family.Families;
+import io.asap.family.catalog.Families;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;

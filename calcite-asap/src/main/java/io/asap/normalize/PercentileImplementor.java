@@ -1,7 +1,7 @@
 package io.asap.normalize;
 
-import io.asap.family.Families;
 import io.asap.family.Family;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;

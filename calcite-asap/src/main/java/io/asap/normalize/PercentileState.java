@@ -1,9 +1,9 @@
 package io.asap.normalize;
 
-import io.asap.family.Families;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
 import io.asap.family.States;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
 

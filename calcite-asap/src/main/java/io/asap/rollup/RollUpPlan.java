@@ -10,7 +10,7 @@ import com.google.common.collect.SetMultimap;
 import io.asap.coverage.Coverage;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
-import io.asap.family.distinct.DistinctValues;
+import io.asap.family.catalog.Families;
 import io.asap.family.distinct.Hll;
 import io.asap.family.quantile.DdSketch;
 import io.asap.function.Statistic;
@@ -204,7 +204,7 @@ public final class RollUpPlan {
       keys.add(new DdSketchRows(state.arguments().get(0), alpha(size)).key(builder));
     } else if (state.family() instanceof Hll && HllRows.takes(state.arguments().get(0).getType())) {
       keys.add(new HllRows(state.arguments().get(0), lgK(size)).key(builder));
-    } else if (state.family() instanceof Hll || state.family() instanceof DistinctValues) {
+    } else if (state.family() instanceof Hll || state.family().equals(Families.DISTINCT_VALUES)) {
       keys.add(state.arguments().get(0));
     }
     Map<String, RexNode> byDigest = new TreeMap<>();

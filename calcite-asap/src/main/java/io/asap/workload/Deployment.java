@@ -5,9 +5,9 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
-import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.SketchFamily;
+import io.asap.family.catalog.Families;
 import io.asap.time.Layout;
 import java.util.EnumSet;
 import java.util.List;

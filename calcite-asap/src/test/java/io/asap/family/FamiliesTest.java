@@ -3,6 +3,7 @@ package io.asap.family;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.asap.family.catalog.Families;
 import io.asap.family.distinct.Hll;
 import io.asap.family.distinct.Theta;
 import io.asap.function.Statistic;

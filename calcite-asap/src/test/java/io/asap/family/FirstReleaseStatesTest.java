@@ -3,6 +3,7 @@ package io.asap.family;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Interners;
+import io.asap.family.catalog.Families;
 import io.asap.family.topk.TopItems;
 import io.asap.function.Statistic;
 import io.asap.series.Labels;

@@ -1,6 +1,7 @@
 package io.asap.family;
 
 import io.asap.accuracy.ErrorMetric;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,9 +7,6 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Interners;
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
-import io.asap.family.exact.AllRows;
-import io.asap.family.exact.IntegerSum;
-import io.asap.family.quantile.AllNumbers;
 import io.asap.family.quantile.DdSketch;
 import io.asap.family.quantile.Kll;
 import io.asap.family.topk.CountMin;
@@ -49,7 +46,7 @@ class StoredStatesTest {
           .build();
 
   @ParameterizedTest
-  @MethodSource("io.asap.family.Families#all")
+  @MethodSource("io.asap.family.catalog.Families#all")
   void aRestoredStateIsTheSame(Family family) {
     Parameters size =
         family instanceof SketchFamily sketch ? sketch.sizes().get(0) : Parameters.NONE;
@@ -83,7 +80,7 @@ class StoredStatesTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.asap.family.Families#all")
+  @MethodSource("io.asap.family.catalog.Families#all")
   void compactingChangesNoAnswer(Family family) {
     Parameters size =
         family instanceof SketchFamily sketch ? sketch.sizes().get(0) : Parameters.NONE;
@@ -107,16 +104,16 @@ class StoredStatesTest {
         random.nextBoolean() ? random.nextLong(-2000, 2000) : (long) Math.sqrt(random.nextInt(25));
     if (family instanceof CountMin
         || family instanceof FrequentItems
-        || family instanceof AllRows) {
+        || family.name().equals("all-rows")) {
       return Arrays.asList("item" + number, null, 1L + random.nextInt(50));
     } else if (family instanceof Kll
         || family instanceof DdSketch
-        || family instanceof AllNumbers) {
+        || family.name().equals("all-numbers")) {
       return number == 0 ? Double.NaN : number == 1 ? Double.POSITIVE_INFINITY : number / 7.0;
     }
-    return family.isNumeric() || family instanceof IntegerSum
-        ? number
-        : BigDecimal.valueOf(number, 2);
+    return family.name().matches("decimal-.*|.*object.*|distinct-values|outermost|hll|theta")
+        ? BigDecimal.valueOf(number, 2)
+        : number;
   }
 
   /** Returns the statistics that a family can read, and what it reads. */

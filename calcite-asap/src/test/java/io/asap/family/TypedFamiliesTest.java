@@ -7,6 +7,7 @@ import static org.apache.calcite.sql.type.SqlTypeName.INTEGER;
 import static org.apache.calcite.sql.type.SqlTypeName.VARCHAR;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import io.asap.function.Statistic.Plain;
 import io.asap.function.Statistic.Quantile;

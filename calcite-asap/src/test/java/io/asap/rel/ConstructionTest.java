@@ -3,9 +3,9 @@ package io.asap.rel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import io.asap.series.MetricTable;
 import io.asap.time.Grid;

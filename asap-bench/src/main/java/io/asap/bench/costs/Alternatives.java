@@ -3,8 +3,8 @@ package io.asap.bench.costs;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
-import io.asap.family.Families;
 import io.asap.family.SketchFamily;
+import io.asap.family.catalog.Families;
 import io.asap.milp.MilpSelector;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;

@@ -1,8 +1,8 @@
 package io.asap.bench.kernels;
 
 import io.asap.calibration.Kernel;
-import io.asap.family.Families;
 import io.asap.family.States;
+import io.asap.family.catalog.Families;
 import java.util.Arrays;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;

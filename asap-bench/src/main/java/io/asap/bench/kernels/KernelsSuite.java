@@ -2,8 +2,8 @@ package io.asap.bench.kernels;
 
 import io.asap.bench.Suite;
 import io.asap.bench.Table;
-import io.asap.family.Families;
 import io.asap.family.Family;
+import io.asap.family.catalog.Families;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -14,6 +14,7 @@ import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
+import org.rocksdb.Options;
 
 /**
  * Runs each kernel in a JVM of its own. The cases are the families' names, {@code datasketches} and

@@ -3,10 +3,10 @@ package io.asap.bench.kernels;
 import static java.util.Objects.requireNonNull;
 
 import io.asap.bench.Table;
-import io.asap.family.Families;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
 import io.asap.family.States;
+import io.asap.family.catalog.Families;
 import io.asap.family.topk.TopItems;
 import io.asap.function.Statistic;
 import java.lang.management.ManagementFactory;

@@ -6,10 +6,9 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.asap.coverage.Coverage;
 import io.asap.coverage.SelectProject;
-import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
-import io.asap.family.distinct.DistinctValues;
+import io.asap.family.catalog.Families;
 import io.asap.family.distinct.Hll;
 import io.asap.family.quantile.DdSketch;
 import io.asap.function.BucketGrids;
@@ -114,7 +113,9 @@ final class DatabaseCosts implements CostModel, CostModel.Prices {
   }
 
   private static boolean isKeyed(Family family) {
-    return family instanceof DdSketch || family instanceof Hll || family instanceof DistinctValues;
+    return family instanceof DdSketch
+        || family instanceof Hll
+        || family.equals(Families.DISTINCT_VALUES);
   }
 
   private double nanos(RelNode rel) {
@@ -165,7 +166,7 @@ final class DatabaseCosts implements CostModel, CostModel.Prices {
 
   private static double weight(Family family, boolean inRollUp) {
     if (isKeyed(family) && inRollUp) {
-      return family instanceof DistinctValues ? 2 * PLAIN_MEASURE : SKETCHED_MEASURE;
+      return family.equals(Families.DISTINCT_VALUES) ? 2 * PLAIN_MEASURE : SKETCHED_MEASURE;
     }
     return PLAIN_FAMILIES.contains(family.name()) ? PLAIN_MEASURE : SORTED_MEASURE;
   }

@@ -2,9 +2,9 @@ package io.asap.rules.summary;
 
 import io.asap.coverage.Expressions;
 import io.asap.coverage.SelectProject;
-import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.SketchFamily;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import io.asap.rel.Members;
 import io.asap.rel.Summary;

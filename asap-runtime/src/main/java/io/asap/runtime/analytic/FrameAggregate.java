@@ -1,10 +1,10 @@
 package io.asap.runtime.analytic;
 
 import com.google.common.primitives.Ints;
-import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
 import io.asap.family.States;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import io.asap.normalize.Percentile;
 import io.asap.runtime.batch.KeyIndex;

@@ -1,9 +1,9 @@
 package io.asap.runtime.operator;
 
-import io.asap.family.Families;
 import io.asap.family.Family;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic;
 import io.asap.rel.Readout;
 import io.asap.rel.Summary;

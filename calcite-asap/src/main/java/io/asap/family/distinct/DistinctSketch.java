@@ -19,7 +19,6 @@ import io.asap.family.States;
 import io.asap.family.SummaryState;
 import io.asap.function.Statistic;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
@@ -47,7 +46,7 @@ abstract class DistinctSketch<S> extends AbstractFamily implements SketchFamily 
   private final ImmutableList<Parameters> sizes;
 
   DistinctSketch(String name, int largestLgK) {
-    super(name, Merging.OVERLAPPING);
+    super(name, Merging.OVERLAPPING, Feature.DISTINCT);
     this.sizes =
         IntStream.rangeClosed(8, largestLgK)
             .mapToObj(lgK -> Parameters.of(LG_K, lgK))
@@ -75,11 +74,6 @@ abstract class DistinctSketch<S> extends AbstractFamily implements SketchFamily 
   abstract void unionBytes(S sketch, byte[] source);
 
   @Override
-  public final boolean isNumeric() {
-    return false;
-  }
-
-  @Override
   public final List<Parameters> sizes() {
     return sizes;
   }
@@ -105,7 +99,7 @@ abstract class DistinctSketch<S> extends AbstractFamily implements SketchFamily 
    */
   @Override
   public final Guarantee bound(Parameters parameters, Statistic statistic) {
-    double failure = expect(Statistic.DistinctEstimate.class, statistic).failureProbability();
+    double failure = ((Statistic.DistinctEstimate) statistic).failureProbability();
     int k = 1 << lgK(parameters);
     double spread = SLACK * requireNonNull(DEVIATIONS.get(failure)) * standardError(k);
     return new Guarantee(metric(), Math.pow(1 - spread / 3, -3) - 1 + 0.5 / exactLimit(k), failure);
@@ -115,11 +109,6 @@ abstract class DistinctSketch<S> extends AbstractFamily implements SketchFamily 
   public final States create(Parameters parameters) {
     int lgK = lgK(parameters);
     return States.of(() -> new Counter(lgK));
-  }
-
-  @Override
-  public final Optional<List<Integer>> itemOf(List<Integer> arguments) {
-    return Optional.of(arguments);
   }
 
   @Override
@@ -186,7 +175,9 @@ abstract class DistinctSketch<S> extends AbstractFamily implements SketchFamily 
 
     @Override
     public Object read(Statistic statistic, ReadContext context) {
-      expect(Statistic.DistinctEstimate.class, statistic);
+      if (!(statistic instanceof Statistic.DistinctEstimate)) {
+        throw cannotRead(statistic);
+      }
       return sketch == null ? seen.size() : Math.round(estimate(sketch));
     }
 

@@ -1,7 +1,6 @@
 package io.asap.family.distinct;
 
 import io.asap.family.Footprint;
-import io.asap.family.StateStep;
 import java.nio.ByteBuffer;
 
 /**
@@ -18,22 +17,6 @@ public final class Hll extends DistinctSketch<long[]> {
 
   public Hll() {
     super("hll", 19);
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 115;
-      case ADD -> 44.5;
-      case ADD_ITEM -> 62.1;
-      case MERGE -> 49.1;
-      case MERGE_ITEM -> 47.6;
-      case ABSORB_ITEM -> 19.6;
-      case MERGE_BYTE -> 0.0404;
-      case READ -> 11.6;
-      case READ_ITEM -> 0.1;
-      case READ_BYTE -> 1.67;
-    };
   }
 
   @Override

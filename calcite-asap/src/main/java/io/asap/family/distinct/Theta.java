@@ -1,7 +1,6 @@
 package io.asap.family.distinct;
 
 import io.asap.family.Footprint;
-import io.asap.family.StateStep;
 import org.apache.datasketches.memory.Memory;
 import org.apache.datasketches.theta.SetOperation;
 import org.apache.datasketches.theta.Union;
@@ -13,22 +12,6 @@ import org.apache.datasketches.theta.Union;
 public final class Theta extends DistinctSketch<Union> {
   public Theta() {
     super("theta", 15);
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 130;
-      case ADD -> 98.7;
-      case ADD_ITEM -> 71.6;
-      case MERGE -> 66.5;
-      case MERGE_ITEM -> 56.5;
-      case ABSORB_ITEM -> 24.8;
-      case MERGE_BYTE -> 2.98;
-      case READ -> 16.4;
-      case READ_ITEM -> 0.235;
-      case READ_BYTE -> 1.68;
-    };
   }
 
   @Override

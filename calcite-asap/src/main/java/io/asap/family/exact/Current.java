@@ -1,14 +1,13 @@
 package io.asap.family.exact;
 
-import io.asap.family.Domain;
-import io.asap.family.Parameters;
+import static io.asap.family.AbstractFamily.cannotRead;
+
 import io.asap.family.ReadContext;
-import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
 
 /** The newest row of a series. A NULL counts as a row, and so hides the values before it. */
-public final class Current extends FlatFamily {
+final class Current extends FlatStates {
   private static final int KIND = 0;
   private static final int TIME = 1;
   private static final int VALUE = 2;
@@ -16,56 +15,42 @@ public final class Current extends FlatFamily {
   private static final long LIVE = 1;
   private static final long STALE = 2;
 
-  public Current() {
-    super("current", Merging.ORDERED, 3, new Nanos(9.78, 4.62, 11.7, 11.2));
+  Current() {
+    super(3);
   }
 
   @Override
-  public boolean computes(Statistic statistic, Domain domain) {
-    return (statistic == Statistic.Sequential.CURRENT
-            || statistic == Statistic.Sequential.CURRENT_TIME)
-        && domain.isNumeric();
+  public void add(int slot, long time, double value) {
+    int at = start(slot);
+    cells[at + KIND] = LIVE;
+    cells[at + TIME] = time;
+    set(at + VALUE, value);
   }
 
   @Override
-  public States create(Parameters parameters) {
-    return new Column();
+  public void addObject(int slot, long time, @Nullable Object value) {
+    if (value == null) {
+      cells[start(slot) + KIND] = STALE;
+    } else {
+      super.addObject(slot, time, value);
+    }
   }
 
-  private final class Column extends Cells {
-    @Override
-    public void add(int slot, long time, double value) {
-      int at = start(slot);
-      cells[at + KIND] = LIVE;
-      cells[at + TIME] = time;
-      set(at + VALUE, value);
-    }
+  @Override
+  void combine(int at, FlatStates source, int from) {
+    copy(at, source, from);
+  }
 
-    @Override
-    public void addObject(int slot, long time, @Nullable Object value) {
-      if (value == null) {
-        cells[start(slot) + KIND] = STALE;
-      } else {
-        super.addObject(slot, time, value);
-      }
+  @Override
+  public @Nullable Object read(int slot, Statistic statistic, ReadContext context) {
+    int at = start(slot);
+    if (cells[at + KIND] != LIVE) {
+      return null;
     }
-
-    @Override
-    void combine(int at, Cells source, int from) {
-      copy(at, source, from);
-    }
-
-    @Override
-    public @Nullable Object read(int slot, Statistic statistic, ReadContext context) {
-      int at = start(slot);
-      if (cells[at + KIND] != LIVE) {
-        return null;
-      }
-      return switch (expect(Statistic.Sequential.class, statistic)) {
-        case CURRENT -> get(at + VALUE);
-        case CURRENT_TIME -> cells[at + TIME] / 1000.0;
-        default -> throw cannotRead(statistic);
-      };
-    }
+    return switch ((Statistic.Sequential) statistic) {
+      case CURRENT -> get(at + VALUE);
+      case CURRENT_TIME -> cells[at + TIME] / 1000.0;
+      default -> throw cannotRead(statistic);
+    };
   }
 }

@@ -2,11 +2,8 @@ package io.asap.family.exact;
 
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
-import io.asap.family.Domain;
 import io.asap.family.Footprint;
-import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.States;
 import io.asap.family.SummaryState;
 import io.asap.function.SqlOrder;
 import io.asap.function.Statistic;
@@ -15,85 +12,60 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The values of the rows with the least and the greatest key. A lone argument is its own key. */
-public final class OutermostRows extends FixedSizeFamily {
-  public OutermostRows() {
-    super(
-        "outermost",
-        Merging.OVERLAPPING,
-        Footprint.REFERENCE + 2 * Footprint.OBJECT + 2 * Footprint.BOX,
-        new Nanos(23.2, 15, 26.5, 15.3));
+final class OutermostRows implements SummaryState<OutermostRows> {
+  private @Nullable Object leastKey;
+  private @Nullable Object ofLeast;
+  private @Nullable Object greatestKey;
+  private @Nullable Object ofGreatest;
+
+  @Override
+  public void addObject(Object value) {
+    if (value instanceof List<?> pair) {
+      add(pair.get(0), pair.get(1));
+    } else {
+      add(value, value);
+    }
+  }
+
+  private void add(@Nullable Object value, @Nullable Object key) {
+    if (value == null || key == null) {
+      return;
+    }
+    if (leastKey == null || SqlOrder.compare(key, leastKey) < 0) {
+      leastKey = key;
+      ofLeast = value;
+    }
+    if (greatestKey == null || SqlOrder.compare(key, greatestKey) > 0) {
+      greatestKey = key;
+      ofGreatest = value;
+    }
   }
 
   @Override
-  public boolean computes(Statistic statistic, Domain domain) {
-    return statistic instanceof Statistic.Outermost;
+  public void merge(OutermostRows source) {
+    add(source.ofLeast, source.leastKey);
+    add(source.ofGreatest, source.greatestKey);
   }
 
   @Override
-  public boolean isNumeric() {
-    return false;
+  public @Nullable Object read(Statistic statistic, ReadContext context) {
+    return statistic == Statistic.Outermost.ARG_MIN ? ofLeast : ofGreatest;
   }
 
   @Override
-  public States create(Parameters parameters) {
-    return States.of(Ends::new);
+  public void write(Encoder out) {
+    out.writeValues(Arrays.asList(ofLeast, leastKey, ofGreatest, greatestKey));
   }
 
-  private static final class Ends implements SummaryState<Ends> {
-    private @Nullable Object leastKey;
-    private @Nullable Object ofLeast;
-    private @Nullable Object greatestKey;
-    private @Nullable Object ofGreatest;
+  @Override
+  public void restore(Decoder in) {
+    Object[] values = in.readRow();
+    add(values[0], values[1]);
+    add(values[2], values[3]);
+  }
 
-    @Override
-    public void addObject(Object value) {
-      if (value instanceof List<?> pair) {
-        add(pair.get(0), pair.get(1));
-      } else {
-        add(value, value);
-      }
-    }
-
-    private void add(@Nullable Object value, @Nullable Object key) {
-      if (value == null || key == null) {
-        return;
-      }
-      if (leastKey == null || SqlOrder.compare(key, leastKey) < 0) {
-        leastKey = key;
-        ofLeast = value;
-      }
-      if (greatestKey == null || SqlOrder.compare(key, greatestKey) > 0) {
-        greatestKey = key;
-        ofGreatest = value;
-      }
-    }
-
-    @Override
-    public void merge(Ends source) {
-      add(source.ofLeast, source.leastKey);
-      add(source.ofGreatest, source.greatestKey);
-    }
-
-    @Override
-    public @Nullable Object read(Statistic statistic, ReadContext context) {
-      return statistic == Statistic.Outermost.ARG_MIN ? ofLeast : ofGreatest;
-    }
-
-    @Override
-    public void write(Encoder out) {
-      out.writeValues(Arrays.asList(ofLeast, leastKey, ofGreatest, greatestKey));
-    }
-
-    @Override
-    public void restore(Decoder in) {
-      Object[] values = in.readRow();
-      add(values[0], values[1]);
-      add(values[2], values[3]);
-    }
-
-    @Override
-    public long bytes() {
-      return 2L * Footprint.OBJECT + Footprint.of(ofLeast) + Footprint.of(ofGreatest);
-    }
+  @Override
+  public long bytes() {
+    return 2L * Footprint.OBJECT + Footprint.of(ofLeast) + Footprint.of(ofGreatest);
   }
 }

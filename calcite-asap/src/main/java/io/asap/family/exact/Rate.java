@@ -1,14 +1,11 @@
 package io.asap.family.exact;
 
-import io.asap.family.Domain;
-import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
 
 /** The two ends of a series and what its counter resets took away, for rate, increase and delta. */
-public final class Rate extends FlatFamily {
+final class Rate extends FlatStates {
   private static final int COUNT = 0;
   private static final int FIRST_TIME = 1;
   private static final int FIRST = 2;
@@ -19,82 +16,70 @@ public final class Rate extends FlatFamily {
   private static final int DROPPED = 5;
   private static final int DROPPED_LOST = 6;
 
-  public Rate() {
-    super("rate", Merging.ORDERED, 7, new Nanos(17.1, 6.95, 10.5, 27.1));
+  Rate() {
+    super(7);
   }
 
   @Override
-  public boolean computes(Statistic statistic, Domain domain) {
-    return statistic instanceof Statistic.Change && domain.isNumeric();
+  public void add(int slot, long time, double value) {
+    int at = start(slot);
+    if (cells[at + COUNT]++ == 0) {
+      cells[at + FIRST_TIME] = time;
+      set(at + FIRST, value);
+    } else {
+      noteReset(at, value);
+    }
+    cells[at + LAST_TIME] = time;
+    set(at + LAST, value);
   }
 
   @Override
-  public States create(Parameters parameters) {
-    return new Column();
+  public void addAll(int slot, long[] times, double[] values, int from, int to) {
+    add(slot, times[from], values[from]);
+    int at = start(slot);
+    for (int i = from + 1; i < to; i++) {
+      if (values[i] < values[i - 1]) {
+        addCompensated(at + DROPPED, values[i - 1]);
+      }
+    }
+    cells[at + COUNT] += to - from - 1;
+    cells[at + LAST_TIME] = times[to - 1];
+    set(at + LAST, values[to - 1]);
   }
 
-  private final class Column extends Cells {
-    @Override
-    public void add(int slot, long time, double value) {
-      int at = start(slot);
-      if (cells[at + COUNT]++ == 0) {
-        cells[at + FIRST_TIME] = time;
-        set(at + FIRST, value);
-      } else {
-        noteReset(at, value);
-      }
-      cells[at + LAST_TIME] = time;
-      set(at + LAST, value);
+  @Override
+  void combine(int at, FlatStates source, int from) {
+    noteReset(at, source.get(from + FIRST));
+    if (source.cells[from + DROPPED] != 0 || source.cells[from + DROPPED_LOST] != 0) {
+      addCompensated(at + DROPPED, source.get(from + DROPPED));
+      addCompensated(at + DROPPED, source.get(from + DROPPED_LOST));
     }
+    cells[at + COUNT] += source.cells[from + COUNT];
+    cells[at + LAST_TIME] = source.cells[from + LAST_TIME];
+    cells[at + LAST] = source.cells[from + LAST];
+  }
 
-    @Override
-    public void addAll(int slot, long[] times, double[] values, int from, int to) {
-      add(slot, times[from], values[from]);
-      int at = start(slot);
-      for (int i = from + 1; i < to; i++) {
-        if (values[i] < values[i - 1]) {
-          addCompensated(at + DROPPED, values[i - 1]);
-        }
-      }
-      cells[at + COUNT] += to - from - 1;
-      cells[at + LAST_TIME] = times[to - 1];
-      set(at + LAST, values[to - 1]);
+  private void noteReset(int at, double next) {
+    if (next < get(at + LAST)) {
+      addCompensated(at + DROPPED, get(at + LAST));
     }
+  }
 
-    @Override
-    void combine(int at, Cells source, int from) {
-      noteReset(at, source.get(from + FIRST));
-      if (source.cells[from + DROPPED] != 0 || source.cells[from + DROPPED_LOST] != 0) {
-        addCompensated(at + DROPPED, source.get(from + DROPPED));
-        addCompensated(at + DROPPED, source.get(from + DROPPED_LOST));
-      }
-      cells[at + COUNT] += source.cells[from + COUNT];
-      cells[at + LAST_TIME] = source.cells[from + LAST_TIME];
-      cells[at + LAST] = source.cells[from + LAST];
+  @Override
+  public @Nullable Object read(int slot, Statistic statistic, ReadContext context) {
+    Statistic.Change change = (Statistic.Change) statistic;
+    int at = start(slot);
+    long sampledMillis = cells[at + LAST_TIME] - cells[at + FIRST_TIME];
+    if (sampledMillis == 0) {
+      return null;
     }
-
-    private void noteReset(int at, double next) {
-      if (next < get(at + LAST)) {
-        addCompensated(at + DROPPED, get(at + LAST));
-      }
+    double first = get(at + FIRST);
+    double rise = get(at + LAST) - first;
+    if (change.kind() != Statistic.Change.Kind.DELTA) {
+      rise += getCompensated(at + DROPPED);
     }
-
-    @Override
-    public @Nullable Object read(int slot, Statistic statistic, ReadContext context) {
-      Statistic.Change change = expect(Statistic.Change.class, statistic);
-      int at = start(slot);
-      long sampledMillis = cells[at + LAST_TIME] - cells[at + FIRST_TIME];
-      if (sampledMillis == 0) {
-        return null;
-      }
-      double first = get(at + FIRST);
-      double rise = get(at + LAST) - first;
-      if (change.kind() != Statistic.Change.Kind.DELTA) {
-        rise += getCompensated(at + DROPPED);
-      }
-      long start = change.span().resolve(context.evaluationTime()).start();
-      return change.extrapolate(
-          cells[at + FIRST_TIME] - start, sampledMillis, cells[at + COUNT], first, rise);
-    }
+    long start = change.span().resolve(context.evaluationTime()).start();
+    return change.extrapolate(
+        cells[at + FIRST_TIME] - start, sampledMillis, cells[at + COUNT], first, rise);
   }
 }

@@ -1,9 +1,8 @@
 package io.asap.family.exact;
 
-import io.asap.family.Domain;
-import io.asap.family.Parameters;
+import static io.asap.family.AbstractFamily.cannotRead;
+
 import io.asap.family.ReadContext;
-import io.asap.family.States;
 import io.asap.function.Statistic;
 import org.jspecify.annotations.Nullable;
 
@@ -11,61 +10,61 @@ import org.jspecify.annotations.Nullable;
  * The variances of doubles, by Chan's update of a mean and a sum of squared deviations. The mean is
  * measured from the state's first value, so a large common offset costs no precision.
  */
-public final class Variance extends FlatFamily {
+final class Variance extends FlatStates {
   private static final int COUNT = 0;
   private static final int ORIGIN = 1;
   private static final int MEAN = 2;
   private static final int SQUARES = 3;
 
-  public Variance() {
-    super("variance", Merging.DISJOINT, 4, new Nanos(12.7, 6.47, 9.89, 10.8));
+  Variance() {
+    super(4);
   }
 
   @Override
-  public boolean computes(Statistic statistic, Domain domain) {
-    return Spread.STATISTICS.contains(statistic) && domain == Domain.FLOATING;
+  public void add(int slot, long time, double value) {
+    int at = start(slot);
+    if (cells[at + COUNT] == 0) {
+      set(at + ORIGIN, value);
+    }
+    absorb(at, 1, value - get(at + ORIGIN), Double.isFinite(value) ? 0 : Double.NaN);
   }
 
   @Override
-  public States create(Parameters parameters) {
-    return new Column();
+  void combine(int at, FlatStates source, int from) {
+    double mean = (source.get(from + ORIGIN) - get(at + ORIGIN)) + source.get(from + MEAN);
+    absorb(at, source.cells[from + COUNT], mean, source.get(from + SQUARES));
   }
 
-  private final class Column extends Cells {
-    @Override
-    public void add(int slot, long time, double value) {
-      int at = start(slot);
-      if (cells[at + COUNT] == 0) {
-        set(at + ORIGIN, value);
-      }
-      absorb(at, 1, value - get(at + ORIGIN), Double.isFinite(value) ? 0 : Double.NaN);
-    }
+  private void absorb(int at, long count, double mean, double squares) {
+    long before = cells[at + COUNT];
+    double gap = mean - get(at + MEAN);
+    double step = gap * ((double) count / (before + count));
+    cells[at + COUNT] = before + count;
+    set(at + MEAN, get(at + MEAN) + step);
+    set(at + SQUARES, get(at + SQUARES) + squares + gap * step * before);
+  }
 
-    @Override
-    void combine(int at, Cells source, int from) {
-      double mean = (source.get(from + ORIGIN) - get(at + ORIGIN)) + source.get(from + MEAN);
-      absorb(at, source.cells[from + COUNT], mean, source.get(from + SQUARES));
+  @Override
+  public @Nullable Object read(int slot, Statistic statistic, ReadContext context) {
+    int at = start(slot);
+    long freedom = freedom(statistic, cells[at + COUNT]);
+    if (freedom <= 0) {
+      return null;
     }
+    double variance = get(at + SQUARES) / freedom;
+    return isDeviation(statistic) ? Math.sqrt(variance) : variance;
+  }
 
-    private void absorb(int at, long count, double mean, double squares) {
-      long before = cells[at + COUNT];
-      double gap = mean - get(at + MEAN);
-      double step = gap * ((double) count / (before + count));
-      cells[at + COUNT] = before + count;
-      set(at + MEAN, get(at + MEAN) + step);
-      set(at + SQUARES, get(at + SQUARES) + squares + gap * step * before);
-    }
+  /** Returns the degrees of freedom, by which the sum of squared deviations is divided. */
+  static long freedom(Statistic statistic, long count) {
+    return switch ((Statistic.Plain) statistic) {
+      case VAR_POP, STDDEV_POP -> count;
+      case VAR_SAMP, STDDEV_SAMP -> count - 1;
+      default -> throw cannotRead(statistic);
+    };
+  }
 
-    @Override
-    public @Nullable Object read(int slot, Statistic statistic, ReadContext context) {
-      int at = start(slot);
-      Spread spread = Spread.of(statistic);
-      long freedom = spread.freedom(cells[at + COUNT]);
-      if (freedom <= 0) {
-        return null;
-      }
-      double variance = get(at + SQUARES) / freedom;
-      return spread.isDeviation() ? Math.sqrt(variance) : variance;
-    }
+  static boolean isDeviation(Statistic statistic) {
+    return statistic == Statistic.Plain.STDDEV_POP || statistic == Statistic.Plain.STDDEV_SAMP;
   }
 }

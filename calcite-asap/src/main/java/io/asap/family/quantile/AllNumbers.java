@@ -2,91 +2,120 @@ package io.asap.family.quantile;
 
 import io.asap.binary.Decoder;
 import io.asap.binary.Encoder;
-import io.asap.family.AbstractFamily;
-import io.asap.family.Domain;
-import io.asap.family.ExactFamily;
 import io.asap.family.Footprint;
-import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
-import io.asap.family.States;
 import io.asap.family.SummaryState;
 import io.asap.function.Statistic;
+import java.util.Arrays;
+import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Every value as a double, for exact quantiles. */
-public final class AllNumbers extends AbstractFamily implements ExactFamily {
-  public AllNumbers() {
-    super("all-numbers", Merging.DISJOINT);
+/** Every value as a double, in no order, for exact quantiles. */
+public final class AllNumbers extends Selectable
+    implements SummaryState.OfDouble<AllNumbers>, Ranked {
+  private double[] numbers = new double[2];
+  private int size;
+  private long nans;
+
+  /** Returns about how many bytes so many numbers take. */
+  static double bytes(double count) {
+    return Footprint.OBJECT + Footprint.array(2, Double.BYTES) + 1.2 * Double.BYTES * count;
   }
 
   @Override
-  public boolean computes(Statistic statistic, Domain domain) {
-    return statistic instanceof Statistic.Quantile
-        && domain.isNumeric()
-        && !AllObjects.isNeeded(statistic, domain);
+  public long bytes() {
+    return Footprint.OBJECT + Footprint.array(numbers.length, Double.BYTES);
   }
 
   @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 27.2;
-      case ADD -> 13.9;
-      case ADD_ITEM -> 12.8;
-      case MERGE -> 23;
-      case MERGE_ITEM -> 2.53;
-      case READ -> 21.9;
-      case READ_ITEM -> 13.8;
-      default -> 0;
-    };
+  public void add(double value) {
+    if (Double.isNaN(value)) {
+      nans++;
+    } else {
+      reserve(1);
+      numbers[size++] = value;
+    }
   }
 
   @Override
-  public boolean isBounded() {
-    return false;
+  public void merge(AllNumbers source) {
+    reserve(source.size);
+    System.arraycopy(source.numbers, 0, numbers, size, source.size);
+    size += source.size;
+    nans += source.nans;
   }
 
   @Override
-  public States create(Parameters parameters) {
-    return States.of(Numbers::new);
+  public @Nullable Object read(Statistic statistic, ReadContext context) {
+    return quantile((Statistic.Quantile) statistic, context);
+  }
+
+  void forEach(DoubleConsumer action) {
+    for (long i = 0; i < nans; i++) {
+      action.accept(Double.NaN);
+    }
+    for (int i = 0; i < size; i++) {
+      action.accept(numbers[i]);
+    }
   }
 
   @Override
-  public double bytes(Parameters parameters, double rows) {
-    return Footprint.REFERENCE + Footprint.BOX + DoubleBag.bytes(rows);
+  public void write(Encoder out) {
+    out.writeLong(count());
+    forEach(out::writeDouble);
   }
 
-  private final class Numbers implements SummaryState.OfDouble<Numbers> {
-    private final DoubleBag bag = new DoubleBag();
+  @Override
+  public void restore(Decoder in) {
+    in.readEach(() -> add(in.readDouble()));
+  }
 
-    @Override
-    public void add(double value) {
-      bag.add(value);
+  private void reserve(int more) {
+    int needed = Math.addExact(size, more);
+    if (needed > numbers.length) {
+      numbers = Arrays.copyOf(numbers, Footprint.grow(numbers.length, needed));
     }
+  }
 
-    @Override
-    public void merge(Numbers source) {
-      bag.addAll(source.bag);
-    }
+  @Override
+  public long count() {
+    return nans + size;
+  }
 
-    @Override
-    public @Nullable Object read(Statistic statistic, ReadContext context) {
-      return bag.quantile(expect(Statistic.Quantile.class, statistic), context);
+  @Override
+  public double at(long rank) {
+    if (rank < nans) {
+      return Double.NaN;
     }
+    int position = (int) (rank - nans);
+    select(0, size - 1, position);
+    return numbers[position];
+  }
 
-    @Override
-    public void write(Encoder out) {
-      bag.write(out);
+  /** Selection has left the greater numbers to the right, so the next is the least of them. */
+  @Override
+  public double after(long rank) {
+    if (rank + 1 < nans) {
+      return Double.NaN;
     }
+    double least = Double.POSITIVE_INFINITY;
+    for (int i = (int) (rank + 1 - nans); i < size; i++) {
+      if (numbers[i] < least) {
+        least = numbers[i];
+      }
+    }
+    return least;
+  }
 
-    @Override
-    public void restore(Decoder in) {
-      bag.restore(in);
-    }
+  @Override
+  boolean less(int left, int right) {
+    return numbers[left] < numbers[right];
+  }
 
-    @Override
-    public long bytes() {
-      return Footprint.BOX + bag.bytes();
-    }
+  @Override
+  void swap(int left, int right) {
+    double held = numbers[left];
+    numbers[left] = numbers[right];
+    numbers[right] = held;
   }
 }

@@ -13,7 +13,6 @@ import io.asap.family.Footprint;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
 import io.asap.family.SketchFamily;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.family.SummaryState;
 import io.asap.function.Statistic;
@@ -49,28 +48,7 @@ public final class DdSketch extends AbstractFamily implements SketchFamily {
   private static final int HAS_EXTREMES = -1;
 
   public DdSketch() {
-    super("ddsketch", Merging.DISJOINT);
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 32.7;
-      case ADD -> 23.3;
-      case ADD_ITEM -> 17;
-      case MERGE -> 20.4;
-      case MERGE_ITEM -> 5.37;
-      case ABSORB_ITEM -> 9.89;
-      case MERGE_BYTE -> 0.134;
-      case READ -> 87.3;
-      case READ_ITEM -> 13.9;
-      case READ_BYTE -> 0.673;
-    };
-  }
-
-  @Override
-  public boolean subtracts() {
-    return true;
+    super("ddsketch", Merging.DISJOINT, Feature.SUBTRACTS);
   }
 
   @Override
@@ -121,7 +99,7 @@ public final class DdSketch extends AbstractFamily implements SketchFamily {
     return fixed + BinCounts.bytes(bins, rows);
   }
 
-  private final class Histogram implements SummaryState.OfDouble<Histogram>, Ranked {
+  private static final class Histogram implements SummaryState.OfDouble<Histogram>, Ranked {
     private final BinMapping mapping;
     private final Extremes extremes = new Extremes();
 
@@ -194,7 +172,7 @@ public final class DdSketch extends AbstractFamily implements SketchFamily {
     @Override
     public @Nullable Object read(Statistic statistic, ReadContext context) {
       Arrays.sort(list, 0, listed);
-      return quantile(expect(Statistic.Quantile.class, statistic), context);
+      return quantile((Statistic.Quantile) statistic, context);
     }
 
     @Override

@@ -13,7 +13,6 @@ import io.asap.family.Footprint;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
 import io.asap.family.SketchFamily;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.family.SummaryState;
 import io.asap.function.Statistic;
@@ -51,22 +50,6 @@ public final class Kll extends AbstractFamily implements SketchFamily {
 
   public Kll() {
     super("kll", Merging.DISJOINT);
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 54.3;
-      case ADD -> 85.4;
-      case ADD_ITEM -> 20;
-      case MERGE -> 38.5;
-      case MERGE_ITEM -> 3.67;
-      case ABSORB_ITEM -> 59.2;
-      case MERGE_BYTE -> 1.91;
-      case READ -> 36.5;
-      case READ_ITEM -> 18;
-      case READ_BYTE -> 11.1;
-    };
   }
 
   @Override
@@ -108,7 +91,7 @@ public final class Kll extends AbstractFamily implements SketchFamily {
     int k = parameters.get(K).intValue();
     return Footprint.REFERENCE
         + STATE_BYTES
-        + (rows <= exactLimit(k) ? DoubleBag.bytes(rows) : sketchBytes(k, (long) rows));
+        + (rows <= exactLimit(k) ? AllNumbers.bytes(rows) : sketchBytes(k, (long) rows));
   }
 
   private static int exactLimit(int k) {
@@ -121,11 +104,11 @@ public final class Kll extends AbstractFamily implements SketchFamily {
         + KllSketch.getMaxSerializedSizeBytes(k, rows, KllSketch.SketchType.DOUBLES_SKETCH, true);
   }
 
-  private final class Sample implements SummaryState.OfDouble<Sample> {
+  private static final class Sample implements SummaryState.OfDouble<Sample> {
     private final int k;
 
     // The values are in the bag until there is a sketch, and from then on the bag is empty.
-    private DoubleBag bag = new DoubleBag();
+    private AllNumbers bag = new AllNumbers();
     private @Nullable Sketch sketch;
 
     Sample(int k) {
@@ -146,7 +129,7 @@ public final class Kll extends AbstractFamily implements SketchFamily {
       if (source.sketch != null) {
         sketch().merge(source.sketch);
       } else if (sketch == null && bag.count() + source.bag.count() <= exactLimit(k)) {
-        bag.addAll(source.bag);
+        bag.merge(source.bag);
       } else {
         source.bag.forEach(sketch()::add);
       }
@@ -156,14 +139,14 @@ public final class Kll extends AbstractFamily implements SketchFamily {
       if (sketch == null) {
         sketch = new Sketch(k);
         bag.forEach(sketch::add);
-        bag = new DoubleBag();
+        bag = new AllNumbers();
       }
       return sketch;
     }
 
     @Override
     public @Nullable Object read(Statistic statistic, ReadContext context) {
-      Statistic.Quantile quantile = expect(Statistic.Quantile.class, statistic);
+      Statistic.Quantile quantile = (Statistic.Quantile) statistic;
       Double estimate = (sketch == null ? bag : sketch).quantile(quantile, context);
       if (sketch != null && estimate != null && context instanceof DensityCheck density) {
         density.inspect(sketch, quantile, estimate, KllSketch.getNormalizedRankError(k, false));

@@ -11,7 +11,6 @@ import io.asap.family.Domain;
 import io.asap.family.Footprint;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.family.SummaryState;
 import io.asap.function.Statistic;
@@ -60,19 +59,6 @@ public final class CountMin extends TopKFamily {
 
   public CountMin() {
     super("count-min", Merging.NEVER);
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 390;
-      case ADD -> 583;
-      case ADD_ITEM -> 168;
-      case READ -> 315;
-      case READ_ITEM -> 114;
-      case READ_BYTE -> 0.835;
-      default -> 0;
-    };
   }
 
   @Override
@@ -154,7 +140,7 @@ public final class CountMin extends TopKFamily {
       // An infinite weight takes its item to the top, and stays out of the table and the total.
       double finite = Double.isInfinite(weight) ? 0 : weight;
       total += finite;
-      Item item = new Item(arguments);
+      Item item = new Item(Util.skipLast(arguments));
       Entry entry = entries.get(item);
       if (entry != null) {
         entry.score = number == null ? entry.score : Math.max(0, entry.score) + weight;
@@ -200,7 +186,7 @@ public final class CountMin extends TopKFamily {
       TopItems top =
           TopItems.of(
               entries.values().stream().map(entry -> TopItems.Scored.of(entry.item, entry.score)),
-              expect(Statistic.TopK.class, statistic).k(),
+              ((Statistic.TopK) statistic).k(),
               error(parameters) * total,
               counters == null ? OptionalDouble.empty() : OptionalDouble.of(lightest().score));
       if (refused == 0) {
@@ -219,13 +205,13 @@ public final class CountMin extends TopKFamily {
       out.writeEach(
           entries.values(),
           entry -> {
-            entry.item.write(out);
+            out.writeValues(entry.item.columns());
             out.writeDouble(entry.placed);
             out.writeDouble(entry.pending);
             out.writeDouble(entry.score);
           });
       // The heap's own order decides which of two equal scores is pushed out.
-      out.writeEach(heap, entry -> entry.item.write(out));
+      out.writeEach(heap, entry -> out.writeValues(entry.item.columns()));
       out.writeBoolean(counters != null);
       if (counters != null) {
         Arrays.stream(counters.cells).forEach(out::writeDouble);
@@ -238,11 +224,11 @@ public final class CountMin extends TopKFamily {
       refused = in.readLong();
       in.readEach(
           () -> {
-            Entry entry = new Entry(Item.read(in), in.readDouble(), in.readDouble());
+            Entry entry = new Entry(new Item(in.readValues()), in.readDouble(), in.readDouble());
             entry.score = in.readDouble();
             entries.put(entry.item, entry);
           });
-      in.readEach(() -> heap.add(requireNonNull(entries.get(Item.read(in)))));
+      in.readEach(() -> heap.add(requireNonNull(entries.get(new Item(in.readValues())))));
       if (in.readBoolean()) {
         counters = new Counters(parameters);
         Arrays.setAll(counters.cells, cell -> in.readDouble());

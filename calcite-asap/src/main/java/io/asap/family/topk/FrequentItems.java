@@ -9,7 +9,6 @@ import io.asap.binary.Encoder;
 import io.asap.family.Footprint;
 import io.asap.family.Parameters;
 import io.asap.family.ReadContext;
-import io.asap.family.StateStep;
 import io.asap.family.States;
 import io.asap.family.SummaryState;
 import io.asap.function.Statistic;
@@ -42,22 +41,6 @@ public final class FrequentItems extends TopKFamily {
 
   public FrequentItems() {
     super("frequent-items", Merging.DISJOINT);
-  }
-
-  @Override
-  public double nanos(StateStep step) {
-    return switch (step) {
-      case OPEN -> 269;
-      case ADD -> 84.7;
-      case ADD_ITEM -> 57.5;
-      case MERGE -> 80.4;
-      case MERGE_ITEM -> 29.3;
-      case ABSORB_ITEM -> 59.7;
-      case MERGE_BYTE -> 0.436;
-      case READ -> 266;
-      case READ_ITEM -> 56.7;
-      case READ_BYTE -> 0.305;
-    };
   }
 
   @Override
@@ -98,7 +81,7 @@ public final class FrequentItems extends TopKFamily {
     return Footprint.OBJECT + ItemCounts.bytes(Math.min(rows, 1.5 * capacity(parameters)));
   }
 
-  private final class Summary implements SummaryState<Summary> {
+  private static final class Summary implements SummaryState<Summary> {
     private final int capacity;
     private final double error;
     private ItemCounts counts = new ItemCounts();
@@ -118,7 +101,7 @@ public final class FrequentItems extends TopKFamily {
     public void addObject(Object value) {
       List<?> arguments = (List<?>) value;
       long count = ((Number) requireNonNull(Util.last(arguments))).longValue();
-      counts.add(Item.keyOf(arguments), count);
+      counts.add(Item.keyOf(arguments, arguments.size() - 1), count);
       total += count;
       purgeIfFull();
     }
@@ -150,7 +133,7 @@ public final class FrequentItems extends TopKFamily {
 
     @Override
     public TopItems read(Statistic statistic, ReadContext context) {
-      int k = expect(Statistic.TopK.class, statistic).k();
+      int k = ((Statistic.TopK) statistic).k();
       // The best of the rest decides whether the first k are certified.
       long least = counts.size() > k ? counts.countOfRank(k) : 0;
       List<TopItems.Scored> leading = new ArrayList<>();
@@ -185,7 +168,10 @@ public final class FrequentItems extends TopKFamily {
       total = in.readLong();
       lost = in.readLong();
       holdsEveryItem = in.readBoolean();
-      in.readEach(() -> counts.add(Item.keyOf(Item.readArguments(in)), in.readLong()));
+      for (long left = in.readLong(); left > 0; left--) {
+        List<?> columns = in.readValues();
+        counts.add(Item.keyOf(columns, columns.size()), in.readLong());
+      }
     }
 
     @Override

@@ -1,14 +1,11 @@
 package io.asap.family.topk;
 
-import io.asap.binary.Decoder;
-import io.asap.binary.Encoder;
 import io.asap.family.ColumnValues;
 import io.asap.family.Footprint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** The columns of a row that a top-k ranks. Items are equal if GROUP BY holds them equal. */
@@ -23,38 +20,22 @@ final class Item {
   private final @Nullable Object identity;
   private final int hash;
 
-  /** Takes all but the last of a row's arguments, which is the weight. */
-  Item(List<?> arguments) {
-    this.columns = Collections.unmodifiableList(new ArrayList<>(Util.skipLast(arguments)));
-    this.identity = ColumnValues.canonical(columns.size() == 1 ? columns.get(0) : columns);
+  Item(List<?> columns) {
+    this.columns = Collections.unmodifiableList(new ArrayList<>(columns));
+    this.identity = ColumnValues.canonical(columns.size() == 1 ? columns.get(0) : this.columns);
     this.hash = Objects.hashCode(identity);
   }
 
-  /** Returns an item, or just its one column if that has the same equality. */
-  static Object keyOf(List<?> arguments) {
-    Object only = arguments.size() == 2 ? arguments.get(0) : null;
+  /** Returns the item of a row's first columns, or just the one if that has the same equality. */
+  static Object keyOf(List<?> row, int columns) {
+    Object only = columns == 1 ? row.get(0) : null;
     return only instanceof String || only instanceof Long || only instanceof Integer
         ? only
-        : new Item(arguments);
+        : new Item(row.subList(0, columns));
   }
 
   static List<? extends @Nullable Object> columnsOf(Object key) {
     return key instanceof Item item ? item.columns : List.of(key);
-  }
-
-  static Item read(Decoder in) {
-    return new Item(readArguments(in));
-  }
-
-  /** Reads an item's columns, and adds a weight. */
-  static List<@Nullable Object> readArguments(Decoder in) {
-    List<@Nullable Object> arguments = new ArrayList<>(in.readValues());
-    arguments.add(0);
-    return arguments;
-  }
-
-  void write(Encoder out) {
-    out.writeValues(columns);
   }
 
   List<@Nullable Object> columns() {

@@ -37,11 +37,6 @@ abstract class TopKFamily extends AbstractFamily implements SketchFamily {
   }
 
   @Override
-  public final boolean isNumeric() {
-    return false;
-  }
-
-  @Override
   public final ErrorMetric metric() {
     return ErrorMetric.FREQUENCY;
   }
@@ -54,7 +49,7 @@ abstract class TopKFamily extends AbstractFamily implements SketchFamily {
   /** A size that holds fewer than k items has no bound. */
   @Override
   public final Guarantee bound(Parameters parameters, Statistic statistic) {
-    boolean fits = expect(Statistic.TopK.class, statistic).k() <= capacity(parameters);
+    boolean fits = ((Statistic.TopK) statistic).k() <= capacity(parameters);
     return new Guarantee(
         metric(),
         fits ? error(parameters) : Double.POSITIVE_INFINITY,
@@ -68,7 +63,7 @@ abstract class TopKFamily extends AbstractFamily implements SketchFamily {
    */
   @Override
   public final Claim<Guarantee> bound(Parameters parameters, Statistic statistic, Summarized data) {
-    Statistic.TopK top = expect(Statistic.TopK.class, statistic);
+    Statistic.TopK top = (Statistic.TopK) statistic;
     Guarantee one = bound(parameters, top);
     int weight = data.rows().columns().size() - 1;
     Basis basis = data.rows().column(weight).range().nonNegative();

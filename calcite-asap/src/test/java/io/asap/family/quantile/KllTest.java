@@ -3,13 +3,13 @@ package io.asap.family.quantile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.asap.family.DataShape;
-import io.asap.family.Families;
 import io.asap.family.Fixture;
 import io.asap.family.Fixture.Row;
 import io.asap.family.Oracle;
 import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
 import io.asap.family.States;
+import io.asap.family.catalog.Families;
 import io.asap.function.Statistic.Quantile;
 import java.util.Collections;
 import java.util.List;

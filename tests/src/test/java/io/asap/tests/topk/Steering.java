@@ -3,9 +3,9 @@ package io.asap.tests.topk;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.asap.engine.Engine;
-import io.asap.family.Families;
 import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
+import io.asap.family.catalog.Families;
 import io.asap.milp.MilpSelector;
 import io.asap.plan.CostModel;
 import io.asap.plan.Plan;

@@ -1,4 +1,4 @@
-package io.asap.family;
+package io.asap.family.catalog;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -7,6 +7,11 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import io.asap.family.Domain;
+import io.asap.family.Family;
+import io.asap.family.Parameters;
+import io.asap.family.SketchFamily;
+import io.asap.family.exact.ExactFamily;
 import io.asap.function.Statistic;
 import java.util.List;
 import java.util.Optional;
@@ -14,39 +19,36 @@ import java.util.ServiceLoader;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
-/** The families on the class path, ASAP's own among them, as {@link ServiceLoader} finds them. */
+/** The exact families, and the sketches that {@link ServiceLoader} finds, ASAP's own among them. */
 public final class Families {
-  private static final ImmutableList<ExactFamily> EXACT = load(ExactFamily.class);
-  private static final ImmutableList<SketchFamily> SKETCHES = load(SketchFamily.class);
+  private static final ImmutableList<SketchFamily> SKETCHES =
+      ServiceLoader.load(SketchFamily.class, Families.class.getClassLoader()).stream()
+          .map(provider -> checked(provider.get()))
+          .collect(toImmutableList());
   private static final ImmutableMap<String, Family> BY_NAME =
-      Maps.uniqueIndex(Iterables.<Family>concat(EXACT, SKETCHES), Family::name);
+      Maps.uniqueIndex(Iterables.concat(ExactFamily.all(), SKETCHES), Family::name);
+
+  public static final Family DISTINCT_VALUES = stored("distinct-values");
 
   private Families() {}
-
-  private static <T extends Family> ImmutableList<T> load(Class<T> kind) {
-    return ServiceLoader.load(kind, Families.class.getClassLoader()).stream()
-        .map(provider -> checked(provider.get()))
-        .collect(toImmutableList());
-  }
 
   /**
    * Returns a family, having checked what the planner and the stored formats rely on.
    *
    * @throws IllegalArgumentException if its name or its sizes are not valid
    */
-  public static <T extends Family> T checked(T family) {
+  public static SketchFamily checked(SketchFamily family) {
     checkArgument(
         family.name().matches("[a-z][a-z0-9-]*"),
         "the name of a family has lower-case letters, digits and hyphens, unlike '%s'",
         family.name());
-    if (family instanceof SketchFamily sketch) {
-      checkArgument(
-          !sketch.sizes().isEmpty() && !sketch.sizes().contains(Parameters.NONE),
-          "the family %s must list at least one size, and each must have a parameter",
-          family.name());
-    }
+    checkArgument(
+        !family.sizes().isEmpty() && !family.sizes().contains(Parameters.NONE),
+        "the family %s must list at least one size, and each must have a parameter",
+        family.name());
     return family;
   }
 
@@ -61,26 +63,14 @@ public final class Families {
    * @param argumentType the type of the first argument; null for {@code COUNT(*)}
    */
   public static Optional<Family> exact(Statistic statistic, @Nullable RelDataType argumentType) {
-    Domain domain = Domain.of(argumentType);
-    for (ExactFamily family : EXACT) {
-      if (family.computes(statistic, domain)) {
-        return Optional.of(family);
-      }
-    }
-    return Optional.empty();
+    return ExactFamily.of(statistic, Domain.of(argumentType));
   }
 
   /** Returns the family that computes an aggregate's call exactly, if there is one. */
   public static Optional<Family> exact(Aggregate aggregate, AggregateCall call) {
     RelDataType argument =
-        call.getArgList().isEmpty()
-            ? null
-            : aggregate
-                .getInput()
-                .getRowType()
-                .getFieldList()
-                .get(call.getArgList().get(0))
-                .getType();
+        Iterables.getFirst(
+            SqlTypeUtil.projectTypes(aggregate.getInput().getRowType(), call.getArgList()), null);
     return Statistic.of(call).flatMap(statistic -> exact(statistic, argument));
   }
 
