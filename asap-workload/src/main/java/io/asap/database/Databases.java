@@ -129,7 +129,7 @@ public final class Databases implements AutoCloseable {
 
   /** Has a recurring query read its windows as streams, and whole tables without generated code. */
   public RelNode bindQuery(RelNode query) {
-    ColumnsRead.of(query)
+    ColumnsRead.of(List.of(query))
         .forEach((table, columns) -> fetched.merge(table, columns, ImmutableBitSet::union));
     RelNode bound =
         Rewrites.bottomUp(
@@ -147,7 +147,7 @@ public final class Databases implements AutoCloseable {
    * table, so the rest is left to the database.
    */
   public RelNode bindStatement(RelNode statement, Evidence evidence) {
-    Map<List<String>, ImmutableBitSet> read = ColumnsRead.of(statement);
+    Map<List<String>, ImmutableBitSet> read = ColumnsRead.of(List.of(statement));
     Map<Key, DatabaseStream> settling =
         Maps.filterEntries(
             streams,

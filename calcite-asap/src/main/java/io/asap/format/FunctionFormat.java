@@ -1,13 +1,6 @@
 package io.asap.format;
 
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Iterators;
-import com.google.common.collect.Maps;
 import io.asap.function.JavaFunction;
 import io.asap.function.Statistic;
 import io.asap.function.StatisticFunction;
@@ -61,29 +54,6 @@ final class FunctionFormat {
               ImmutableMap.toImmutableMap(
                   Map.Entry::getValue, Map.Entry::getKey, (first, second) -> first));
 
-  private static final ImmutableMap<String, Class<? extends Statistic>> STATISTICS =
-      ImmutableMap.of(
-          "plain",
-          Statistic.Plain.class,
-          "sequential",
-          Statistic.Sequential.class,
-          "paired",
-          Statistic.Paired.class,
-          "outermost",
-          Statistic.Outermost.class,
-          "quantile",
-          Statistic.Quantile.class,
-          "distinct_estimate",
-          Statistic.DistinctEstimate.class,
-          "change",
-          Statistic.Change.class,
-          "intercept",
-          Statistic.Intercept.class,
-          "top_k",
-          Statistic.TopK.class,
-          "collect",
-          Statistic.Collect.class);
-
   private FunctionFormat() {}
 
   private static ImmutableMap<String, SqlOperator> list() {
@@ -123,33 +93,20 @@ final class FunctionFormat {
     return constants;
   }
 
-  static JsonNode write(SqlOperator operator) {
+  static Object write(SqlOperator operator) {
     return operator instanceof StatisticFunction function
-        ? write(function.statistic())
-        : TextNode.valueOf(NAMES.getOrDefault(operator, operator.getName()));
+        ? function.statistic()
+        : NAMES.getOrDefault(operator, operator.getName());
   }
 
-  static SqlOperator read(JsonNode json) {
-    if (json.isObject()) {
-      return new StatisticFunction(readStatistic(json));
+  static SqlOperator read(JsonPart json) {
+    if (json.node().isObject()) {
+      return new StatisticFunction(json.as(Statistic.class));
     }
-    String name = json.asText();
+    String name = json.as(String.class);
     return Optional.ofNullable(BY_NAME.get(name))
         .or(() -> vocabularies().flatMap(words -> words.function(name).stream()).findFirst())
         .orElseThrow(() -> new IllegalArgumentException("the function " + name + " is unknown"));
-  }
-
-  static JsonNode write(Statistic statistic) {
-    return Json.object(
-        Iterables.getOnlyElement(
-            Maps.filterValues(STATISTICS, kind -> kind.isInstance(statistic)).keySet()),
-        statistic);
-  }
-
-  static Statistic readStatistic(JsonNode json) {
-    String kind = requireNonNull(Iterators.getOnlyElement(json.fieldNames()));
-    return Json.get(
-        json, kind, requireNonNull(STATISTICS.get(kind), "the statistic " + kind + " is unknown"));
   }
 
   static Stream<Vocabulary> vocabularies() {

@@ -1,115 +1,156 @@
 package io.asap.format;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static io.asap.format.Codec.fields;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.BoundType;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Range;
+import io.asap.function.AsapRexBuilder;
 import java.math.BigDecimal;
-import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.calcite.avatica.util.ByteString;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexUnknownAs;
 import org.apache.calcite.sql.SqlCollation;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.DateString;
 import org.apache.calcite.util.NlsString;
+import org.apache.calcite.util.RangeSets;
 import org.apache.calcite.util.Sarg;
 import org.apache.calcite.util.TimeString;
 import org.apache.calcite.util.TimeWithTimeZoneString;
 import org.apache.calcite.util.TimestampString;
 import org.apache.calcite.util.TimestampWithTimeZoneString;
+import org.jspecify.annotations.Nullable;
 
-/** The values of literals. Numbers are text, which keeps every digit, NaN and the infinities. */
+/** Literals. Numbers are text, which keeps every digit, NaN and the infinities. */
 final class LiteralFormat {
-  private record Kind(String name, Class<?> type, Function<String, Comparable<?>> parser) {}
-
-  private static final ImmutableList<Kind> KINDS =
+  private static final ImmutableList<Codec<?>> VALUES =
       ImmutableList.of(
-          new Kind("boolean", Boolean.class, Boolean::valueOf),
-          new Kind("decimal", BigDecimal.class, BigDecimal::new),
-          new Kind("double", Double.class, Double::valueOf),
-          new Kind("bytes", ByteString.class, text -> ByteString.of(text, 16)),
-          new Kind("uuid", UUID.class, UUID::fromString),
-          new Kind("date", DateString.class, DateString::new),
-          new Kind("time", TimeString.class, TimeString::new),
-          new Kind("timestamp", TimestampString.class, TimestampString::new),
-          new Kind("zoned_time", TimeWithTimeZoneString.class, TimeWithTimeZoneString::new),
-          new Kind(
+          text("boolean", Boolean.class, Boolean::valueOf),
+          text("decimal", BigDecimal.class, BigDecimal::new),
+          text("double", Double.class, Double::valueOf),
+          text("bytes", ByteString.class, text -> ByteString.of(text, 16)),
+          text("uuid", UUID.class, UUID::fromString),
+          text("date", DateString.class, DateString::new),
+          text("time", TimeString.class, TimeString::new),
+          text("timestamp", TimestampString.class, TimestampString::new),
+          text("zoned_time", TimeWithTimeZoneString.class, TimeWithTimeZoneString::new),
+          text(
               "zoned_timestamp",
               TimestampWithTimeZoneString.class,
-              TimestampWithTimeZoneString::new));
+              TimestampWithTimeZoneString::new),
+          Codec.of(NlsString.class, text -> fields("text", text.getValue()))
+              .reads("text", LiteralFormat::readText),
+          Codec.of(Enum.class, it -> fields("symbol", it.name(), "of", it.getDeclaringClass()))
+              .reads("symbol", in -> symbol(in.text("of"), in.text("symbol"))),
+          Codec.of(Sarg.class, LiteralFormat::writeRanges)
+              .reads("ranges", LiteralFormat::readRanges));
+
+  /** Makes literals as they were, with none of the conversions of Calcite's public methods. */
+  static final class Builder extends AsapRexBuilder {
+    Builder(RelDataTypeFactory types) {
+      super(types);
+    }
+
+    RexLiteral literal(@Nullable Comparable<?> value, RelDataType type, SqlTypeName kind) {
+      return value instanceof Sarg<?> sarg
+          ? makeSearchArgumentLiteral(
+              SqlTypeUtil.isCharacter(type) ? withCharset(sarg, type) : sarg, type)
+          : makeLiteral(value, type, kind);
+    }
+
+    @SuppressWarnings("unchecked") // The type tells that the points are texts.
+    private Sarg<NlsString> withCharset(Sarg<?> sarg, RelDataType type) {
+      return Sarg.of(
+          sarg.nullAs,
+          RangeSets.<NlsString, NlsString>copy(
+              ((Sarg<NlsString>) sarg).rangeSet,
+              text ->
+                  requireNonNull(
+                      makeLiteral(text, type, SqlTypeName.CHAR).getValueAs(NlsString.class))));
+    }
+  }
 
   private LiteralFormat() {}
 
-  static ObjectNode write(Object value) {
-    if (value instanceof NlsString text) {
-      return Json.object("text", text.getValue());
-    } else if (value instanceof Enum<?> symbol) {
-      return Json.object("symbol", symbol.name(), "of", symbol.getDeclaringClass().getName());
-    } else if (value instanceof Sarg<?> sarg) {
-      return Json.object(
-          "ranges",
-          Json.array(sarg.rangeSet.asRanges(), LiteralFormat::writeRange),
-          "null_as",
-          sarg.nullAs.name());
-    }
-    return Json.object(
-        KINDS.stream()
-            .filter(kind -> kind.type.isInstance(value))
-            .map(Kind::name)
-            .findFirst()
-            .orElse(value.getClass().getSimpleName()),
-        value.toString());
+  private static <T> Codec<T> text(String key, Class<T> type, Function<String, T> parser) {
+    return Codec.of(type, value -> fields(key, value.toString()))
+        .reads(key, json -> parser.apply(json.text(key)));
   }
 
-  private static ObjectNode writeRange(Range<?> range) {
-    ObjectNode json = Json.object();
+  static Object write(RexLiteral literal) {
+    Object value = literal.getValueAs(Comparable.class);
+    return ExpressionFormat.typed(
+        literal,
+        "literal",
+        literal.getTypeName(),
+        "value",
+        value == null ? null : writeValue(value));
+  }
+
+  static RexLiteral read(JsonPart json) {
+    Comparable<?> value =
+        json.has("value") ? (Comparable<?>) Codec.read(VALUES, json.get("value")) : null;
+    return ((Builder) json.builder())
+        .literal(value, json.type(), json.get("literal", SqlTypeName.class));
+  }
+
+  private static NlsString readText(JsonPart json) {
+    return new NlsString(
+        json.text("text"), json.find("charset", String.class), SqlCollation.IMPLICIT);
+  }
+
+  private static Object writeValue(Object value) {
+    return Codec.write(VALUES, value)
+        .orElseGet(() -> fields(value.getClass().getSimpleName(), value.toString()));
+  }
+
+  private static Object writeRanges(Sarg<?> sarg) {
+    return fields(
+        "ranges",
+        Iterables.transform(sarg.rangeSet.asRanges(), LiteralFormat::writeRange),
+        "null_as",
+        sarg.nullAs);
+  }
+
+  private static Object writeRange(Range<?> range) {
+    Map<String, Object> ends = new LinkedHashMap<>();
     if (range.hasLowerBound()) {
-      json.set(
+      ends.put(
           range.lowerBoundType() == BoundType.CLOSED ? "at_least" : "above",
-          write(range.lowerEndpoint()));
+          writeValue(range.lowerEndpoint()));
     }
     if (range.hasUpperBound()) {
-      json.set(
+      ends.put(
           range.upperBoundType() == BoundType.CLOSED ? "at_most" : "below",
-          write(range.upperEndpoint()));
+          writeValue(range.upperEndpoint()));
     }
-    return json;
+    return ends;
   }
 
-  static Comparable<?> read(JsonNode json) {
-    if (json.has("text")) {
-      return new NlsString(
-          Json.text(json, "text"), Json.find(json, "charset", String.class), SqlCollation.IMPLICIT);
-    } else if (json.has("symbol")) {
-      return symbol(Json.text(json, "of"), Json.text(json, "symbol"));
-    } else if (json.has("ranges")) {
-      return ranges(json);
-    }
-    return KINDS.stream()
-        .filter(kind -> json.has(kind.name))
-        .findFirst()
-        .map(kind -> kind.parser.apply(Json.text(json, kind.name)))
-        .orElseThrow(
-            () -> new IllegalArgumentException("the literal " + json + " is of no known kind"));
-  }
-
-  private static <C extends Comparable<C>> Sarg<C> ranges(JsonNode json) {
-    return Sarg.of(
-        RexUnknownAs.valueOf(Json.text(json, "null_as")),
-        ImmutableRangeSet.copyOf(Json.<Range<C>>list(json, "ranges", LiteralFormat::readRange)));
+  private static <C extends Comparable<C>> Sarg<C> readRanges(JsonPart json) {
+    List<Range<C>> ranges = json.get("ranges").map(LiteralFormat::readRange);
+    return Sarg.of(json.get("null_as", RexUnknownAs.class), ImmutableRangeSet.copyOf(ranges));
   }
 
   @SuppressWarnings("unchecked") // The ends of a range are of one comparable class.
-  private static <C extends Comparable<C>> Range<C> readRange(JsonNode json) {
+  private static <C extends Comparable<C>> Range<C> readRange(JsonPart json) {
     Range<C> range = Range.all();
-    for (Map.Entry<String, JsonNode> end : json.properties()) {
-      C value = (C) read(end.getValue());
+    for (Map.Entry<String, JsonNode> end : json.node().properties()) {
+      C value = (C) Codec.read(VALUES, json.get(end.getKey()));
       range =
           range.intersection(
               switch (end.getKey()) {
@@ -117,24 +158,19 @@ final class LiteralFormat {
                 case "above" -> Range.greaterThan(value);
                 case "at_most" -> Range.atMost(value);
                 case "below" -> Range.lessThan(value);
-                default -> throw new IllegalArgumentException(json + " is no range");
+                default -> throw new IllegalArgumentException(json.node() + " is no range");
               });
     }
     return range;
   }
 
-  private static Enum<?> symbol(String className, String name) {
+  @SuppressWarnings("unchecked") // The class is an enum.
+  private static Object symbol(String className, String name) {
+    checkArgument(className.startsWith("org.apache.calcite."), "%s is not Calcite's", className);
     try {
-      Class<?> type = Class.forName(className, false, LiteralFormat.class.getClassLoader());
-      checkArgument(
-          className.startsWith("org.apache.calcite.") && type.isEnum(),
-          "%s holds none of Calcite's symbols",
-          className);
-      return Arrays.stream(type.getEnumConstants())
-          .map(constant -> (Enum<?>) constant)
-          .filter(constant -> constant.name().equals(name))
-          .findFirst()
-          .orElseThrow(() -> new IllegalArgumentException("the symbol " + name + " is unknown"));
+      return Enum.valueOf(
+          Class.forName(className, false, Sarg.class.getClassLoader()).asSubclass(Enum.class),
+          name);
     } catch (ClassNotFoundException e) {
       throw new IllegalArgumentException("the symbols of " + className + " are unknown", e);
     }

@@ -1,20 +1,20 @@
 package io.asap.format;
 
-import static com.google.common.base.Preconditions.checkArgument;
+import static io.asap.format.Codec.fields;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Streams;
 import io.asap.accuracy.Evidence;
 import io.asap.family.SketchFamily;
 import io.asap.family.catalog.Families;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.PlannedQuery;
+import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
 import io.asap.workload.InputException;
 import java.util.ArrayList;
@@ -24,6 +24,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
+import org.apache.calcite.linq4j.Ord;
+import org.apache.calcite.plan.ConventionTraitDef;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.volcano.VolcanoPlanner;
+import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
 import org.apache.calcite.rel.type.RelDataTypeSystem;
 import org.apiguardian.api.API;
 
@@ -34,7 +40,6 @@ import org.apiguardian.api.API;
 @API(status = API.Status.STABLE)
 public final class PlanFormat {
   private static final int VERSION = 1;
-  private static final String RECORDED = "recorded";
   private static final String DEFAULT_TYPES = "calcite";
 
   private PlanFormat() {}
@@ -47,42 +52,21 @@ public final class PlanFormat {
    */
   @API(status = API.Status.INTERNAL)
   public static ObjectNode write(Plan plan, List<String> recorded) {
-    TypeFormat types = new TypeFormat();
-    TableFormat tables = new TableFormat(types, ColumnsRead.of(plan));
-    OperatorWriter operators = new OperatorWriter(types, tables);
-    ObjectNode file = Json.object("version", VERSION);
-    ArrayNode queries = file.putArray("queries");
-    plan.queries().forEach(query -> queries.add(QueryFormat.write(query, queries.size())));
-    file.set("nodes", Json.array(plan.nodes(), node -> write(node, operators)));
-    return file.setAll(
-        Json.object(
-            "cost",
-            Json.object("selected", plan.cost()),
-            "solver",
-            Json.object("status", plan.gap() == 0 ? "optimal" : "feasible", "gap", plan.gap()),
-            "deployment",
-            write(plan.deployment()),
-            "declared",
-            plan.evidence(),
-            RECORDED,
-            recorded,
-            "tables",
-            tables.written(),
-            "type_system",
-            nameOfTypeSystem(plan),
-            "types",
-            types.written()));
-  }
-
-  private static ObjectNode write(PlanNode node, OperatorWriter operators) {
-    ObjectNode json = Json.object("id", node.id()).setAll(operators.write(node.rel()));
-    return json.setAll(
-        Json.object(
-            "inputs", node.inputs(),
-            "queries", node.queries(),
-            "retained_millis", node.retainedMillis(),
-            "cost", node.cost(),
-            "memory_bytes", Math.round(node.bytes())));
+    JsonWriter writer = new JsonWriter(plan);
+    Object file =
+        fields(
+            "version", VERSION,
+            "queries",
+                Lists.transform(Ord.zip(plan.queries()), at -> QueryFormat.write(at.e, at.i)),
+            "nodes", Lists.transform(plan.nodes(), OperatorFormat::write),
+            "cost", fields("selected", plan.cost()),
+            "solver", fields("status", plan.gap() == 0 ? "optimal" : "feasible", "gap", plan.gap()),
+            "deployment", write(plan.deployment()),
+            "declared", plan.evidence(),
+            "recorded", recorded);
+    ObjectNode json = (ObjectNode) writer.write(file);
+    json.set("tables", writer.tables);
+    return json.put("type_system", nameOfTypeSystem(plan)).set("types", writer.types);
   }
 
   /** A file has the names of the sketch families, and a disk budget only if there is one. */
@@ -95,13 +79,14 @@ public final class PlanFormat {
     return json.set("families", Json.MAPPER.valueToTree(deployment.families()));
   }
 
-  private static Deployment readDeployment(JsonNode json) {
-    List<String> names = Json.list(json, "families", JsonNode::asText);
-    ObjectNode rest = json.deepCopy();
+  private static Deployment readDeployment(JsonPart json) {
+    List<String> names = json.list("families", String.class);
+    ObjectNode rest = json.node().deepCopy();
     rest.remove("families");
     rest.putArray("sketches");
     rest.putIfAbsent("disk_bytes", rest.numberNode(Double.POSITIVE_INFINITY));
-    return Json.as(rest, Deployment.class)
+    return new JsonPart(rest, null)
+        .as(Deployment.class)
         .withSketches(
             names.stream()
                 .flatMap(name -> Families.named(name).stream())
@@ -158,12 +143,12 @@ public final class PlanFormat {
           "the plan file has version %s, and this ASAP reads version %s; upgrade ASAP, or plan again with this one"
               .formatted(file.get("version"), VERSION));
     }
-    if (!file.path(RECORDED).isEmpty()) {
+    if (!file.path("recorded").isEmpty()) {
       throw new InputException(
           "the plan's queries read %s, which its own rules record, and a plan file cannot carry that; supply them as data, or use the local engine"
-              .formatted(file.get(RECORDED)));
+              .formatted(file.get("recorded")));
     }
-    return part("", () -> read(file));
+    return part("", () -> read(withScope(file)));
   }
 
   private static JsonNode parse(String text) {
@@ -179,45 +164,46 @@ public final class PlanFormat {
     }
   }
 
-  private static Plan read(JsonNode file) {
-    String typeSystem = Json.text(file, "type_system");
-    OperatorReader operators =
-        new OperatorReader(
-            file,
-            requireNonNull(
-                typeSystems().get(typeSystem), "the type system " + typeSystem + " is unknown"));
-    List<PlanNode> nodes = new ArrayList<>();
-    for (JsonNode node : Json.get(file, "nodes")) {
-      nodes.add(part(" at node " + nodes.size(), () -> read(node, nodes, operators)));
+  /** Reads the types and tables of a file into a cluster of its own. */
+  private static JsonPart withScope(JsonNode json) {
+    String name = new JsonPart(json, null).text("type_system");
+    RelDataTypeSystem system =
+        requireNonNull(typeSystems().get(name), "the type system " + name + " is unknown");
+    VolcanoPlanner planner = new VolcanoPlanner();
+    planner.addRelTraitDef(ConventionTraitDef.INSTANCE);
+    Traits.register(planner);
+    RelOptCluster cluster =
+        new LiteralFormat.Builder(new JavaTypeFactoryImpl(system))
+            .cluster(planner, DefaultRelMetadataProvider.INSTANCE);
+    JsonPart file =
+        new JsonPart(
+            json,
+            new JsonPart.Scope(cluster, new ArrayList<>(), new ArrayList<>(), new ArrayList<>()));
+    file.get("types").elements().forEach(type -> file.scope().types().add(TypeFormat.read(type)));
+    file.scope().tables().addAll(file.get("tables").map(TableFormat::read));
+    return file;
+  }
+
+  private static Plan read(JsonPart file) {
+    List<PlanNode> nodes = file.scope().nodes();
+    for (JsonPart node : file.get("nodes").elements()) {
+      nodes.add(part(" at node " + nodes.size(), () -> OperatorFormat.read(node)));
     }
     List<PlannedQuery> queries =
-        Streams.stream(Json.get(file, "queries"))
-            .filter(query -> Json.text(query, "status").equals("planned"))
-            .sorted(Comparator.comparingInt(query -> Json.integer(query, "position")))
+        file.get("queries").elements().stream()
+            .filter(query -> query.text("status").equals("planned"))
+            .sorted(Comparator.comparingInt(query -> query.integer("position")))
             .map(
                 query ->
-                    part(" at query " + query.get("name"), () -> QueryFormat.read(query, nodes)))
+                    part(" at query " + query.node().get("name"), () -> QueryFormat.read(query)))
             .toList();
     return new Plan(
         nodes,
         queries,
-        readDeployment(Json.get(file, "deployment")),
-        Json.get(file, "declared", Evidence.class),
-        Json.number(Json.get(file, "cost"), "selected"),
-        Json.number(Json.get(file, "solver"), "gap"));
-  }
-
-  private static PlanNode read(JsonNode json, List<PlanNode> earlier, OperatorReader operators) {
-    checkArgument(Json.integer(json, "id") == earlier.size(), "its id is not its position");
-    List<Integer> inputs = Json.integers(json, "inputs");
-    return new PlanNode(
-        earlier.size(),
-        operators.read(json, inputs.stream().map(input -> earlier.get(input).rel()).toList()),
-        inputs,
-        Json.get(json, "retained_millis", Long.class),
-        Json.list(json, "queries", JsonNode::asText),
-        Json.number(json, "cost"),
-        Json.number(json, "memory_bytes"));
+        readDeployment(file.get("deployment")),
+        file.get("declared", Evidence.class),
+        file.get("cost").get("selected", Double.class),
+        file.get("solver").get("gap", Double.class));
   }
 
   /** Calcite reports some invalid operators by assertions. */

@@ -1,9 +1,8 @@
 package io.asap.format;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static io.asap.format.Codec.fields;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Range;
 import io.asap.accuracy.Basis;
 import io.asap.accuracy.Evidence;
@@ -16,6 +15,7 @@ import io.asap.plan.PlannedQuery;
 import io.asap.rel.ResultKind;
 import io.asap.time.Schedule;
 import io.asap.workload.Query;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,9 +33,19 @@ final class QueryFormat {
 
   private QueryFormat() {}
 
-  static ObjectNode write(PlannedQuery planned, int position) {
+  static Object write(PlannedQuery planned, int position) {
     Query query = planned.query();
-    return Json.object(
+    List<Quantiles> quantiles = new ArrayList<>();
+    new TreeMap<>(planned.quantiles())
+        .forEach(
+            (column, of) ->
+                quantiles.add(new Quantiles(column, of.lowerEndpoint(), of.upperEndpoint())));
+    List<Fact> premises = new ArrayList<>();
+    planned
+        .basis()
+        .premises()
+        .forEach((of, value) -> premises.add(new Fact(of.subject(), of.fact(), value)));
+    return fields(
         "name", query.name(),
         "text", query.text(),
         "status", "planned",
@@ -46,30 +56,13 @@ final class QueryFormat {
         "target", query.target(),
         "columns", query.rel().getRowType().getFieldNames(),
         "column_guarantees", planned.columns(),
-        "quantiles",
-            new TreeMap<>(planned.quantiles())
-                .entrySet().stream()
-                    .map(
-                        column ->
-                            new Quantiles(
-                                column.getKey(),
-                                column.getValue().lowerEndpoint(),
-                                column.getValue().upperEndpoint()))
-                    .toList(),
-        "premises",
-            planned.basis().premises().entrySet().stream()
-                .map(
-                    premise ->
-                        new Fact(
-                            premise.getKey().subject(),
-                            premise.getKey().fact(),
-                            premise.getValue()))
-                .toList());
+        "quantiles", quantiles,
+        "premises", premises);
   }
 
   /** The algebra of the query that is returned is its plan, under the names of its columns. */
-  static PlannedQuery read(JsonNode json, List<PlanNode> nodes) {
-    PlanNode node = nodes.get(Json.integer(json, "node"));
+  static PlannedQuery read(JsonPart json) {
+    PlanNode node = json.scope().nodes().get(json.integer("node"));
     checkArgument(node.kind() == ResultKind.ROWS, "its node yields no rows");
     RelNode root = node.rel();
     RelNode named =
@@ -77,25 +70,25 @@ final class QueryFormat {
             root,
             List.of(),
             Expressions.columnsOf(root),
-            Json.list(json, "columns", JsonNode::asText),
+            json.list("columns", String.class),
             Set.of());
     Map<Premise, Double> premises = new HashMap<>();
-    for (Fact fact : Json.get(json, "premises", Fact[].class)) {
+    for (Fact fact : json.get("premises", Fact[].class)) {
       premises.put(new Premise(fact.subject, fact.fact), fact.value);
     }
     Map<Integer, Range<Double>> quantiles = new HashMap<>();
-    for (Quantiles column : Json.get(json, "quantiles", Quantiles[].class)) {
+    for (Quantiles column : json.get("quantiles", Quantiles[].class)) {
       quantiles.put(column.column, Range.closed(column.least, column.greatest));
     }
     return new PlannedQuery(
         new Query(
-            Json.text(json, "name"),
-            Json.text(json, "text"),
+            json.text("name"),
+            json.text("text"),
             named,
-            Json.get(json, "schedule", Schedule.class),
-            Json.get(json, "target", Target.class)),
+            json.get("schedule", Schedule.class),
+            json.get("target", Target.class)),
         node.id(),
-        List.of(Json.get(json, "column_guarantees", Guarantee[].class)),
+        json.list("column_guarantees", Guarantee.class),
         new Basis(premises, Set.of(), Optional.empty()),
         quantiles);
   }

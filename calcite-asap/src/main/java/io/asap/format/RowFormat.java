@@ -1,5 +1,6 @@
 package io.asap.format;
 
+import io.asap.series.FloatText;
 import io.asap.time.Durations;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -41,10 +42,8 @@ public final class RowFormat {
     }
     if (!(value instanceof Number number)) {
       return value instanceof ByteString ? value.toString() : value;
-    } else if (Double.isNaN(number.doubleValue())) {
-      return "NaN";
-    } else if (Double.isInfinite(number.doubleValue())) {
-      return number.doubleValue() > 0 ? "+Inf" : "-Inf";
+    } else if (!Double.isFinite(number.doubleValue())) {
+      return FloatText.format(number.doubleValue());
     } else if (SqlTypeName.DAY_INTERVAL_TYPES.contains(type.getSqlTypeName())) {
       return Durations.format(number.longValue());
     }

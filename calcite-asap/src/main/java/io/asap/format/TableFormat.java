@@ -1,10 +1,7 @@
 package io.asap.format;
 
-import static java.util.Objects.requireNonNull;
+import static io.asap.format.Codec.fields;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Defaults;
 import com.google.common.collect.Interners;
 import io.asap.binary.Decoder;
@@ -17,9 +14,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.DataContexts;
@@ -30,10 +25,11 @@ import org.apache.calcite.linq4j.Linq4j;
 import org.apache.calcite.linq4j.function.Function1;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.RelOptTableImpl;
-import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.schema.ScannableTable;
+import org.apache.calcite.schema.Statistic;
+import org.apache.calcite.schema.Statistics;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -45,52 +41,43 @@ import org.jspecify.annotations.Nullable;
  * file is passed around, so the columns that the plan does not read are blanked.
  */
 final class TableFormat {
-  private final TypeFormat types;
-  private final Map<List<String>, ImmutableBitSet> columnsRead;
-  private final Map<List<String>, Integer> positions = new HashMap<>();
-  private final ArrayNode written = Json.MAPPER.createArrayNode();
+  private TableFormat() {}
 
-  TableFormat(TypeFormat types, Map<List<String>, ImmutableBitSet> columnsRead) {
-    this.columnsRead = columnsRead;
-    this.types = types;
-  }
-
-  int write(TableScan scan) {
-    return positions.computeIfAbsent(
-        scan.getTable().getQualifiedName(), path -> written.add(describe(scan)).size() - 1);
-  }
-
-  ArrayNode written() {
-    return written;
-  }
-
-  private ObjectNode describe(TableScan scan) {
-    ObjectNode json =
-        Json.object(
-            "path", scan.getTable().getQualifiedName(), "type", types.write(scan.getRowType()));
-    EventTable events = EventTable.of(scan).orElse(null);
-    ScannableTable stored = scan.getTable().unwrap(ScannableTable.class);
+  static Object write(RelOptTable table, ImmutableBitSet read) {
+    List<String> path = table.getQualifiedName();
+    RelDataType type = table.getRowType();
+    EventTable events = table.unwrap(EventTable.class);
+    ScannableTable stored = table.unwrap(ScannableTable.class);
     if (events != null) {
-      return json.put("kind", events instanceof MetricTable ? "metric" : "events")
-          .put("name", events.name())
-          .put("time", events.timeColumn());
+      return fields(
+          "path",
+          path,
+          "type",
+          type,
+          "kind",
+          events instanceof MetricTable ? "metric" : "events",
+          "name",
+          events.name(),
+          "time",
+          events.timeColumn());
     } else if (stored == null || stored.getStatistic().getRowCount() == null) {
-      return json.put("kind", "external");
+      return fields("path", path, "type", type, "kind", "external");
     }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (Encoder out = new Encoder(bytes)) {
-      out.writeEach(stored.scan(DataContexts.EMPTY).select(blanking(scan)).toList(), out::writeRow);
+      out.writeEach(
+          stored.scan(DataContexts.EMPTY).select(blanking(table, read)).toList(), out::writeRow);
     }
-    return json.put("kind", "stored")
-        .put("rows", Base64.getEncoder().encodeToString(bytes.toByteArray()));
+    String rows = Base64.getEncoder().encodeToString(bytes.toByteArray());
+    return fields("path", path, "type", type, "kind", "stored", "rows", rows);
   }
 
   /** Generated code unboxes a number that cannot be NULL even to pass it on, so that becomes 0. */
-  private Function1<@Nullable Object[], @Nullable Object[]> blanking(TableScan scan) {
-    ImmutableBitSet read = requireNonNull(columnsRead.get(scan.getTable().getQualifiedName()));
+  private static Function1<@Nullable Object[], @Nullable Object[]> blanking(
+      RelOptTable table, ImmutableBitSet read) {
     JavaTypeFactory java = new JavaTypeFactoryImpl();
     @Nullable Object[] blank =
-        scan.getRowType().getFieldList().stream()
+        table.getRowType().getFieldList().stream()
             .map(
                 column ->
                     java.getJavaClass(column.getType()) instanceof Class<?> type
@@ -104,13 +91,14 @@ final class TableFormat {
     };
   }
 
-  static RelOptTable read(JsonNode json, RelDataType rowType) {
-    List<String> path = Json.list(json, "path", JsonNode::asText);
+  static RelOptTable read(JsonPart json) {
+    RelDataType rowType = json.type();
+    List<String> path = json.list("path", String.class);
     Table table =
-        switch (Json.text(json, "kind")) {
-          case "metric" -> new MetricTable(Json.text(json, "name"));
-          case "events" -> new Events(rowType, Json.text(json, "name"), Json.integer(json, "time"));
-          case "stored" -> new Stored(rowType, rows(Json.text(json, "rows")));
+        switch (json.text("kind")) {
+          case "metric" -> new MetricTable(json.text("name"));
+          case "events" -> new Events(rowType, json.text("name"), json.integer("time"));
+          case "stored" -> new Stored(rowType, rows(json.text("rows")));
           default ->
               throw new InputException(
                   "the plan reads the table %s, which a plan file cannot carry; declare it with 'files', or use the local engine"
@@ -172,8 +160,8 @@ final class TableFormat {
     }
 
     @Override
-    public org.apache.calcite.schema.Statistic getStatistic() {
-      return org.apache.calcite.schema.Statistics.of(rows.size(), List.of());
+    public Statistic getStatistic() {
+      return Statistics.of(rows.size(), List.of());
     }
 
     @Override

@@ -1,14 +1,9 @@
 package io.asap.format;
 
-import static java.util.Objects.requireNonNull;
+import static io.asap.format.Codec.fields;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import java.nio.charset.Charset;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.rel.type.RelDataType;
@@ -18,104 +13,76 @@ import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 
-/** The types of a plan file. Each is written once, after its parts, and named by its position. */
+/** The types of a plan file. Each lies after its parts. */
 final class TypeFormat {
-  private final Map<String, Integer> positions = new HashMap<>();
-  private final ArrayNode written = Json.MAPPER.createArrayNode();
+  private TypeFormat() {}
 
-  int write(RelDataType type) {
-    Integer position = positions.get(type.getFullTypeString());
-    if (position == null) {
-      written.add(describe(type));
-      position = written.size() - 1;
-      positions.put(type.getFullTypeString(), position);
-    }
-    return position;
-  }
-
-  ArrayNode written() {
-    return written;
-  }
-
-  private ObjectNode describe(RelDataType type) {
+  static Object write(RelDataType type) {
     SqlTypeName name = type.getSqlTypeName();
-    ObjectNode json = Json.object("name", name.name(), "nullable", type.isNullable());
+    Map<String, Object> json =
+        fields(
+            "name", name,
+            "nullable", type.isNullable(),
+            "element", type.getComponentType(),
+            "key", type.getKeyType(),
+            "value", type.getValueType());
     SqlIntervalQualifier interval = type.getIntervalQualifier();
     if (type.isStruct()) {
-      json.set(
+      json.put(
           "fields",
-          Json.array(
+          Lists.transform(
               type.getFieldList(),
-              field -> Json.object("name", field.getName(), "type", write(field.getType()))));
-    } else if (type.getComponentType() != null) {
-      json.put("element", write(type.getComponentType()));
-    } else if (type.getKeyType() != null) {
-      json.put("key", write(type.getKeyType()));
-      json.put("value", write(requireNonNull(type.getValueType())));
+              field -> fields("name", field.getName(), "type", field.getType())));
     } else if (interval != null) {
-      TimeUnit end = interval.getEndUnit();
-      json.put("start", interval.getStartUnit().name());
-      json.put("end", end == null ? null : end.name());
-      json.put("precision", interval.getStartPrecisionPreservingDefault());
-      json.put("scale", interval.getFractionalSecondPrecisionPreservingDefault());
-    } else {
-      if (name.allowsPrec() && type.getPrecision() != RelDataType.PRECISION_NOT_SPECIFIED) {
-        json.put("precision", type.getPrecision());
-        if (name.allowsScale() && type.getScale() != RelDataType.SCALE_NOT_SPECIFIED) {
-          json.put("scale", type.getScale());
-        }
+      json.putAll(
+          fields(
+              "start", interval.getStartUnit(),
+              "end", interval.getEndUnit(),
+              "precision", interval.getStartPrecisionPreservingDefault(),
+              "scale", interval.getFractionalSecondPrecisionPreservingDefault()));
+    } else if (name.allowsPrec() && type.getPrecision() != RelDataType.PRECISION_NOT_SPECIFIED) {
+      json.put("precision", type.getPrecision());
+      if (name.allowsScale() && type.getScale() != RelDataType.SCALE_NOT_SPECIFIED) {
+        json.put("scale", type.getScale());
       }
     }
     return json;
   }
 
-  static List<RelDataType> read(JsonNode array, RelDataTypeFactory factory) {
-    List<RelDataType> types = new ArrayList<>();
-    for (JsonNode json : array) {
-      types.add(
-          factory.enforceTypeWithNullability(
-              read(json, types, factory), Json.flag(json, "nullable")));
-    }
-    return types;
+  static RelDataType read(JsonPart json) {
+    RelDataTypeFactory factory = json.builder().getTypeFactory();
+    return factory.enforceTypeWithNullability(read(json, factory), json.flag("nullable"));
   }
 
-  private static RelDataType read(
-      JsonNode json, List<RelDataType> earlier, RelDataTypeFactory factory) {
-    SqlTypeName name = SqlTypeName.valueOf(Json.text(json, "name"));
+  private static RelDataType read(JsonPart json, RelDataTypeFactory factory) {
+    SqlTypeName name = json.get("name", SqlTypeName.class);
     if (json.has("fields")) {
       return factory.createStructType(
-          Json.list(
-              json,
-              "fields",
-              field ->
-                  Map.entry(Json.text(field, "name"), earlier.get(Json.integer(field, "type")))));
+          json.get("fields").map(field -> Map.entry(field.text("name"), field.type())));
     } else if (json.has("element")) {
-      RelDataType element = earlier.get(Json.integer(json, "element"));
       return name == SqlTypeName.MULTISET
-          ? factory.createMultisetType(element, -1)
-          : factory.createArrayType(element, -1);
+          ? factory.createMultisetType(json.type("element"), -1)
+          : factory.createArrayType(json.type("element"), -1);
     } else if (json.has("key")) {
-      return factory.createMapType(
-          earlier.get(Json.integer(json, "key")), earlier.get(Json.integer(json, "value")));
+      return factory.createMapType(json.type("key"), json.type("value"));
     } else if (json.has("start")) {
       return factory.createSqlIntervalType(
           new SqlIntervalQualifier(
-              TimeUnit.valueOf(Json.text(json, "start")),
-              Json.integer(json, "precision"),
-              json.hasNonNull("end") ? TimeUnit.valueOf(Json.text(json, "end")) : null,
-              Json.integer(json, "scale"),
+              json.get("start", TimeUnit.class),
+              json.integer("precision"),
+              json.find("end", TimeUnit.class),
+              json.integer("scale"),
               SqlParserPos.ZERO));
     }
     RelDataType type =
         json.has("scale")
-            ? factory.createSqlType(
-                name, Json.integer(json, "precision"), Json.integer(json, "scale"))
+            ? factory.createSqlType(name, json.integer("precision"), json.integer("scale"))
             : json.has("precision")
-                ? factory.createSqlType(name, Json.integer(json, "precision"))
+                ? factory.createSqlType(name, json.integer("precision"))
                 : factory.createSqlType(name);
     return json.has("charset")
         ? factory.createTypeWithCharsetAndCollation(
-            type, Charset.forName(Json.text(json, "charset")), SqlCollation.IMPLICIT)
+            type, Charset.forName(json.text("charset")), SqlCollation.IMPLICIT)
         : type;
   }
 }
