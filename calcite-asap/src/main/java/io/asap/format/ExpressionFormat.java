@@ -1,6 +1,6 @@
 package io.asap.format;
 
-import static io.asap.format.Codec.fields;
+import static io.asap.format.Coder.fields;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
@@ -40,33 +40,33 @@ import org.jspecify.annotations.Nullable;
  * what was planned.
  */
 final class ExpressionFormat {
-  static final ImmutableList<Codec<?>> CODECS =
+  static final ImmutableList<Coder<?>> CODERS =
       ImmutableList.of(
-          Codec.of(RexInputRef.class, column -> typed(column, "column", column.getIndex()))
+          Coder.of(RexInputRef.class, column -> typed(column, "column", column.getIndex()))
               .reads("column", in -> new RexInputRef(in.integer("column"), in.type())),
-          Codec.of(RexLiteral.class, LiteralFormat::write).reads("literal", LiteralFormat::read),
-          Codec.of(RexSubQuery.class, other -> typed(other, "other", other.toString())),
-          Codec.of(RexOver.class, ExpressionFormat::write).reads("over", ExpressionFormat::over),
-          Codec.of(RexCall.class, rex -> typed(rex, "function", rex.op, "operands", rex.operands))
+          Coder.of(RexLiteral.class, LiteralFormat::write).reads("literal", LiteralFormat::read),
+          Coder.of(RexSubQuery.class, other -> typed(other, "other", other.toString())),
+          Coder.of(RexOver.class, ExpressionFormat::write).reads("over", ExpressionFormat::over),
+          Coder.of(RexCall.class, rex -> typed(rex, "function", rex.op, "operands", rex.operands))
               .reads(
                   "function", in -> in.builder().makeCall(in.type(), function(in), operands(in))),
-          Codec.of(RexFieldAccess.class, ExpressionFormat::write)
+          Coder.of(RexFieldAccess.class, ExpressionFormat::write)
               .reads(
                   "field", in -> in.builder().makeFieldAccess(in.rex("of"), in.integer("field"))),
-          Codec.of(RexCorrelVariable.class, variable -> typed(variable, "variable", variable.id))
+          Coder.of(RexCorrelVariable.class, variable -> typed(variable, "variable", variable.id))
               .reads(
                   "variable",
                   in -> in.builder().makeCorrel(in.type(), variable(in.get("variable")))),
-          Codec.of(RexDynamicParam.class, rex -> typed(rex, "parameter", rex.getIndex()))
+          Coder.of(RexDynamicParam.class, rex -> typed(rex, "parameter", rex.getIndex()))
               .reads("parameter", in -> new RexDynamicParam(in.type(), in.integer("parameter"))),
-          Codec.of(RexNode.class, other -> typed(other, "other", other.toString())),
-          Codec.of(SqlOperator.class, FunctionFormat::write).reads(FunctionFormat::read),
-          Codec.of(AggregateCall.class, ExpressionFormat::write).reads(ExpressionFormat::call),
-          Codec.of(RexWindowBound.class, ExpressionFormat::write).reads(ExpressionFormat::bound),
-          Codec.of(CorrelationId.class, CorrelationId::getId).reads(ExpressionFormat::variable),
-          Codec.of(RexFieldCollation.class, key -> fields("key", key.left, "flags", key.right))
+          Coder.of(RexNode.class, other -> typed(other, "other", other.toString())),
+          Coder.of(SqlOperator.class, FunctionFormat::write).reads(FunctionFormat::read),
+          Coder.of(AggregateCall.class, ExpressionFormat::write).reads(ExpressionFormat::call),
+          Coder.of(RexWindowBound.class, ExpressionFormat::write).reads(ExpressionFormat::bound),
+          Coder.of(CorrelationId.class, CorrelationId::getId).reads(ExpressionFormat::variable),
+          Coder.of(RexFieldCollation.class, key -> fields("key", key.left, "flags", key.right))
               .reads(in -> new RexFieldCollation(in.rex("key"), flags(in))),
-          Codec.of(RelCollation.class, by -> Lists.transform(by.getFieldCollations(), SortKey::new))
+          Coder.of(RelCollation.class, by -> Lists.transform(by.getFieldCollations(), SortKey::new))
               .reads(in -> RelCollations.of(in.map(key -> key.as(SortKey.class).collation()))));
 
   private record SortKey(int column, Direction direction, NullDirection nulls) {

@@ -50,14 +50,14 @@ record JsonPart(JsonNode node, @Nullable Scope scope) {
     return cluster().getRexBuilder();
   }
 
-  /** Reads it by a {@link Codec}, or else as Jackson binds it. */
+  /** Reads it by a {@link Coder}, or else as Jackson binds it. */
   <T> T as(Class<T> type) {
-    List<Codec<?>> kinds =
-        ExpressionFormat.CODECS.stream()
-            .filter(codec -> type.isAssignableFrom(codec.type()))
+    List<Coder<?>> kinds =
+        ExpressionFormat.CODERS.stream()
+            .filter(coder -> type.isAssignableFrom(coder.type()))
             .toList();
     if (!kinds.isEmpty()) {
-      return type.cast(Codec.read(kinds, this));
+      return type.cast(Coder.read(kinds, this));
     }
     try {
       return requireNonNull(Json.MAPPER.treeToValue(node, type), "a value is null");

@@ -33,7 +33,7 @@ final class JsonWriter {
             Lists.transform(plan.queries(), query -> plan.nodes().get(query.node()).rel()));
   }
 
-  /** Writes a value by its {@link Codec}, or else as Jackson binds it. */
+  /** Writes a value by its {@link Coder}, or else as Jackson binds it. */
   JsonNode write(Object value) {
     if (value instanceof Map<?, ?> fields) {
       ObjectNode json = Json.MAPPER.createObjectNode();
@@ -50,7 +50,7 @@ final class JsonWriter {
       return position(
           tables, path, () -> TableFormat.write(table, requireNonNull(columnsRead.get(path))));
     }
-    return Codec.write(ExpressionFormat.CODECS, value)
+    return Coder.write(ExpressionFormat.CODERS, value)
         .map(this::write)
         .orElseGet(() -> Json.MAPPER.valueToTree(value));
   }

@@ -1,7 +1,7 @@
 package io.asap.format;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static io.asap.format.Codec.fields;
+import static io.asap.format.Coder.fields;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Literals. Numbers are text, which keeps every digit, NaN and the infinities. */
 final class LiteralFormat {
-  private static final ImmutableList<Codec<?>> VALUES =
+  private static final ImmutableList<Coder<?>> VALUES =
       ImmutableList.of(
           text("boolean", Boolean.class, Boolean::valueOf),
           text("decimal", BigDecimal.class, BigDecimal::new),
@@ -52,11 +52,11 @@ final class LiteralFormat {
               "zoned_timestamp",
               TimestampWithTimeZoneString.class,
               TimestampWithTimeZoneString::new),
-          Codec.of(NlsString.class, text -> fields("text", text.getValue()))
+          Coder.of(NlsString.class, text -> fields("text", text.getValue()))
               .reads("text", LiteralFormat::readText),
-          Codec.of(Enum.class, it -> fields("symbol", it.name(), "of", it.getDeclaringClass()))
+          Coder.of(Enum.class, it -> fields("symbol", it.name(), "of", it.getDeclaringClass()))
               .reads("symbol", in -> symbol(in.text("of"), in.text("symbol"))),
-          Codec.of(Sarg.class, LiteralFormat::writeRanges)
+          Coder.of(Sarg.class, LiteralFormat::writeRanges)
               .reads("ranges", LiteralFormat::readRanges));
 
   /** Makes literals as they were, with none of the conversions of Calcite's public methods. */
@@ -86,8 +86,8 @@ final class LiteralFormat {
 
   private LiteralFormat() {}
 
-  private static <T> Codec<T> text(String key, Class<T> type, Function<String, T> parser) {
-    return Codec.of(type, value -> fields(key, value.toString()))
+  private static <T> Coder<T> text(String key, Class<T> type, Function<String, T> parser) {
+    return Coder.of(type, value -> fields(key, value.toString()))
         .reads(key, json -> parser.apply(json.text(key)));
   }
 
@@ -103,7 +103,7 @@ final class LiteralFormat {
 
   static RexLiteral read(JsonPart json) {
     Comparable<?> value =
-        json.has("value") ? (Comparable<?>) Codec.read(VALUES, json.get("value")) : null;
+        json.has("value") ? (Comparable<?>) Coder.read(VALUES, json.get("value")) : null;
     return ((Builder) json.builder())
         .literal(value, json.type(), json.get("literal", SqlTypeName.class));
   }
@@ -114,7 +114,7 @@ final class LiteralFormat {
   }
 
   private static Object writeValue(Object value) {
-    return Codec.write(VALUES, value)
+    return Coder.write(VALUES, value)
         .orElseGet(() -> fields(value.getClass().getSimpleName(), value.toString()));
   }
 
@@ -150,7 +150,7 @@ final class LiteralFormat {
   private static <C extends Comparable<C>> Range<C> readRange(JsonPart json) {
     Range<C> range = Range.all();
     for (Map.Entry<String, JsonNode> end : json.node().properties()) {
-      C value = (C) Codec.read(VALUES, json.get(end.getKey()));
+      C value = (C) Coder.read(VALUES, json.get(end.getKey()));
       range =
           range.intersection(
               switch (end.getKey()) {

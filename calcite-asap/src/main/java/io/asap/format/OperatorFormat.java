@@ -1,7 +1,7 @@
 package io.asap.format;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static io.asap.format.Codec.fields;
+import static io.asap.format.Coder.fields;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -72,38 +72,38 @@ import org.apache.calcite.util.Litmus;
 
 /** The operators of a plan file, with their traits. One goes by the name of its class. */
 final class OperatorFormat {
-  private static final ImmutableList<Codec<?>> ARGUMENTS =
+  private static final ImmutableList<Coder<?>> ARGUMENTS =
       ImmutableList.of(
-          Codec.of(TimeRange.class, rel -> fields("time", rel.timeColumn(), "slice", rel.slice()))
+          Coder.of(TimeRange.class, rel -> fields("time", rel.timeColumn(), "slice", rel.slice()))
               .reads(in -> TimeRange.create(in.input(0), in.integer("time"), slice(in))),
-          Codec.of(SummaryTumblingWindowChain.class, OperatorFormat::writeChain)
+          Coder.of(SummaryTumblingWindowChain.class, OperatorFormat::writeChain)
               .reads(OperatorFormat::chain),
-          Codec.of(
+          Coder.of(
                   RawDataTumblingWindowChain.class,
                   rel -> fields("time", rel.timeColumn(), "grid", rel.grid()))
               .reads(
                   in ->
                       RawDataTumblingWindowChain.create(
                           in.input(0), in.integer("time"), in.get("grid", Grid.class))),
-          Codec.of(RawDataMerge.class, rel -> fields("slice", rel.slice()))
+          Coder.of(RawDataMerge.class, rel -> fields("slice", rel.slice()))
               .reads(in -> RawDataMerge.create(in.input(0), slice(in))),
-          Codec.of(
+          Coder.of(
                   SummaryAgg.class,
                   rel -> fields("keys", rel.summary().keys(), "columns", rel.summary().arguments()))
               .reads(in -> SummaryAgg.create(in.input(0), summary(in))),
-          Codec.of(SummaryMerge.class, OperatorFormat::writeMerge).reads(OperatorFormat::merge),
-          Codec.of(SummaryEstimate.class, OperatorFormat::writeReadout)
+          Coder.of(SummaryMerge.class, OperatorFormat::writeMerge).reads(OperatorFormat::merge),
+          Coder.of(SummaryEstimate.class, OperatorFormat::writeReadout)
               .reads(in -> SummaryEstimate.create(in.input(0), statistic(in), in.type())),
-          Codec.of(FinalizeExactAccumulator.class, OperatorFormat::writeReadout)
+          Coder.of(FinalizeExactAccumulator.class, OperatorFormat::writeReadout)
               .reads(in -> FinalizeExactAccumulator.create(in.input(0), statistic(in), in.type())),
-          Codec.of(Subquery.class, it -> fields("span", it.span(), "step_millis", it.stepMillis()))
+          Coder.of(Subquery.class, it -> fields("span", it.span(), "step_millis", it.stepMillis()))
               .reads(
                   in ->
                       Subquery.create(
                           in.input(0),
                           in.get("span", Span.class),
                           in.get("step_millis", Long.class))),
-          Codec.of(
+          Coder.of(
                   PartitionedSort.class,
                   sort ->
                       fields(
@@ -116,23 +116,23 @@ final class OperatorFormat {
                       PartitionedSort.create(
                               in.input(0), in.bits("keys"), in.order(), in.rex("limit"))
                           .withNanGreatest(in.flag("nan_greatest"))),
-          Codec.of(UniqueCheck.class, rel -> fields("keys", rel.keys(), "message", rel.message()))
+          Coder.of(UniqueCheck.class, rel -> fields("keys", rel.keys(), "message", rel.message()))
               .reads(in -> UniqueCheck.create(in.input(0), in.bits("keys"), in.text("message"))),
-          Codec.of(LogicalTableScan.class, rel -> fields("table", rel.getTable()))
+          Coder.of(LogicalTableScan.class, rel -> fields("table", rel.getTable()))
               .reads(
                   in ->
                       LogicalTableScan.create(
                           in.cluster(), in.scope().tables().get(in.integer("table")), List.of())),
-          Codec.of(LogicalValues.class, rel -> fields("type", rel.getRowType(), "rows", rel.tuples))
+          Coder.of(LogicalValues.class, rel -> fields("type", rel.getRowType(), "rows", rel.tuples))
               .reads(
                   in ->
                       LogicalValues.create(
                           in.cluster(),
                           in.type(),
                           in.get("rows").map(row -> row.asList(RexLiteral.class)))),
-          Codec.of(LogicalFilter.class, rel -> fields("condition", rel.getCondition()))
+          Coder.of(LogicalFilter.class, rel -> fields("condition", rel.getCondition()))
               .reads(in -> LogicalFilter.create(in.input(0), in.rex("condition"), variables(in))),
-          Codec.of(
+          Coder.of(
                   LogicalProject.class,
                   rel -> fields("type", rel.getRowType(), "columns", rel.getProjects()))
               .reads(
@@ -143,7 +143,7 @@ final class OperatorFormat {
                           in.list("columns", RexNode.class),
                           in.type(),
                           variables(in))),
-          Codec.of(
+          Coder.of(
                   LogicalAggregate.class,
                   rel ->
                       fields(
@@ -158,7 +158,7 @@ final class OperatorFormat {
                           in.bits("keys"),
                           in.get("sets").map(set -> set.bits("keys")),
                           in.list("calls", AggregateCall.class))),
-          Codec.of(
+          Coder.of(
                   LogicalJoin.class,
                   rel -> fields("join", rel.getJoinType(), "condition", rel.getCondition()))
               .reads(
@@ -170,7 +170,7 @@ final class OperatorFormat {
                           in.rex("condition"),
                           variables(in),
                           in.get("join", JoinRelType.class))),
-          Codec.of(
+          Coder.of(
                   LogicalCorrelate.class,
                   rel -> fields("join", rel.getJoinType(), "columns", rel.getRequiredColumns()))
               .reads(
@@ -182,7 +182,7 @@ final class OperatorFormat {
                           Iterables.getOnlyElement(variables(in)),
                           in.bits("columns"),
                           in.get("join", JoinRelType.class))),
-          Codec.of(
+          Coder.of(
                   LogicalSort.class,
                   rel -> fields("order", rel.collation, "offset", rel.offset, "fetch", rel.fetch))
               .reads(
@@ -192,20 +192,20 @@ final class OperatorFormat {
                           in.order(),
                           in.find("offset", RexNode.class),
                           in.find("fetch", RexNode.class))),
-          Codec.of(LogicalUnion.class, rel -> fields("all", rel.all))
+          Coder.of(LogicalUnion.class, rel -> fields("all", rel.all))
               .reads(in -> LogicalUnion.create(in.inputs(), in.flag("all"))),
-          Codec.of(LogicalIntersect.class, rel -> fields("all", rel.all))
+          Coder.of(LogicalIntersect.class, rel -> fields("all", rel.all))
               .reads(in -> LogicalIntersect.create(in.inputs(), in.flag("all"))),
-          Codec.of(LogicalMinus.class, rel -> fields("all", rel.all))
+          Coder.of(LogicalMinus.class, rel -> fields("all", rel.all))
               .reads(in -> LogicalMinus.create(in.inputs(), in.flag("all"))),
-          Codec.of(
+          Coder.of(
                   LogicalTableFunctionScan.class,
                   rel -> fields("type", rel.getRowType(), "call", rel.getCall()))
               .reads(
                   in ->
                       LogicalTableFunctionScan.create(
                           in.cluster(), in.inputs(), in.rex("call"), null, in.type(), null)),
-          Codec.of(Uncollect.class, rel -> fields("ordinality", rel.withOrdinality))
+          Coder.of(Uncollect.class, rel -> fields("ordinality", rel.withOrdinality))
               .reads(
                   in ->
                       Uncollect.create(
@@ -213,7 +213,7 @@ final class OperatorFormat {
                           in.input(0),
                           in.flag("ordinality"),
                           List.of())),
-          Codec.of(Collect.class, rel -> fields("type", rel.getRowType()))
+          Coder.of(Collect.class, rel -> fields("type", rel.getRowType()))
               .reads(in -> Collect.create(in.input(0), in.type())));
 
   private OperatorFormat() {}
@@ -233,7 +233,7 @@ final class OperatorFormat {
         "schedule", traits.schedule(),
         "errors", traits.metrics().isExact() ? null : traits.metrics().approximate(),
         "variables", rel.getVariablesSet().isEmpty() ? null : rel.getVariablesSet(),
-        "arguments", Codec.write(ARGUMENTS, rel).orElse(Map.of()),
+        "arguments", Coder.write(ARGUMENTS, rel).orElse(Map.of()),
         "inputs", node.inputs(),
         "queries", node.queries(),
         "retained_millis", node.retainedMillis(),
@@ -262,9 +262,9 @@ final class OperatorFormat {
 
   private static RelNode operator(JsonPart json) {
     String name = json.text("operator");
-    for (Codec<?> codec : ARGUMENTS) {
-      if (codec.type().getSimpleName().replace("Logical", "").equals(name)) {
-        return (RelNode) codec.reader().apply(withArguments(json));
+    for (Coder<?> coder : ARGUMENTS) {
+      if (coder.type().getSimpleName().replace("Logical", "").equals(name)) {
+        return (RelNode) coder.reader().apply(withArguments(json));
       }
     }
     throw new IllegalArgumentException("the operator " + name + " is unknown");

@@ -1,6 +1,6 @@
 package io.asap.format;
 
-import static io.asap.format.Codec.fields;
+import static io.asap.format.Coder.fields;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;

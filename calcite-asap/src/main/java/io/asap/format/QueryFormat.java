@@ -1,7 +1,7 @@
 package io.asap.format;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static io.asap.format.Codec.fields;
+import static io.asap.format.Coder.fields;
 
 import com.google.common.collect.Range;
 import io.asap.accuracy.Basis;

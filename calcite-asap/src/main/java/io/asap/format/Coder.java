@@ -14,23 +14,23 @@ import org.jspecify.annotations.Nullable;
  * @param writer returns the {@link #fields} or other parts of a value, which are written in turn
  * @param matches tells this kind's JSON from that of the other kinds
  */
-record Codec<T>(
+record Coder<T>(
     Class<T> type,
     Function<T, Object> writer,
     Predicate<JsonPart> matches,
     Function<JsonPart, ?> reader) {
-  /** Returns a codec that only writes. */
-  static <T> Codec<T> of(Class<T> type, Function<T, Object> writer) {
-    return new Codec<>(type, writer, json -> false, json -> json);
+  /** Returns a coder that only writes. */
+  static <T> Coder<T> of(Class<T> type, Function<T, Object> writer) {
+    return new Coder<>(type, writer, json -> false, json -> json);
   }
 
-  Codec<T> reads(Function<JsonPart, ?> reader) {
-    return new Codec<>(type, writer, json -> true, reader);
+  Coder<T> reads(Function<JsonPart, ?> reader) {
+    return new Coder<>(type, writer, json -> true, reader);
   }
 
   /** Reads the objects that have a key. */
-  Codec<T> reads(String key, Function<JsonPart, ?> reader) {
-    return new Codec<>(type, writer, json -> json.has(key), reader);
+  Coder<T> reads(String key, Function<JsonPart, ?> reader) {
+    return new Coder<>(type, writer, json -> json.has(key), reader);
   }
 
   /** Returns the object of some keys and values in turn, less those whose value is null. */
@@ -44,11 +44,11 @@ record Codec<T>(
     return fields;
   }
 
-  /** Returns the parts of a value, by the first of some codecs that takes it. */
-  static Optional<Object> write(List<Codec<?>> codecs, Object value) {
-    for (Codec<?> codec : codecs) {
-      if (codec.type.isInstance(value)) {
-        return Optional.of(codec.parts(value));
+  /** Returns the parts of a value, by the first of some coders that takes it. */
+  static Optional<Object> write(List<Coder<?>> coders, Object value) {
+    for (Coder<?> coder : coders) {
+      if (coder.type.isInstance(value)) {
+        return Optional.of(coder.parts(value));
       }
     }
     return Optional.empty();
@@ -58,11 +58,11 @@ record Codec<T>(
     return writer.apply(type.cast(value));
   }
 
-  /** Reads a value by the first of some codecs that matches. */
-  static Object read(List<Codec<?>> codecs, JsonPart json) {
-    for (Codec<?> codec : codecs) {
-      if (codec.matches.test(json)) {
-        return codec.reader.apply(json);
+  /** Reads a value by the first of some coders that matches. */
+  static Object read(List<Coder<?>> coders, JsonPart json) {
+    for (Coder<?> coder : coders) {
+      if (coder.matches.test(json)) {
+        return coder.reader.apply(json);
       }
     }
     throw new IllegalArgumentException(json.node() + " is of no known kind");
