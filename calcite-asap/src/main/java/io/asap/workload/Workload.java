@@ -49,9 +49,4 @@ public record Workload(
   public Workload withDeployment(Deployment deployment) {
     return new Workload(queries, deployment, evidence);
   }
-
-  @API(status = API.Status.INTERNAL)
-  public Workload withEvidence(Evidence evidence) {
-    return new Workload(queries, deployment, evidence);
-  }
 }

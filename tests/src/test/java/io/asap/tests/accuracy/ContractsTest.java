@@ -242,7 +242,9 @@ class ContractsTest {
             Schedule.every(10_000),
             Target.of(ABSOLUTE, 20));
     Evidence evidence = new Evidence(Map.of("x", Map.of(Fact.MIN_DENSITY, 0.001)));
-    Plan plan = Sketched.plan(Workload.of(query).withEvidence(evidence), new Statistics(Map.of()));
+    Plan plan =
+        Sketched.plan(
+            new Workload(List.of(query), Deployment.DEFAULT, evidence), new Statistics(Map.of()));
     PlanRuntime runtime = new PlanRuntime(plan);
     for (int series = 0; series < 100; series++) {
       Labels labels = Labels.of(Labels.NAME, "x", "i", "" + series);
