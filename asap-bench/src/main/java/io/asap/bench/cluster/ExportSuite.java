@@ -1,5 +1,9 @@
 package io.asap.bench.cluster;
 
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import org.rocksdb.Options;
+
 import static com.google.common.base.Preconditions.checkState;
 import static io.asap.bench.Table.figure;
 import static io.asap.bench.Table.times;
@@ -39,7 +43,8 @@ import org.apache.calcite.util.Util;
 
 /**
  * Prometheus's CPU for the Kubernetes cluster's rules and dashboards, as they are and as exported.
- * One server holds the samples and all recorded series, and each tick is asked in each way.
+ * One server holds the samples and all recorded series. First each tick is replayed through the API
+ * in each way, so that answers can be compared. Then come the {@link LiveRuns}.
  */
 public final class ExportSuite implements Suite {
   private static final List<Double> MEASURED_ERRORS = List.of(0.0, 0.05, 0.2);
@@ -47,30 +52,19 @@ public final class ExportSuite implements Suite {
       List.of(
           "The new rules", "The rule files", "The open dashboards", "A new value of a variable");
 
-  /** A ruler's ticks lie on no step of a graph. */
-  private static final long TICK_LEAD_MILLIS = 2;
-
-  /** An export measures at the server's present, so the samples reach this far past its start. */
-  private static final long EXPORT_MILLIS = 600_000;
-
-  private record Added(String metric, String query, long intervalMillis) {}
-
   /** One set of files, and what was measured of it. */
   private static final class Variant {
-    final UnaryOperator<Path> copyOf;
-    final double allowedError;
-    final List<Added> added = new ArrayList<>();
+    final ExportedFiles files;
     final double[] cpuMillis = new double[PARTS.size()];
     final List<Double> errors = new ArrayList<>();
 
-    Variant(UnaryOperator<Path> copyOf, double allowedError) {
-      this.copyOf = copyOf;
-      this.allowedError = allowedError;
+    Variant(ExportedFiles files) {
+      this.files = files;
     }
   }
 
   @Override
-  public void run(Options options) throws IOException, InterruptedException {
+  public void run(Options options) throws IOException, InterruptedException, ExecutionException {
     if (options.corpus().isEmpty()) {
       System.err.println("export: the suite is skipped, as it needs --corpus");
       return;
@@ -80,7 +74,7 @@ public final class ExportSuite implements Suite {
     long loading = Duration.ofMinutes(Math.round(5 * size.scale() * size.hours())).toMillis();
     long start =
         Instant.now()
-            .plusMillis(loading + EXPORT_MILLIS - Race.historyMillis(size))
+            .plusMillis(loading - Race.historyMillis(size))
             .truncatedTo(ChronoUnit.MINUTES)
             .toEpochMilli();
     // The head takes samples of half this age, so the rules' history can be written after the rest.
@@ -92,25 +86,24 @@ public final class ExportSuite implements Suite {
       while (sender.time() < start + Race.historyMillis(size)) {
         scrape(sender, server);
       }
-      List<Variant> variants = Lists.newArrayList(new Variant(file -> file, 0));
+      List<Variant> variants = Lists.newArrayList(new Variant(ExportedFiles.originals(fleet)));
       for (double allowed : MEASURED_ERRORS) {
-        while (sender.time() < System.currentTimeMillis() + EXPORT_MILLIS) {
-          scrape(sender, server);
-        }
         Path folder = options.scratch().resolve("export" + variants.size());
-        variants.add(export(fleet, server, folder, allowed));
+        keepUp(sender, server);
+        FutureTask<ExportedFiles> export =
+            new FutureTask<>(() -> ExportedFiles.export(fleet, server, folder, allowed));
+        new Thread(export).start();
+        while (!export.isDone()) {
+          keepUp(sender, server);
+          Thread.sleep(500);
+        }
+        variants.add(new Variant(export.get()));
       }
       double hours = (sender.time() - start) / 3.6e6;
       RuleRecorder recorder = new RuleRecorder(server);
       server.settle();
-      for (Added rule : variants.stream().flatMap(it -> it.added.stream()).distinct().toList()) {
-        long interval = rule.intervalMillis;
-        recorder.record(
-            rule.metric,
-            rule.query,
-            (start / interval + 1) * interval - TICK_LEAD_MILLIS,
-            sender.time() - TICK_LEAD_MILLIS,
-            interval);
+      for (Variant variant : variants) {
+        variant.files.record(recorder, start, sender.time());
       }
       double scrapeMillis = 0;
       for (int tick = 0; tick < size.ticks(); tick++) {
@@ -119,10 +112,10 @@ public final class ExportSuite implements Suite {
         scrapeMillis += server.cpu().minus(before).toNanos() / 1e6;
         Dashboard browsed = fleet.browsed().get(tick % fleet.browsed().size());
         List<byte[]> expected =
-            tick(variants.get(0), fleet, browsed, server, recorder, sender.time(), size);
+            tick(variants.get(0), browsed, server, recorder, sender.time(), size);
         for (Variant variant : Util.skip(variants)) {
           List<byte[]> replies =
-              tick(variant, fleet, browsed, server, recorder, sender.time(), size);
+              tick(variant, browsed, server, recorder, sender.time(), size);
           for (int i = 0; i < expected.size(); i++) {
             variant.errors.add(error(replies.get(i), expected.get(i)));
           }
@@ -137,6 +130,12 @@ public final class ExportSuite implements Suite {
       checkState(
           Collections.max(variants.get(1).errors) == 0,
           "export: an exact rewrite differs from its original");
+      if (!options.quick()) {
+        long recorded = sender.time();
+        keepUp(sender, server);
+        new LiveRuns(server, sender, Race.historyMillis(size))
+            .run(Lists.transform(variants, it -> it.files), recorder, recorded);
+      }
     }
   }
 
@@ -146,77 +145,31 @@ public final class ExportSuite implements Suite {
     }
   }
 
-  /** The export is told the values that all open dashboards have, as if they were saved so. */
-  private static Variant export(Fleet fleet, ServerProcess server, Path folder, double allowedError)
-      throws IOException {
-    List<String> command =
-        Lists.newArrayList(
-            "export",
-            "--to=prometheus",
-            "--output=" + folder,
-            "--statistics-from=" + server.url(),
-            "--every=30s",
-            "--var=__scrape_interval=30s");
-    if (allowedError > 0) {
-      command.add("--measured-error=" + allowedError);
+  /** An export measures at the server's present, so that must have samples. */
+  private static void keepUp(Sender sender, ServerProcess server) throws IOException {
+    while (sender.time() < System.currentTimeMillis()) {
+      scrape(sender, server);
     }
-    fleet.rules().forEach(file -> command.add(file.toString()));
-    fleet.dashboards().forEach(dashboard -> command.add(dashboard.file().toString()));
-    for (Map.Entry<String, String> value : fleet.dashboards().get(0).chosen().entrySet()) {
-      if (!value.getValue().equals(".*")
-          && fleet.dashboards().stream().allMatch(it -> it.chosen().entrySet().contains(value))) {
-        command.add("--var=" + value.getKey() + "=" + value.getValue());
-      }
-    }
-    checkState(Main.run(command, System.err, System.err) == 0, "the export failed");
-    Map<Path, Path> copies = new HashMap<>();
-    FilePatterns.filesOf(folder).forEach(file -> copies.put(file.getFileName(), file));
-    Variant variant =
-        new Variant(file -> copies.getOrDefault(file.getFileName(), file), allowedError);
-    Path rules = folder.resolve("asap.rules.yaml");
-    for (YamlValue group :
-        Yaml.parse(rules, Files.readString(rules)).get(0).child("groups").items()) {
-      for (YamlValue rule : group.child("rules").items()) {
-        rule.get("record")
-            .ifPresent(
-                name ->
-                    variant.added.add(
-                        new Added(
-                            name.text(),
-                            rule.require("expr").text(),
-                            group.require("interval").millis())));
-      }
-    }
-    return variant;
   }
 
   /** Returns the replies to the original files' rules and graphs, which are due at a tick. */
   private static List<byte[]> tick(
       Variant variant,
-      Fleet fleet,
       Dashboard browsed,
       ServerProcess server,
       RuleRecorder recorder,
       long now,
       Size size)
       throws IOException {
+    ExportedFiles files = variant.files;
     List<byte[]> replies = new ArrayList<>();
     for (int part = 0; part < PARTS.size(); part++) {
       Duration before = server.cpu();
       if (part == 0) {
-        for (Added rule : variant.added) {
-          if (now % rule.intervalMillis == 0) {
-            recorder.record(
-                rule.metric,
-                rule.query,
-                now - TICK_LEAD_MILLIS,
-                now - TICK_LEAD_MILLIS,
-                rule.intervalMillis);
-          }
-        }
+        files.record(recorder, now - Sender.INTERVAL_MILLIS, now);
       } else if (part == 1) {
         for (Ruler.Rule rule :
-            new Ruler(Lists.transform(fleet.rules(), variant.copyOf::apply)).rules()) {
+            new Ruler(files.ruleFiles()).rules()) {
           long time = now - rule.offsetMillis();
           if (rule.name().startsWith("asap:")) {
             recorder.record(rule.name(), rule.query(), time, time, Sender.INTERVAL_MILLIS);
@@ -225,14 +178,11 @@ public final class ExportSuite implements Suite {
           }
         }
       } else {
-        for (Dashboard original : part == 2 ? fleet.dashboards() : List.of(browsed)) {
-          for (ClusterQuery request :
-              new Dashboard(variant.copyOf.apply(original.file()), original.chosen())
-                  .requests(now, Race.historyMillis(size))) {
-            byte[] reply = ask(server, request);
-            if (request.route().endsWith("range")) {
-              replies.add(reply);
-            }
+        List<Dashboard> shown = part == 2 ? files.fleet().dashboards() : List.of(browsed);
+        for (ClusterQuery request : files.requests(shown, now, Race.historyMillis(size))) {
+          byte[] reply = ask(server, request);
+          if (request.route().endsWith("range")) {
+            replies.add(reply);
           }
         }
       }
@@ -271,9 +221,8 @@ public final class ExportSuite implements Suite {
   }
 
   private static void print(String title, List<Variant> variants, double scrapeMillis, int ticks) {
-    List<String> heads = Lists.newArrayList("Prometheus's CPU for a tick, ms", "Originals");
-    MEASURED_ERRORS.forEach(
-        it -> heads.add(it == 0 ? "Exported" : "`--measured-error " + it + "`"));
+    List<String> heads = Lists.newArrayList("Prometheus's CPU for a tick, ms");
+    variants.forEach(it -> heads.add(it.files.title()));
     Table table = new Table(title, heads.toArray(String[]::new));
     BiConsumer<String, Function<Variant, String>> row =
         (name, cell) ->
@@ -302,7 +251,7 @@ public final class ExportSuite implements Suite {
         "By more than was allowed",
         it ->
             String.valueOf(
-                it.errors.stream().filter(error -> !(error <= it.allowedError)).count()));
+                it.errors.stream().filter(error -> !(error <= it.files.allowedError())).count()));
     row.accept(
         "The largest relative error",
         it ->

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.function.ObjDoubleConsumer;
 import java.util.stream.Stream;
 import org.xerial.snappy.Snappy;
 
@@ -74,6 +75,26 @@ final class Sender {
 
   /** Returns the requests of the next interval. */
   List<byte[]> next() throws IOException {
+    List<Running> due = advance();
+    due.sort(Comparator.comparingLong(one -> one.offsetMillis));
+    List<byte[]> requests = new ArrayList<>();
+    for (List<Running> batch : Lists.partition(due, SERIES_PER_REQUEST)) {
+      requests.add(encode(batch));
+    }
+    samples += due.size();
+    scrapes++;
+    return requests;
+  }
+
+  /** Shows the series of the next interval and their values, for a server that scrapes them. */
+  void expose(ObjDoubleConsumer<ClusterSeries> reader) throws IOException {
+    advance().stream()
+        .filter(one -> !Double.isNaN(one.value))
+        .forEach(one -> reader.accept(one.series, one.value));
+    scrapes++;
+  }
+
+  private List<Running> advance() throws IOException {
     List<Running> due = new ArrayList<>();
     for (int place = 0; place < members.size(); place++) {
       Fleet.Member member = members.get(place);
@@ -94,14 +115,7 @@ final class Sender {
       }
       due.addAll(running);
     }
-    due.sort(Comparator.comparingLong(one -> one.offsetMillis));
-    List<byte[]> requests = new ArrayList<>();
-    for (List<Running> batch : Lists.partition(due, SERIES_PER_REQUEST)) {
-      requests.add(encode(batch));
-    }
-    samples += due.size();
-    scrapes++;
-    return requests;
+    return due;
   }
 
   private byte[] encode(List<Running> batch) throws IOException {

@@ -53,7 +53,7 @@ public final class Connection implements AutoCloseable {
     open();
   }
 
-  byte[] get(String target) throws IOException {
+  public byte[] get(String target) throws IOException {
     return demand("GET " + target, "", new byte[0]);
   }
 

@@ -80,6 +80,7 @@ public final class ServerProcess implements AutoCloseable {
                   "--config.file=prometheus.yml",
                   "--storage.tsdb.path=data",
                   "--web.enable-remote-write-receiver",
+                  "--web.enable-lifecycle",
                   "--web.listen-address=" + address)
               .addAll(arguments.stream().filter(it -> it.startsWith("--storage.")).toList())
               .build();
@@ -142,6 +143,12 @@ public final class ServerProcess implements AutoCloseable {
     Stopwatch watch = Stopwatch.createStarted();
     start(watch);
     return watch.elapsed();
+  }
+
+  /** Gives Prometheus another configuration. */
+  public void reconfigure(String configuration) throws IOException {
+    Files.writeString(folder.resolve("prometheus.yml"), configuration);
+    checkState(connection.post("/-/reload", "").succeeded(), "the configuration is refused");
   }
 
   public String url() {
