@@ -46,7 +46,7 @@ record DatabaseTarget(SqlEngine engine) implements ExportTarget {
       result =
           SqlExport.run(
               engine,
-              Engine.declared(command.files, command.defaults()),
+              Engine.declared(command.files, command.defaults()).queries(),
               loaded.schema(),
               databases,
               loaded.workload(),

@@ -1,5 +1,7 @@
 package io.asap.cli;
 
+import io.asap.load.Declarations;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.EnumMultiset;
@@ -54,9 +56,10 @@ final class PrometheusTarget implements ExportTarget {
     }
     Engine engine = command.load(err);
     ServerAccess server = command.credentials.to("--statistics-from", command.statisticsFrom);
+    Declarations declared = Engine.declared(command.files, command.defaults());
     PrometheusExport export =
         new PrometheusExport(
-            Engine.declared(command.files, command.defaults()),
+declared.queries(), declared.dashboards(),
             engine.workload(),
             engine.statistics(),
             server,

@@ -168,10 +168,9 @@ public final class Engine {
 
   /** Reads the queries of files as they are written. An engine does not hold on to those. */
   @API(status = API.Status.INTERNAL)
-  public static List<DeclaredQuery> declared(List<Path> files, Defaults defaults) {
+  public static Declarations declared(List<Path> files, Defaults defaults) {
     return Declarations.read(
-            files, Importers.all(defaults.variables()), defaults.settings(), warning -> {})
-        .queries();
+            files, Importers.all(defaults.variables()), defaults.settings(), warning -> {});
   }
 
   /** Returns the queries that can be planned, with the deployment and the evidence. */

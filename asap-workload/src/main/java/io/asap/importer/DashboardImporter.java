@@ -53,6 +53,7 @@ final class DashboardImporter implements Importer {
 
   @Override
   public void read(SourceFile file, Settings defaults, Declarations declarations) {
+    declarations.addDashboard(file.path());
     for (YamlValue yaml : dashboards(file).toList()) {
       String name = nameOf(yaml).orElse(MoreFiles.getNameWithoutExtension(file.path()));
       DashboardVariables variables = new DashboardVariables(yaml, givenVariables);

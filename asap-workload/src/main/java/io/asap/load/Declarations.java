@@ -1,5 +1,7 @@
 package io.asap.load;
 
+import java.util.LinkedHashSet;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
@@ -43,6 +45,7 @@ public final class Declarations {
   private final Settings overrides;
   private final Consumer<String> warnings;
   private final List<DeclaredQuery> queries = new ArrayList<>();
+  private final Set<Path> dashboards = new LinkedHashSet<>();
   private final Map<Path, InsertLog> insertLogs = new LinkedHashMap<>();
   private final Set<Target> defaultTargets = new HashSet<>();
   private final Set<Dialect> defaultDialects = EnumSet.noneOf(Dialect.class);
@@ -172,6 +175,15 @@ public final class Declarations {
 
   public void add(DeclaredQuery query) {
     queries.add(query);
+  }
+
+  /** Notes a file of dashboards, which may ask more than the queries that are declared. */
+  public void addDashboard(Path file) {
+    dashboards.add(file);
+  }
+
+  public List<Path> dashboards() {
+    return List.copyOf(dashboards);
   }
 
   int size() {

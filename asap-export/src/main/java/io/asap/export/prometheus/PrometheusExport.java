@@ -93,12 +93,14 @@ public final class PrometheusExport {
   /**
    * Prepares an export.
    *
+   * @param dashboards the files of all dashboards, also of those that declare no query
    * @param valid those of the declared queries that the front end takes
    * @param access the user's server, if sizes and errors can be measured there
    * @param allowedError 0 to allow no rewrite whose error must be measured
    */
   public PrometheusExport(
       List<DeclaredQuery> declared,
+ List<Path> dashboards,
       Workload valid,
       Statistics statistics,
       @Nullable ServerAccess access,
@@ -130,7 +132,7 @@ public final class PrometheusExport {
     guard =
         new LeakGuard(
             ImmutableList.copyOf(Iterables.concat(asked.values(), logged)),
-            UnplannedSelectors.of(declared, byName.keySet()));
+            UnplannedSelectors.of(declared, dashboards, byName.keySet()));
     counts =
         new SeriesCounts(
             statistics,

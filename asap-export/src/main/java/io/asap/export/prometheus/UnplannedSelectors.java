@@ -51,17 +51,14 @@ final class UnplannedSelectors {
 
   /** Returns the matchers of each selector, by the name or the place of its query. */
   static ListMultimap<String, List<LabelMatcher>> of(
-      List<DeclaredQuery> declared, Set<String> planned) {
+      List<DeclaredQuery> declared, List<Path> dashboards, Set<String> planned) {
     UnplannedSelectors selectors = new UnplannedSelectors();
-    Set<Path> dashboards = new LinkedHashSet<>();
     Set<YamlValue> groups = new LinkedHashSet<>();
     for (DeclaredQuery query : declared) {
       if (query.language() == DeclaredQuery.Language.PROMQL && !planned.contains(query.name())) {
         selectors.scan(query.name(), query.text());
       }
-      if (query.provenance().site() instanceof QuerySite.InPanel panel) {
-        dashboards.add(panel.file());
-      } else if (query.provenance().site() instanceof QuerySite.InRule rule) {
+      if (query.provenance().site() instanceof QuerySite.InRule rule) {
         groups.add(rule.group());
       }
     }

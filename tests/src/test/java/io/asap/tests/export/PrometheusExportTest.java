@@ -1,5 +1,7 @@
 package io.asap.tests.export;
 
+import io.asap.load.Declarations;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -318,6 +320,21 @@ class PrometheusExportTest {
   }
 
   @Test
+  void noSelectorOfADashboardWithNoPlannedPanelMatchesANewSeries() throws IOException {
+    dashboard("sum by (a) (x)", "sum by (b) (x)", "sum by (c) (x)", "sum by (d) (x)");
+    write("bare.json", "{'panels': [], 'annotations': {'list': [{'expr': '{a=`1`}'}]}}".replace('\'', '"'));
+    write("hidden.json", "{'panels': [{'targets': [{'expr': '{b=`1`}', 'hide': true}]}]}".replace('\'', '"'));
+    write("refused.json", "{'panels': [{'targets': [{'expr': 'y @ start()'}]}], 'templating': {'list': [{'name': 'v', 'query': 'query_result({c=`1`})'}]}}".replace('\'', '"'));
+    assertThat(export().err()).contains("some rules are left out", "bare.json:");
+    assertThat(read("asap.rules.yaml"))
+        .contains("sum by (d)")
+        .doesNotContain("sum by (a)", "sum by (b)", "sum by (c)");
+
+    write("bare.json", Files.readString(folder.resolve("in/bare.json")).replace("a=`1`", "__name__=~`.+`"));
+    assertThat(export().out()).contains("nothing to deploy");
+  }
+
+  @Test
   void aPanelDoesNotCompareThePresentWithTheLastTick() throws IOException {
     dashboard(
         "time() - max(x)",
@@ -425,8 +442,8 @@ class PrometheusExportTest {
     assumeTrue(!corpus.isEmpty(), "-Dasap.corpus names no folder");
     List<Path> all = List.of(Path.of(corpus, "rules"), Path.of(corpus, "dashboards"));
     // One alert selects every series, and so would rule out every new one.
-    List<DeclaredQuery> declared =
-        Engine.declared(all, Defaults.NONE).stream()
+    Declarations files = Engine.declared(all, Defaults.NONE);
+    List<DeclaredQuery> declared = files.queries().stream()
             .filter(query -> !query.name().equals("PrometheusTimeseriesCardinality"))
             .toList();
     List<Query> valid = new ArrayList<>();
@@ -447,7 +464,7 @@ class PrometheusExportTest {
     }
     PrometheusExport.Exported export =
         new PrometheusExport(
-                declared, Workload.of(valid.toArray(Query[]::new)), new Statistics(sizes), null, 0)
+                declared, files.dashboards(), Workload.of(valid.toArray(Query[]::new)), new Statistics(sizes), null, 0)
             .run();
     ExportFolder.open(folder.resolve("out"), all).write(export.files());
 
