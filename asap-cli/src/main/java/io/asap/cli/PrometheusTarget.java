@@ -1,7 +1,5 @@
 package io.asap.cli;
 
-import io.asap.load.Declarations;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.EnumMultiset;
@@ -15,6 +13,7 @@ import io.asap.export.prometheus.Promise;
 import io.asap.export.prometheus.RulesVerifier;
 import io.asap.input.ServerAccess;
 import io.asap.input.Times;
+import io.asap.load.Declarations;
 import io.asap.time.Durations;
 import io.asap.workload.InputException;
 import java.io.PrintWriter;
@@ -59,7 +58,8 @@ final class PrometheusTarget implements ExportTarget {
     Declarations declared = Engine.declared(command.files, command.defaults());
     PrometheusExport export =
         new PrometheusExport(
-declared.queries(), declared.dashboards(),
+            declared.queries(),
+            declared.dashboards(),
             engine.workload(),
             engine.statistics(),
             server,

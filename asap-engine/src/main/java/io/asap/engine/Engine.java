@@ -170,7 +170,7 @@ public final class Engine {
   @API(status = API.Status.INTERNAL)
   public static Declarations declared(List<Path> files, Defaults defaults) {
     return Declarations.read(
-            files, Importers.all(defaults.variables()), defaults.settings(), warning -> {});
+        files, Importers.all(defaults.variables()), defaults.settings(), warning -> {});
   }
 
   /** Returns the queries that can be planned, with the deployment and the evidence. */

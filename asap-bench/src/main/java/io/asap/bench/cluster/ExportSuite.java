@@ -1,9 +1,5 @@
 package io.asap.bench.cluster;
 
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import org.rocksdb.Options;
-
 import static com.google.common.base.Preconditions.checkState;
 import static io.asap.bench.Table.figure;
 import static io.asap.bench.Table.times;
@@ -16,12 +12,7 @@ import io.asap.bench.Suite;
 import io.asap.bench.Table;
 import io.asap.bench.promql.Replies;
 import io.asap.bench.promql.ServerProcess;
-import io.asap.cli.Main;
-import io.asap.input.FilePatterns;
-import io.asap.input.Yaml;
-import io.asap.input.YamlValue;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,14 +23,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
-import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.util.Util;
+import org.rocksdb.Options;
 
 /**
  * Prometheus's CPU for the Kubernetes cluster's rules and dashboards, as they are and as exported.
@@ -114,8 +107,7 @@ public final class ExportSuite implements Suite {
         List<byte[]> expected =
             tick(variants.get(0), browsed, server, recorder, sender.time(), size);
         for (Variant variant : Util.skip(variants)) {
-          List<byte[]> replies =
-              tick(variant, browsed, server, recorder, sender.time(), size);
+          List<byte[]> replies = tick(variant, browsed, server, recorder, sender.time(), size);
           for (int i = 0; i < expected.size(); i++) {
             variant.errors.add(error(replies.get(i), expected.get(i)));
           }
@@ -168,8 +160,7 @@ public final class ExportSuite implements Suite {
       if (part == 0) {
         files.record(recorder, now - Sender.INTERVAL_MILLIS, now);
       } else if (part == 1) {
-        for (Ruler.Rule rule :
-            new Ruler(files.ruleFiles()).rules()) {
+        for (Ruler.Rule rule : new Ruler(files.ruleFiles()).rules()) {
           long time = now - rule.offsetMillis();
           if (rule.name().startsWith("asap:")) {
             recorder.record(rule.name(), rule.query(), time, time, Sender.INTERVAL_MILLIS);

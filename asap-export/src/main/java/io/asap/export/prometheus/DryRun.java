@@ -1,5 +1,6 @@
 package io.asap.export.prometheus;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import io.asap.series.LabelMatcher;
@@ -7,6 +8,8 @@ import io.asap.time.Durations;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.calcite.util.Util;
@@ -15,6 +18,13 @@ import org.apache.calcite.util.Util;
 final class DryRun {
   private static final int MEASURED_STEPS = 60;
   private static final int EXACT_STEPS = 10;
+
+  /**
+   * A rule is not measured over a server's first ticks, when its window held next to nothing. It
+   * will never be evaluated at those times. It must be measured over as many later ones.
+   */
+  private static final int FIRST_TICKS = 15;
+
   private static final Pattern RECORDED =
       Pattern.compile(
           "%1$s|(?<![\\w:])(?<name>%2$s[\\w:]++)(?<matchers>\\{(?:%1$s|[^}])*+\\})?(?:\\[(?<range>\\w++)\\])?(?<offset> offset \\w++)?"
@@ -42,11 +52,13 @@ final class DryRun {
   private final PacedServer server;
   private final RuleManifest manifest;
   private final long now;
+  private final Supplier<OptionalLong> firstScrape;
 
   DryRun(PacedServer server, RuleManifest manifest, long now) {
     this.server = server;
     this.manifest = manifest;
     this.now = now;
+    this.firstScrape = Suppliers.memoize(() -> server.firstScrape(now));
   }
 
   Finding check(RuleManifest.Reader reader) {
@@ -95,11 +107,19 @@ final class DryRun {
             Math.max(reader.historyMillis(), reader.windowMillis()),
             Duration.ofHours(1).toMillis(),
             Duration.ofDays(1).toMillis());
-    int count = reader.trials().isEmpty() ? EXACT_STEPS : MEASURED_STEPS;
-    long step = Math.max(1, period / count / tick) * tick;
     // Scrapes that are under way would reach the second query, but not the first.
     long lastTick = Math.floorDiv(now - Duration.ofMinutes(1).toMillis(), tick) * tick;
     long end = isAtTicks ? lastTick + 1 : lastTick - tick / 2;
+    boolean isMeasured = !reader.trials().isEmpty();
+    long ticks = period / tick;
+    if (isMeasured && reader.isRule() && firstScrape.get().isPresent()) {
+      ticks = Math.min(ticks, (end - firstScrape.get().getAsLong()) / tick - FIRST_TICKS);
+      if (ticks < FIRST_TICKS) {
+        return Finding.unknown("the server has only just started to scrape");
+      }
+    }
+    long count = Math.min(ticks, isMeasured ? MEASURED_STEPS : EXACT_STEPS);
+    long step = Math.max(1, ticks / count) * tick;
     AnsweredSteps original = server.steps(texts.original(), end, step, count);
     if (original.refusal().isPresent()) {
       return new Finding(0, "the server refuses the original: " + original.refusal().get(), false);

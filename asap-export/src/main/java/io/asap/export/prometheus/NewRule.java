@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A recording rule that an export may add. It reads no other such rule. */
+/** A recording rule that an export may add. Only as a {@link DerivedRule} does it read another. */
 record NewRule(String name, String expression, Home home) {
   static final String PREFIX = "asap:";
   static final String PANELS = "asap.panels";

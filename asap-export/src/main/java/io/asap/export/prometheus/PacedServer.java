@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /**
@@ -35,6 +36,18 @@ final class PacedServer {
   long now() {
     JsonNode time = api.get("query", Map.of("query", "time()")).path("result");
     return Math.round(time.path(0).asDouble() * 1000);
+  }
+
+  /** Returns when the server's samples of {@code up} begin, if that was in the last day. */
+  OptionalLong firstScrape(long now) {
+    long step = Duration.ofMinutes(1).toMillis();
+    long count = Duration.ofHours(25).toMinutes();
+    return steps("count(up)", now, step, count).values().columnKeySet().stream()
+        .mapToLong(Long::longValue)
+        .min()
+        .stream()
+        .filter(first -> first > now - Duration.ofDays(1).toMillis())
+        .findAny();
   }
 
   /** Returns how many series a query yields now, or nothing if it fails. */

@@ -6,13 +6,16 @@ import io.asap.plan.CostModel;
 import io.asap.rel.ResultKind;
 import io.asap.rel.TimeRange;
 import io.asap.selection.Problem;
+import io.asap.series.LabelMatcher;
 import io.asap.time.Schedule;
 import io.asap.trait.Traits;
 import io.asap.workload.EventTable;
 import io.asap.workload.Workload;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.TableScan;
 
@@ -65,6 +68,13 @@ final class PrometheusCosts implements CostModel, CostModel.Prices {
               .map(this::ofRule)
               .orElse(0.0),
           0);
+    }
+    Optional<NewRule> derived =
+        rel instanceof Filter filter
+            ? counts.derived(LabelMatcher.in(filter.getCondition()))
+            : Optional.empty();
+    if (derived.isPresent()) {
+      return new Problem.Price(ofRule(derived.get()), 0);
     }
     return schedule == null ? Problem.Price.FREE : new Problem.Price(own(rel, schedule), 0);
   }

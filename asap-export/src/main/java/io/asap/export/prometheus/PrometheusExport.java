@@ -100,7 +100,7 @@ public final class PrometheusExport {
    */
   public PrometheusExport(
       List<DeclaredQuery> declared,
- List<Path> dashboards,
+      List<Path> dashboards,
       Workload valid,
       Statistics statistics,
       @Nullable ServerAccess access,
@@ -164,8 +164,7 @@ public final class PrometheusExport {
       rewrites = select(query -> allowedError > 0 && !exactOnly.contains(query.name()));
     } while (exactOnly.addAll(tooInexact(rewrites)));
     RuleManifest manifest = RuleManifest.of(rewrites, allowedError);
-    List<NewRule> rules =
-        manifest.rules().stream().map(rule -> counts.rule(rule.name()).orElseThrow()).toList();
+    List<NewRule> rules = RuleFiles.written(rewrites);
     return new Exported(
         RuleFiles.of(rewrites, manifest, inputs),
         treatments(rewrites, exactOnly),
@@ -191,13 +190,22 @@ public final class PrometheusExport {
   }
 
   private List<Rewrite> select(Predicate<EditableQuery> mayEstimate) {
-    RecordedSeriesRule.Ways ways = new RecordedSeriesRule.Ways(catalog, mayEstimate);
+    RecordedSeriesRule.Ways ways = new RecordedSeriesRule.Ways(catalog, counts, mayEstimate);
     Workload workload =
         Workload.of(editable.stream().map(ways::register).toArray(Query[]::new))
             .withDeployment(PROMETHEUS);
     Rules rules =
         new Rules(
-            List.of(List.of(AsapRules.PARAMETER_PULL_UP), List.of(ways.rule())),
+            List.of(
+                List.of(AsapRules.PARAMETER_PULL_UP),
+                List.of(
+                    RecordedSeriesRule.Ways.onRoots(
+                        config -> new RecordedSeriesRule(config, ways))),
+                List.of(
+                    RecordedSeriesRule.Ways.onRoots(
+                        config ->
+                            new DerivationRule(
+                                config, ways, new FinerRules(catalog, counts, costs))))),
             List.of(),
             List.of(AsapRules.QUERY_TIME),
             List.of());

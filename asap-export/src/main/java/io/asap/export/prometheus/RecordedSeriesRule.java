@@ -28,9 +28,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
@@ -62,13 +64,15 @@ final class RecordedSeriesRule extends WorkloadRule {
   /** The ways to ask the queries of one memo. */
   static final class Ways {
     private final RuleCatalog catalog;
+    private final SeriesCounts counts;
     private final Predicate<EditableQuery> mayEstimate;
     private final List<Rewrite> all = new ArrayList<>();
     private final Map<String, EditableQuery> byName = new HashMap<>();
     private final Map<Group, Optional<String>> recordable = new HashMap<>();
 
-    Ways(RuleCatalog catalog, Predicate<EditableQuery> mayEstimate) {
+    Ways(RuleCatalog catalog, SeriesCounts counts, Predicate<EditableQuery> mayEstimate) {
       this.catalog = catalog;
+      this.counts = counts;
       this.mayEstimate = mayEstimate;
     }
 
@@ -80,6 +84,7 @@ final class RecordedSeriesRule extends WorkloadRule {
               new Rewrite(
                   query,
                   query.isRule() ? query.printed() : CarriedLabels.widen(query.printed()),
+                  List.of(),
                   List.of()));
       Set<RexNode> parameters =
           Promql.operators(root)
@@ -96,10 +101,22 @@ final class RecordedSeriesRule extends WorkloadRule {
       return all.get(RexLiteral.intValue(((Project) root).getProjects().get(2)));
     }
 
-    RelOptRule rule() {
-      return RuleConfig.of(
-              config -> new RecordedSeriesRule(config, this),
-              b -> b.operand(Project.class).predicate(Ways::isRoot).anyInputs())
+    /** Returns every rule that some way reads. */
+    Set<NewRule> rules() {
+      return all.stream()
+          .flatMap(way -> way.reads().stream())
+          .map(RecordedVector.Read::rule)
+          .collect(toImmutableSet());
+    }
+
+    /** Adds a way to ask the query whose root a rule has matched. */
+    void offer(MemoCall call, Rewrite way) {
+      call.transformTo(new Normalizer(call.matched().rel().getCluster()).normalize(root(way)));
+    }
+
+    /** Returns a rule that fires on each root. */
+    static RelOptRule onRoots(Function<RuleConfig, RelRule<RuleConfig>> rule) {
+      return RuleConfig.of(rule, b -> b.operand(Project.class).predicate(Ways::isRoot).anyInputs())
           .toRule();
     }
 
@@ -109,7 +126,11 @@ final class RecordedSeriesRule extends WorkloadRule {
     }
 
     private RelNode root(Rewrite way) {
-      RelNode vector = Promql.FRONTEND.lower(way.text());
+      String text = way.text();
+      for (DerivedRule rule : way.derived()) {
+        text = counts.readingSource(text, rule);
+      }
+      RelNode vector = Promql.FRONTEND.lower(text);
       RexBuilder rex = vector.getCluster().getRexBuilder();
       List<RexNode> columns = new ArrayList<>(Expressions.columnsOf(vector));
       RelDataType value = columns.get(1).getType();
@@ -140,7 +161,7 @@ final class RecordedSeriesRule extends WorkloadRule {
     }
   }
 
-  private RecordedSeriesRule(RuleConfig config, Ways ways) {
+  RecordedSeriesRule(RuleConfig config, Ways ways) {
     super(config);
     this.ways = ways;
   }
@@ -161,14 +182,13 @@ final class RecordedSeriesRule extends WorkloadRule {
           Promql.PRINTER
               .print(tree)
               .filter(any -> !reads.isEmpty())
-              .map(text -> new Rewrite(query, text, reads))
+              .map(text -> new Rewrite(query, text, reads, List.of()))
               .filter(way -> !way.mixesTimes())
               .ifPresent(way -> found.put(way.text(), way));
         }
       }
     }
-    Normalizer normalizer = new Normalizer(call.matched().rel().getCluster());
-    found.values().forEach(way -> call.transformTo(normalizer.normalize(ways.root(way))));
+    found.values().forEach(way -> ways.offer(call, way));
   }
 
   private static boolean isParameter(RexNode condition) {

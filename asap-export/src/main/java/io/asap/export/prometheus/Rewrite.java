@@ -6,17 +6,21 @@ import com.google.common.collect.Streams;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * One way to ask a query.
  *
  * @param text its PromQL, with placeholders
  * @param reads none if it is the query as it stands
+ * @param derived how those of its rules are recorded that do not read samples themselves
  */
-record Rewrite(EditableQuery query, String text, List<RecordedVector.Read> reads) {
+record Rewrite(
+    EditableQuery query, String text, List<RecordedVector.Read> reads, List<DerivedRule> derived) {
   /** The printer spells out the argument of {@code hour()} and its kin. */
   private static final Pattern READS_CLOCK = Pattern.compile("(?<![\\w:])time(stamp)?\\(");
 
@@ -29,6 +33,18 @@ record Rewrite(EditableQuery query, String text, List<RecordedVector.Read> reads
   /** Returns whether it combines the present time with values of the last tick. */
   boolean mixesTimes() {
     return !query.isRule() && !reads.isEmpty() && READS_CLOCK.matcher(Promql.code(text)).find();
+  }
+
+  /** Returns it with those of its rules derived that can be. */
+  Rewrite deriving(Map<NewRule, DerivedRule> possible) {
+    return new Rewrite(
+        query,
+        text,
+        reads,
+        reads.stream()
+            .flatMap(it -> Stream.ofNullable(possible.get(it.rule())))
+            .distinct()
+            .toList());
   }
 
   Promise promise() {

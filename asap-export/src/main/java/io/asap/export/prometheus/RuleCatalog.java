@@ -200,10 +200,9 @@ final class RuleCatalog {
     }
     long scrapeSeconds =
         Math.max(1, Math.round(counts.scrapeMillis(metrics(expression).get(0)) / 1000));
-    long least = SCRAPES_PER_PART * scrapeSeconds * 1000;
     return query.template().isRateInterval(it.group("range"))
-        ? followingZoom(query.template(), it, least, filter)
-        : longWindow(query, it, least, filter);
+        ? followingZoom(query.template(), it, SCRAPES_PER_PART * scrapeSeconds * 1000, filter)
+        : longWindow(query, it, scrapeSeconds * 1000, filter);
   }
 
   /**
@@ -230,10 +229,15 @@ final class RuleCatalog {
                 .formatted(series, template.interval(), rates.group("offset"), factor));
   }
 
+  /**
+   * A part's range is its interval and one scrape, so it starts with the sample that ended the part
+   * before it. Otherwise no part would see what a counter gained between the two.
+   */
   private Optional<RecordedVector.Read> longWindow(
-      EditableQuery query, Matcher rates, long leastMillis, String filter) {
+      EditableQuery query, Matcher rates, long scrapeMillis, String filter) {
     long window = PromqlDurations.parseMillis(rates.group("range"));
-    long part = LongMath.divide(leastMillis, 60_000, RoundingMode.CEILING) * 60_000;
+    long part =
+        LongMath.divide(SCRAPES_PER_PART * scrapeMillis, 60_000, RoundingMode.CEILING) * 60_000;
     if (!rates.group("outer").startsWith("sum")
         || !rates.group("end").equals(")")
         || query.template().hasPlaceholder(rates.group("range"))
@@ -251,7 +255,7 @@ final class RuleCatalog {
         rates.group("function").equals("rate") ? " / " + window / part : " * " + part / 1000;
     return estimate(
         rates,
-        part,
+        part + scrapeMillis,
         new NewRule.Home(name, part, late, null),
         filter,
         series ->
@@ -261,7 +265,7 @@ final class RuleCatalog {
 
   private Optional<RecordedVector.Read> estimate(
       Matcher rates,
-      long partMillis,
+      long rangeMillis,
       NewRule.Home home,
       String filter,
       UnaryOperator<String> combined) {
@@ -274,7 +278,7 @@ final class RuleCatalog {
             .formatted(
                 rates.group("outer"),
                 rates.group("selector"),
-                Durations.format(partMillis),
+                Durations.format(rangeMillis),
                 rates.group("end"));
     return offer(part, home)
         .map(
@@ -286,7 +290,8 @@ final class RuleCatalog {
                     new RuleManifest.Texts(rates.group(), combined.apply(rule.name()))));
   }
 
-  private Optional<NewRule> offer(String expression, NewRule.Home home) {
+  /** Returns the rule for an expression, if it may be written and the server can evaluate it. */
+  Optional<NewRule> offer(String expression, NewRule.Home home) {
     // A panel reads the newest sample, so that must be younger than the lookback.
     if (home.equals(panels)
         && home.offsetMillis() + 2 * home.intervalMillis()

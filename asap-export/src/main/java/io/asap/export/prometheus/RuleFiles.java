@@ -3,6 +3,7 @@ package io.asap.export.prometheus;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import io.asap.export.FileCopies;
 import io.asap.input.TextFiles;
 import io.asap.input.Yaml;
@@ -13,6 +14,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +29,14 @@ final class RuleFiles {
   static final String ALERT = "AsapRuleEvaluationsMissed";
   static final String ALERT_SUMMARY =
       "Recorded series have a hole, and what reads them is too low or empty there.";
+  private static final String FILL = "asap.fill.yml";
+  private static final String FILL_HEADER =
+      """
+      # Written by asap export, to fill the history of %s. Do not load this file.
+      # Here each rule reads the samples themselves, since promtool cannot fill one rule from another.
+      groups:
+      """
+          .formatted(RULES);
   private static final String RESOURCE = "asap.prometheusrule.yml";
 
   private static final String ALERT_GROUP =
@@ -43,7 +54,32 @@ final class RuleFiles {
       """
           .formatted(ALERT, ALERT_SUMMARY);
 
+  private static final Comparator<NewRule> BY_HOME =
+      Comparator.comparing((NewRule rule) -> rule.home().name()).thenComparing(NewRule::name);
+
   private RuleFiles() {}
+
+  /** Returns the rules as they are deployed. A derived one comes after its source. */
+  static List<NewRule> written(List<Rewrite> rewrites) {
+    Map<String, DerivedRule> derived = new HashMap<>();
+    Set<NewRule> read = new TreeSet<>(BY_HOME);
+    for (Rewrite rewrite : rewrites) {
+      rewrite.derived().forEach(rule -> derived.putIfAbsent(rule.written().name(), rule));
+      rewrite.reads().forEach(it -> read.add(it.rule()));
+    }
+    Set<NewRule> ordered = new LinkedHashSet<>();
+    read.forEach(rule -> addWithSources(rule, derived, ordered));
+    return List.copyOf(ordered);
+  }
+
+  private static void addWithSources(
+      NewRule rule, Map<String, DerivedRule> derived, Set<NewRule> ordered) {
+    DerivedRule how = derived.get(rule.name());
+    if (how != null) {
+      addWithSources(how.source(), derived, ordered);
+    }
+    ordered.add(how == null ? rule : how.written());
+  }
 
   /**
    * Returns the export's files by their names. The {@code inputs} hold all queries, changed or not.
@@ -51,10 +87,7 @@ final class RuleFiles {
   static Map<String, String> of(
       List<Rewrite> rewrites, RuleManifest manifest, Collection<Path> inputs) {
     FileCopies copies = new FileCopies(inputs);
-    Set<NewRule> rules =
-        new TreeSet<>(
-            Comparator.comparing((NewRule rule) -> rule.home().name())
-                .thenComparing(NewRule::name));
+    Set<NewRule> rules = new TreeSet<>(BY_HOME);
     for (Rewrite rewrite : rewrites) {
       EditableQuery query = rewrite.query();
       copies.replace(query.file(), query.expression(), query.template().restore(rewrite.text()));
@@ -69,14 +102,15 @@ final class RuleFiles {
         }
       }
     }
-    String groups =
-        groups(rules.stream().filter(rule -> rule.home().group() == null).toList(), manifest);
+    String own = groups(written(rewrites), manifest.readers());
+    String groups = own.isEmpty() ? "" : own + ALERT_GROUP;
     Map<String, String> files = new TreeMap<>();
     files.put(RuleManifest.FILE, manifest.json());
     files.put(
         RULES,
         groups.isEmpty() ? "groups: []\n" : header(manifest) + "groups:\n" + groups.indent(2));
     if (!groups.isEmpty()) {
+      files.put(FILL, FILL_HEADER + groups(rules, List.of()).indent(2));
       files.put(PromtoolTests.FILE, PromtoolTests.of(manifest));
       resource(inputs).ifPresent(head -> files.put(RESOURCE, head + groups.indent(4)));
     }
@@ -113,13 +147,13 @@ final class RuleFiles {
         #    and move the blocks into Prometheus's data folder. Then restart it.
         # 2. Once asap verify finds the history whole, put the copies in the place of their originals.
         """
-        .formatted(seconds, RULES);
+        .formatted(seconds, FILL);
   }
 
-  private static String groups(List<NewRule> rules, RuleManifest manifest) {
+  private static String groups(Collection<NewRule> rules, List<RuleManifest.Reader> readers) {
     StringBuilder text = new StringBuilder();
     NewRule.Home home = null;
-    for (NewRule rule : rules) {
+    for (NewRule rule : Iterables.filter(rules, it -> it.home().group() == null)) {
       if (!rule.home().equals(home)) {
         home = rule.home();
         text.append(
@@ -131,7 +165,7 @@ final class RuleFiles {
                 : "  query_offset: " + Durations.format(home.offsetMillis()) + "\n");
         text.append("  rules:\n");
       }
-      for (RuleManifest.Reader reader : manifest.readers()) {
+      for (RuleManifest.Reader reader : readers) {
         if (reader.rules().contains(rule.name())) {
           text.append(
               "    # %s: %s\n"
@@ -143,7 +177,7 @@ final class RuleFiles {
           "    - record: %s\n      expr: %s\n"
               .formatted(rule.name(), FileCopies.yaml(rule.expression())));
     }
-    return rules.isEmpty() ? "" : text + ALERT_GROUP;
+    return text.toString();
   }
 
   /** The operator picks up a resource by its labels and namespace, so those are an input's. */

@@ -10,12 +10,15 @@ import io.asap.rel.Members;
 import io.asap.rel.TimeRange;
 import io.asap.series.LabelMatcher;
 import io.asap.series.SeriesSelector;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Union;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,9 @@ final class SeriesCounts {
   /** The values of a label of which nothing is known. */
   private static final double USUAL_VALUES = 10;
 
+  /** Marks a selector that stands for a derived rule. */
+  private static final String DERIVED = "__asap_derived__";
+
   private record Counted(NewRule rule, RelNode rel, double series) {}
 
   private final Statistics statistics;
@@ -32,6 +38,7 @@ final class SeriesCounts {
   private final @Nullable PacedServer server;
   private final Set<LabelMatcher> broad;
   private final Map<String, Counted> rules = new HashMap<>();
+  private final Map<String, DerivedRule> derived = new HashMap<>();
   private final Map<String, OptionalDouble> counted = new HashMap<>();
   private final Map<String, Double> matched = new HashMap<>();
   private final Map<RelNode, Double> rows = new WeakHashMap<>();
@@ -52,6 +59,31 @@ final class SeriesCounts {
     OptionalDouble series = isStored ? count(rule.expression()) : OptionalDouble.of(of(rel));
     series.ifPresent(count -> rules.put(rule.name(), new Counted(rule, rel, count)));
     return series.isPresent();
+  }
+
+  /**
+   * Returns a query in which each selector of a derived rule is one of its source, with a mark. So
+   * the planner pays for a source once, however many rules are derived from it.
+   */
+  String readingSource(String query, DerivedRule rule) {
+    String mark = rule.written().name() + "_from_" + rule.source().name();
+    derived.put(mark, rule);
+    return Pattern.compile("(?<![\\w:\"])" + rule.written().name() + "(\\{)?")
+        .matcher(query)
+        .replaceAll(
+            found ->
+                "%s{%s=\"%s\"%s"
+                    .formatted(
+                        rule.source().name(), DERIVED, mark, found.group(1) == null ? "}" : ", "));
+  }
+
+  /** Returns the derived rule that some matchers mark. */
+  Optional<NewRule> derived(Collection<LabelMatcher> matchers) {
+    return matchers.stream()
+        .filter(it -> it.name().equals(DERIVED))
+        .flatMap(it -> Stream.ofNullable(derived.get(it.text())))
+        .map(DerivedRule::written)
+        .findFirst();
   }
 
   Optional<NewRule> rule(String metric) {
@@ -95,7 +127,8 @@ final class SeriesCounts {
   }
 
   private double selected(SeriesSelector selector) {
-    Counted recorded = rules.get(selector.metric());
+    Counted recorded =
+        rules.get(derived(selector.matchers()).map(NewRule::name).orElse(selector.metric()));
     String metric =
         recorded == null ? selector.metric() : Promql.selectors(recorded.rel).get(0).metric();
     double all =

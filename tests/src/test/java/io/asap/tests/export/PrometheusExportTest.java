@@ -1,7 +1,5 @@
 package io.asap.tests.export;
 
-import io.asap.load.Declarations;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -17,6 +15,7 @@ import io.asap.engine.Defaults;
 import io.asap.engine.Engine;
 import io.asap.export.ExportFolder;
 import io.asap.export.prometheus.PrometheusExport;
+import io.asap.load.Declarations;
 import io.asap.load.DeclaredQuery;
 import io.asap.promql.PromqlFrontend;
 import io.asap.tests.cli.Asap;
@@ -30,7 +29,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -261,6 +262,56 @@ class PrometheusExportTest {
   }
 
   @Test
+  void rulesOverTheSameSamplesAreDerivedFromOneAndKeepTheirNames() throws Exception {
+    dashboard(SUM);
+    export();
+    String alone = panels().get(0);
+    dashboard(
+        SUM,
+        "sum(rate(x{code=~\"5..\"}[5m]))",
+        "count by (a) (y)",
+        "count by (b) (y)",
+        "max by (a) (y)");
+    export();
+
+    assertThat(panels().get(0)).isEqualTo(alone);
+    assertThat(expressions("asap.rules.yaml"))
+        .containsExactlyInAnyOrder(
+            "sum by (code, job) (rate(x[5m]))",
+            "sum by (job) (last_over_time(R[1s]))",
+            "sum(last_over_time(R{code=~\"5..\"}[1s]))",
+            "count by (a, b) (y)",
+            "sum by (a) (last_over_time(R[1s]))",
+            "sum by (b) (last_over_time(R[1s]))",
+            "max by (a) (y)");
+    assertThat(expressions("asap.fill.yml")).hasSize(5).contains(SUM, "count by (b) (y)");
+    assertThat(promtool(List.of("test", "rules", "asap.test.yml"))).isZero();
+  }
+
+  @Test
+  void aMatcherIsAppliedLastOnlyIfItsSeriesPassAloneWithTheirLabel() throws IOException {
+    dashboard(
+        Stream.of(
+                "sum(x{a='%s'} and on (b) z)",
+                "sum(x{a='%s'} / on (b) z)",
+                "sum(x{a='%s'} or z)",
+                "sum(label_replace(x{a='%s'}, 'a', 'new', '', ''))",
+                "sum(max by (b) (x{a='%s'}))",
+                "sum(histogram_quantile(0.5, x{a='%s'}))",
+                "sum(absent_over_time(x{a='%s'}[5m]))",
+                "sum(x{a='%s'}) / sum(z)",
+                "avg(x{a='%s'})")
+            .flatMap(query -> Stream.of(query.formatted("1"), query.formatted("2")))
+            .toArray(String[]::new));
+    export();
+
+    assertThat(expressions("asap.rules.yaml"))
+        .contains("sum by (a) (x and on (b) z)")
+        .filteredOn(rule -> !rule.contains("a=\""))
+        .containsOnly("sum by (a) (x and on (b) z)", "sum(z)");
+  }
+
+  @Test
   void aQueryLogSaysWhichPanelsAreViewed() throws IOException {
     dashboard("sum(rate(x{job=\"$job\"}[5m]))", "sum(y)");
     write(
@@ -322,15 +373,24 @@ class PrometheusExportTest {
   @Test
   void noSelectorOfADashboardWithNoPlannedPanelMatchesANewSeries() throws IOException {
     dashboard("sum by (a) (x)", "sum by (b) (x)", "sum by (c) (x)", "sum by (d) (x)");
-    write("bare.json", "{'panels': [], 'annotations': {'list': [{'expr': '{a=`1`}'}]}}".replace('\'', '"'));
-    write("hidden.json", "{'panels': [{'targets': [{'expr': '{b=`1`}', 'hide': true}]}]}".replace('\'', '"'));
-    write("refused.json", "{'panels': [{'targets': [{'expr': 'y @ start()'}]}], 'templating': {'list': [{'name': 'v', 'query': 'query_result({c=`1`})'}]}}".replace('\'', '"'));
+    write(
+        "bare.json",
+        "{'panels': [], 'annotations': {'list': [{'expr': '{a=`1`}'}]}}".replace('\'', '"'));
+    write(
+        "hidden.json",
+        "{'panels': [{'targets': [{'expr': '{b=`1`}', 'hide': true}]}]}".replace('\'', '"'));
+    write(
+        "refused.json",
+        "{'panels': [{'targets': [{'expr': 'y @ start()'}]}], 'templating': {'list': [{'name': 'v', 'query': 'query_result({c=`1`})'}]}}"
+            .replace('\'', '"'));
     assertThat(export().err()).contains("some rules are left out", "bare.json:");
     assertThat(read("asap.rules.yaml"))
         .contains("sum by (d)")
         .doesNotContain("sum by (a)", "sum by (b)", "sum by (c)");
 
-    write("bare.json", Files.readString(folder.resolve("in/bare.json")).replace("a=`1`", "__name__=~`.+`"));
+    write(
+        "bare.json",
+        Files.readString(folder.resolve("in/bare.json")).replace("a=`1`", "__name__=~`.+`"));
     assertThat(export().out()).contains("nothing to deploy");
   }
 
@@ -443,7 +503,8 @@ class PrometheusExportTest {
     List<Path> all = List.of(Path.of(corpus, "rules"), Path.of(corpus, "dashboards"));
     // One alert selects every series, and so would rule out every new one.
     Declarations files = Engine.declared(all, Defaults.NONE);
-    List<DeclaredQuery> declared = files.queries().stream()
+    List<DeclaredQuery> declared =
+        files.queries().stream()
             .filter(query -> !query.name().equals("PrometheusTimeseriesCardinality"))
             .toList();
     List<Query> valid = new ArrayList<>();
@@ -464,7 +525,12 @@ class PrometheusExportTest {
     }
     PrometheusExport.Exported export =
         new PrometheusExport(
-                declared, files.dashboards(), Workload.of(valid.toArray(Query[]::new)), new Statistics(sizes), null, 0)
+                declared,
+                files.dashboards(),
+                Workload.of(valid.toArray(Query[]::new)),
+                new Statistics(sizes),
+                null,
+                0)
             .run();
     ExportFolder.open(folder.resolve("out"), all).write(export.files());
 
@@ -535,6 +601,15 @@ class PrometheusExportTest {
 
   private List<String> panels() throws IOException {
     return new ObjectMapper().readTree(read("d.json")).findValuesAsText("expr");
+  }
+
+  /** Returns what a file's rules record, with R for each recorded metric that they read. */
+  private List<String> expressions(String file) throws IOException {
+    return Pattern.compile("expr: '(.*)'")
+        .matcher(read(file))
+        .results()
+        .map(it -> it.group(1).replaceAll("asap:[\\w:]+", "R"))
+        .toList();
   }
 
   private Asap export() throws IOException {

@@ -72,7 +72,8 @@ class PrinterTest {
     String corpus = System.getProperty("asap.corpus", "");
     assumeTrue(!corpus.isEmpty(), "-Dasap.corpus names no folder");
     Set<String> texts = new TreeSet<>();
-    Engine.declared(List.of(Path.of(corpus, "rules"), Path.of(corpus, "dashboards")), Defaults.NONE).queries()
+    Engine.declared(List.of(Path.of(corpus, "rules"), Path.of(corpus, "dashboards")), Defaults.NONE)
+        .queries()
         .stream()
         .filter(query -> query.language() == DeclaredQuery.Language.PROMQL)
         .forEach(query -> texts.add(query.text()));

@@ -95,6 +95,9 @@ class RecordingRulesTest {
     assertThat(report)
         .contains(
             "Rewritten, exact: 2 queries", "last tick: 3 queries", "measured error: 4 queries");
+    assertThat(Files.readString(out.resolve("asap.rules.yaml")))
+        .containsPattern("last_over_time\\(asap:\\S+\\{code=\"500\"}")
+        .containsPattern("last_over_time\\(asap:\\S+:count_");
     // The bursts are exact in the default view, and far off in a wider one.
     assertThat(Files.readString(out.resolve("asap.report")))
         .containsPattern("api/e .* left alone: recorded parts are off");
@@ -164,6 +167,28 @@ class RecordingRulesTest {
         .containsPattern("Zero .* left alone: .* every value was zero");
   }
 
+  /** Each burst falls between the last scrape before a tick and the first after it. */
+  @Test
+  void partsMissNothingAndARuleIsNotJudgedByTheServersFirstMinutes() throws Exception {
+    Path rules =
+        Files.writeString(
+            folder.resolve("long.yaml"),
+            "groups: [{name: a, rules: [{record: r, expr: 'sum(increase(bursts_total[1d]))'}]}]");
+    export(rules, "--measured-error=0.2");
+    assertThat(Files.readString(folder.resolve("out/asap.report")))
+        .contains("left alone: recorded parts are off");
+
+    // Only this shows that it was the server that began, and not the metric.
+    Samples up = new Samples();
+    for (long time = START; time < END; time += MINUTE) {
+      up.add(time, 1, "up");
+    }
+    prometheus.write(up);
+    export(rules, "--measured-error=0.2");
+    assertThat(Files.readString(folder.resolve("out/asap.report")))
+        .contains("within a measured error");
+  }
+
   @Test
   void aRankingMayBreakTiesItsOwnWayButNotNameOtherSeries() throws Exception {
     export(panel("topk(1, group by (job) (requests_total))"));
@@ -219,7 +244,7 @@ class RecordingRulesTest {
     Path out = folder.resolve("out");
     String command =
         Files.readString(out.resolve("asap.rules.yaml"))
-            .replaceAll("(?s).*?(promtool tsdb.*?asap.rules.yaml).*", "$1")
+            .replaceAll("(?s).*?(promtool tsdb.*?asap.fill.yml).*", "$1")
             .replace("\n#", "\n")
             // Each two hours take a block, even if they are empty.
             .replace("LIVE - " + 15 * 86_400, "LIVE - " + 4 * 3600);
