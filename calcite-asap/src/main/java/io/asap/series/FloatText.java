@@ -1,9 +1,8 @@
 package io.asap.series;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.primitives.Doubles;
 import java.math.BigDecimal;
-import java.math.MathContext;
-import java.math.RoundingMode;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -19,17 +18,8 @@ public final class FloatText {
     if (value == 0) {
       return 1 / value < 0 ? "-0" : "0";
     }
-    BigDecimal shortest = BigDecimal.valueOf(value).stripTrailingZeros();
     // Before JDK 19, Double.toString may give more digits than are needed.
-    while (shortest.precision() > 15) {
-      BigDecimal shorter =
-          new BigDecimal(value, new MathContext(shortest.precision() - 1, RoundingMode.HALF_EVEN));
-      if (shorter.doubleValue() != value) {
-        break;
-      }
-      shortest = shorter.stripTrailingZeros();
-    }
-    return shortest.toPlainString();
+    return new BigDecimal(NumberOutput.toString(value, true)).stripTrailingZeros().toPlainString();
   }
 
   /** Returns the value of a text, or null if it is not a number. */

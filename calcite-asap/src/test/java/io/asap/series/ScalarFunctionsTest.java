@@ -48,6 +48,7 @@ class ScalarFunctionsTest {
     "1e-7, 0.0000001",
     "2e23, 200000000000000000000000",
     "0.30000000000000004, 0.30000000000000004",
+    "0x1p-24, 0.00000005960464477539063",
     "Infinity, +Inf"
   })
   void valuesAreWrittenAsPrometheusDoes(double value, String text) {
