@@ -1,7 +1,6 @@
 package io.asap.cli;
 
 import io.asap.engine.Engine;
-import io.asap.milp.MilpSelector;
 import io.asap.page.PlanData;
 import io.asap.page.PlanDot;
 import io.asap.page.PlanPage;
@@ -121,7 +120,7 @@ final class PlanCommand extends WorkloadCommand {
       case MEMO -> new MemoReport(planning.memo(), MemoReport.View.MEMO);
       case EDGES -> new MemoReport(planning.memo(), MemoReport.View.EDGES);
       case PHYSICAL -> new MemoReport(planning.memo(), MemoReport.View.PHYSICAL);
-      case MILP -> new MilpReport(new MilpSelector().describe(planning.problem()));
+      case MILP -> MilpReport.of(planning.problem());
     };
   }
 }

@@ -1,31 +1,33 @@
 package io.asap.milp;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Comparators;
 import io.asap.milp.formulation.Formulation;
 import io.asap.milp.formulation.Program;
 import io.asap.milp.graph.Graph;
 import io.asap.milp.graph.Objective;
 import io.asap.milp.graph.Solution;
-import io.asap.milp.heuristic.Greedy;
-import io.asap.milp.lagrangian.Relaxation;
+import io.asap.milp.presolve.Greedy;
+import io.asap.milp.presolve.Relaxation;
+import io.asap.milp.presolve.SmoothedAscent;
 import io.asap.selection.Audit;
+import io.asap.selection.Problem.Goal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The search for the best solution of queries that are coupled: the presolve, and then SCIP. */
-final class Component {
+public final class Component {
   /** A gap that is good enough, unless what is left of the model is small. */
   static final double GOOD_GAP = 0.01;
 
-  /** A model of this many vertices at most is small, and is solved to optimality. */
-  private static final int SMALL = 40_000;
+  /** A model whose DAGs have this many ways at most is small, and is solved to optimality. */
+  private static final int SMALL = 25_000;
 
-  /** The solver's branch-and-bound nodes, times the model's vertices. Unlike time, this repeats. */
+  /** Past this many, even the presolve takes seconds for each round, and stops at a good gap. */
+  private static final int HUGE = 1_000_000;
+
+  /** The solver's branch-and-bound nodes, times the model's size. Unlike time, this repeats. */
   private static final long MAX_WORK = 2_000_000;
 
   /** With nothing valid to fall back on, the solver gets this long even past the time limit. */
@@ -42,11 +44,14 @@ final class Component {
 
   private final Objective objective;
   private final double memoryBytes;
-  private Graph graph;
+  private final Graph graph;
+
+  /** What the presolve has left; null once the bound has been met. */
   private @Nullable Relaxation relaxation;
+
   private @Nullable Solution best;
   private double bound;
-  private ModelReport.Method method = ModelReport.Method.GREEDY;
+  private boolean usedSolver;
 
   Component(Graph graph, Objective objective, double memoryBytes) {
     this.graph = graph;
@@ -54,33 +59,39 @@ final class Component {
     this.memoryBytes = memoryBytes;
   }
 
-  /** Returns what the presolve has left of the graph. */
-  Graph graph() {
+  public Graph graph() {
     return graph;
+  }
+
+  /** Returns what the presolve has left of the graph. */
+  public Graph remainder() {
+    return relaxation != null
+        ? relaxation.remainder()
+        : graph.where(arc -> best == null || best.arcs().get(arc.input) == arc);
+  }
+
+  public List<Goal> goals() {
+    return graph.problem(memoryBytes).goals();
   }
 
   Optional<Solution> best() {
     return Optional.ofNullable(best);
   }
 
-  ModelReport.Method method() {
-    return method;
+  public boolean usedSolver() {
+    return usedSolver;
   }
 
   boolean isInfeasible() {
     return bound == Double.POSITIVE_INFINITY;
   }
 
-  /** Returns whether the best solution is proven optimal, or proven not to exist. */
-  boolean isClosed() {
-    return isWithin(0);
-  }
-
   /** Returns by how much the best solution may exceed the optimum. */
-  double excess() {
+  public double excess() {
     return best == null || Audit.isWithin(value(), bound) ? 0 : value() - bound;
   }
 
+  /** At a gap of 0, returns whether the best solution is proven optimal, or proven not to exist. */
   boolean isWithin(double gap) {
     return isInfeasible() || (best != null && excess() <= gap * value());
   }
@@ -89,7 +100,7 @@ final class Component {
     return relaxation == null ? 0 : relaxation.size();
   }
 
-  double value() {
+  public double value() {
     return best == null ? Double.POSITIVE_INFINITY : objective.of(best.price());
   }
 
@@ -113,16 +124,12 @@ final class Component {
     Objective priced = new Objective(objective.perCost(), objective.perByte() + bytePrice);
     double refund = bytePrice == 0 ? 0 : bytePrice * memoryBytes * (1 + Audit.ROUNDING);
     Relaxation dual = new Relaxation(graph, priced);
-    relaxation = dual;
-    double ascended = dual.ascend();
-    if (!effort.presolves() && ascended < Double.POSITIVE_INFINITY) {
-      return;
-    }
-    raiseBound(ascended - refund);
+    dual.ascend();
+    raiseBound(dual.bound() - refund);
     double temperature = 0;
-    while (!isClosed()) {
-      Greedy.solve(dual, priced).ifPresent(this::offer);
-      if (best == null || isWithin(effort.gap())) {
+    while (!isWithin(0)) {
+      Greedy.solve(dual).ifPresent(this::offer);
+      if (best == null || isWithin(dual.size() > HUGE ? GOOD_GAP : effort.gap())) {
         break;
       }
       dual.fix(value() + refund);
@@ -131,40 +138,35 @@ final class Component {
       if (temperature <= FROZEN * excess() || effort.remaining().isZero()) {
         break;
       }
-      raiseBound(dual.smooth(temperature, temperature / COOLING) - refund);
+      new SmoothedAscent(dual).cool(temperature, temperature / COOLING);
+      raiseBound(dual.bound() - refund);
       temperature /= COOLING;
     }
-    if (!isClosed()) {
-      graph = dual.remainder();
-    } else if (best != null) {
-      graph = graph.restrictedTo(Set.copyOf(best.arcs().values()));
-      method = ModelReport.Method.BOUND;
-      relaxation = null;
-    }
+    relaxation = isWithin(0) ? null : dual;
   }
 
   /** Runs SCIP, unless the solution is good and the model large, until one passes the audit. */
   void solve(Effort effort) {
-    if (isWithin(size() > SMALL ? GOOD_GAP : 0)
-        || (best != null && (effort.gap() > 0 || effort.remaining().isZero()))) {
+    double gap = size() > SMALL ? GOOD_GAP : 0;
+    if (isWithin(gap) || (best != null && (effort.gap() > 0 || effort.remaining().isZero()))) {
       return;
     }
-    Formulation model = new Formulation(graph, requireNonNull(relaxation), memoryBytes);
-    Effort grace = effort.lasting(Comparators.max(GRACE, effort.remaining()));
+    usedSolver = true;
+    relaxation = relaxation == null ? new Relaxation(graph, objective) : relaxation;
+    Formulation model = new Formulation(relaxation, memoryBytes);
+    Effort grace = Effort.lasting(Comparators.max(GRACE, effort.remaining()));
     for (boolean again = true; again; ) {
       Duration limit = (best == null ? grace : effort).remaining();
-      again = !limit.isZero() && solve(model, limit);
+      again = !limit.isZero() && solve(model, gap, limit);
     }
   }
 
   /** Returns whether another run could do better. */
-  private boolean solve(Formulation model, Duration limit) {
+  private boolean solve(Formulation model, double gap, Duration limit) {
     double most = best == null ? model.program().most(objective) : value();
     double reference = most > 0 ? most : 1;
-    double gap = size() > SMALL ? GOOD_GAP : 0;
     long nodes = best == null ? Long.MAX_VALUE : Math.max(1, MAX_WORK / size());
     Program.Result result = model.program().minimise(objective, reference, gap, nodes, limit);
-    method = ModelReport.Method.SOLVER;
     if (result.values().isEmpty()) {
       raiseBound(result.finished() && best == null ? Double.POSITIVE_INFINITY : 0);
       return false;
@@ -174,7 +176,7 @@ final class Component {
       // The edges of one query that are invalid on their own are a far stronger cut than all.
       model.cutOff(
           graph.goals().stream()
-              .map(goal -> found.restrictedTo(List.of(goal)))
+              .map(found::restrictedTo)
               .filter(part -> !isValid(part))
               .findFirst()
               .orElse(found));

@@ -3,25 +3,23 @@ package io.asap.milp;
 import static java.util.stream.Collectors.joining;
 
 import io.asap.accuracy.Guarantee;
+import io.asap.milp.graph.Arc;
 import io.asap.milp.graph.Graph;
 import io.asap.milp.graph.Objective;
 import io.asap.milp.graph.Solution;
-import io.asap.milp.lagrangian.Relaxation;
+import io.asap.milp.presolve.Relaxation;
 import io.asap.selection.Audit;
 import io.asap.selection.InfeasibleException;
 import io.asap.selection.Problem;
 import io.asap.selection.Problem.Goal;
 import io.asap.selection.Problem.Option;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Says why some queries have no valid selection, by finding what must go for one to exist. */
 final class Diagnosis {
@@ -90,28 +88,20 @@ final class Diagnosis {
       return query
           + " has no plan: an operator caps the error of an input that cannot meet the cap";
     }
-    Graph graph = Graph.of(new Problem(withoutContracts(), List.of(withoutTarget(goal)), ANY));
+    Graph graph = Graph.of(withoutContracts(), List.of(withoutTarget(goal)));
     return query
         + " has no plan: "
-        + (new Relaxation(graph, Objective.NOTHING).ascend() == ANY
-            ? deadEnd(goal)
+        + (new Relaxation(graph, Objective.NOTHING).bound() == ANY
+            ? deadEnd(graph, goal)
             : "it would read twice an operator that may have only one reader");
   }
 
-  private String deadEnd(Goal goal) {
-    Set<Integer> seen = new HashSet<>(goal.answers());
-    Deque<Integer> open = new ArrayDeque<>(goal.answers());
-    while (!open.isEmpty()) {
-      Option option = options.get(open.remove());
-      for (int input = 0; input < option.inputs().size(); input++) {
-        if (option.inputs().get(input).isEmpty()) {
-          return "nothing admissible feeds input " + input + " of " + option.label();
-        }
-        for (Problem.Feed feed : option.inputs().get(input)) {
-          if (seen.add(feed.producer())) {
-            open.add(feed.producer());
-          }
-        }
+  private static String deadEnd(Graph graph, Goal goal) {
+    for (Arc arc : graph.arcs()) {
+      Option option = arc.producer.option;
+      int input = option.inputs().indexOf(List.of());
+      if (input >= 0) {
+        return "nothing admissible feeds input " + input + " of " + option.label();
       }
     }
     return goal.answers().isEmpty()
@@ -144,10 +134,7 @@ final class Diagnosis {
 
   private boolean isInfeasible(List<Option> among, List<Goal> goals) {
     // With no time, a component is searched only until it has some solution.
-    return Search.of(
-            Graph.of(new Problem(among, goals, ANY)),
-            Objective.NOTHING,
-            Effort.of(true, Duration.ZERO))
+    return Search.of(Graph.of(among, goals), Objective.NOTHING, Effort.lasting(Duration.ZERO))
         .infeasible()
         .isPresent();
   }
@@ -180,11 +167,12 @@ final class Diagnosis {
   }
 
   private static List<Goal> readers(Problem problem, Solution solution, int option) {
-    return solution.goals().stream()
+    return IntStream.range(0, problem.goals().size())
         .filter(
-            goal ->
-                solution.restrictedTo(List.of(goal)).selection(0).producers().containsKey(option))
-        .map(goal -> problem.goals().get(goal.index))
+            at ->
+                solution.restrictedTo(solution.goals().get(at)).arcs().values().stream()
+                    .anyMatch(arc -> arc.producer.id == option))
+        .mapToObj(problem.goals()::get)
         .toList();
   }
 

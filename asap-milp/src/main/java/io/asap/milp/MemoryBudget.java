@@ -6,7 +6,7 @@ import io.asap.milp.graph.Arc;
 import io.asap.milp.graph.Graph;
 import io.asap.milp.graph.Objective;
 import io.asap.milp.graph.Solution;
-import io.asap.milp.lagrangian.Relaxation;
+import io.asap.milp.presolve.Relaxation;
 import io.asap.selection.Audit;
 import io.asap.selection.Problem;
 import java.util.Comparator;
@@ -47,7 +47,7 @@ final class MemoryBudget {
 
   private MemoryBudget(Graph graph, double budget, Effort effort) {
     this.budget = budget;
-    this.effort = effort.within(ROUGH);
+    this.effort = new Effort(ROUGH, effort.deadlineNanos());
     this.whole = new Component(graph, Objective.COST, budget);
   }
 
@@ -66,8 +66,7 @@ final class MemoryBudget {
     MemoryBudget search = new MemoryBudget(graph, problem.memoryBytes(), effort);
     Component whole = search.whole;
     whole.offer(smallest);
-    double bytePrice =
-        effort.presolves() && search.fits(smallest) ? search.branchAndBound(graph, smallest) : 0;
+    double bytePrice = search.fits(smallest) ? search.branchAndBound(graph, smallest) : 0;
     if (!whole.isWithin(graph.arcs().size() > FEW_EDGES ? Component.GOOD_GAP : 0)) {
       whole.presolve(bytePrice, effort);
       whole.solve(effort);
@@ -103,18 +102,15 @@ final class MemoryBudget {
   private void branch(Branch parent) {
     Solution large =
         parent.graph.goals().stream()
-            .map(goal -> parent.over.restrictedTo(List.of(goal)))
+            .map(parent.over::restrictedTo)
             .filter(part -> !parent.within.arcs().entrySet().containsAll(part.arcs().entrySet()))
             .max(
                 Comparator.comparingDouble(
                     part ->
                         part.price().bytes()
-                            - parent.within.restrictedTo(part.goals()).price().bytes()))
+                            - parent.within.restrictedTo(part.goals().get(0)).price().bytes()))
             .orElseThrow();
-    Graph fixed = parent.graph;
-    for (Arc arc : large.arcs().values()) {
-      fixed = fixed.withArcs(arc.input, List.of(arc));
-    }
+    Graph fixed = parent.graph.where(arc -> large.arcs().getOrDefault(arc.input, arc) == arc);
     MemoryBudget dive = new MemoryBudget(fixed, budget, effort);
     dive.whole.offer(whole.best().orElseThrow());
     dive.explore(fixed, parent.bound);
@@ -125,9 +121,8 @@ final class MemoryBudget {
             .filter(each -> parent.within.arcs().get(each.input) != each)
             .findFirst()
             .orElseThrow();
-    List<Arc> others = parent.graph.arcs(arc.input).stream().filter(each -> each != arc).toList();
-    explore(parent.graph.withArcs(arc.input, List.of(arc)), parent.bound);
-    explore(parent.graph.withArcs(arc.input, others), parent.bound);
+    explore(parent.graph.where(each -> each == arc || each.input != arc.input), parent.bound);
+    explore(parent.graph.where(each -> each != arc), parent.bound);
   }
 
   private void explore(Graph graph, double known) {

@@ -4,14 +4,11 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import io.asap.milp.graph.Graph;
 import io.asap.milp.graph.Objective;
-import io.asap.milp.presolve.Dominance;
 import io.asap.selection.Audit;
 import io.asap.selection.Problem;
-import io.asap.selection.Problem.Goal;
 import io.asap.selection.Selection;
 import io.asap.selection.Selector;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
@@ -36,11 +33,10 @@ public final class MilpSelector implements Selector {
   private static final Duration LIMIT_PER_QUERY = Duration.ofMillis(100);
 
   private final @Nullable Duration timeLimit;
-  private final boolean presolves;
 
   /** Creates a selector with a time limit of a minute, and a tenth of a second for each query. */
   public MilpSelector() {
-    this(null, true);
+    this.timeLimit = null;
   }
 
   /**
@@ -48,13 +44,8 @@ public final class MilpSelector implements Selector {
    * valid one may take longer.
    */
   public MilpSelector(Duration timeLimit) {
-    this(timeLimit, true);
     checkArgument(!timeLimit.isNegative(), "a time limit cannot be negative");
-  }
-
-  MilpSelector(@Nullable Duration timeLimit, boolean presolves) {
     this.timeLimit = timeLimit;
-    this.presolves = presolves;
   }
 
   @API(status = API.Status.INTERNAL)
@@ -64,26 +55,22 @@ public final class MilpSelector implements Selector {
   }
 
   /**
-   * Solves a problem as {@link #select} does, and says how.
+   * Solves a problem as {@link #select} does, and returns how.
    *
    * @throws InfeasibleException if no selection is valid
    */
   @API(status = API.Status.INTERNAL)
-  public ModelReport describe(Problem problem) {
-    return ModelReport.of(search(problem), problem);
-  }
-
-  private Search search(Problem problem) {
+  public Search search(Problem problem) {
     Duration usual = BASE_LIMIT.plus(LIMIT_PER_QUERY.multipliedBy(problem.goals().size()));
-    Effort effort = Effort.of(presolves, timeLimit == null ? usual : timeLimit);
-
-    Graph graph = presolves ? Dominance.apply(Graph.of(problem)) : Graph.of(problem);
+    Effort effort = Effort.lasting(timeLimit == null ? usual : timeLimit);
+    Graph graph = Graph.of(problem.options(), problem.goals());
     Search search = Search.of(graph, Objective.COST, effort);
-    Optional<List<Goal>> infeasible = search.infeasible();
+    Optional<Component> infeasible = search.infeasible();
     if (infeasible.isPresent()) {
-      throw new Diagnosis(problem.options()).explain(infeasible.get());
+      throw new Diagnosis(problem.options()).explain(infeasible.get().goals());
     }
-    return Audit.isWithin(search.solution().price().bytes(), problem.memoryBytes())
+    return problem.memoryBytes() == Double.POSITIVE_INFINITY
+            || Audit.isWithin(search.solution().price().bytes(), problem.memoryBytes())
         ? search
         : MemoryBudget.search(problem, graph, effort);
   }

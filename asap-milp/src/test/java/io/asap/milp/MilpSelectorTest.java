@@ -27,8 +27,7 @@ class MilpSelectorTest {
   /** Solves with and without the presolve, which must agree. */
   private static Selection select(Problem problem) {
     Selection selection = new MilpSelector().select(problem);
-    assertThat(new MilpSelector(Duration.ofMinutes(1), false).select(problem).producers())
-        .isEqualTo(selection.producers());
+    assertThat(new WithoutPresolve().select(problem).producers()).isEqualTo(selection.producers());
     assertThat(selection.gap()).isZero();
     return selection;
   }
@@ -234,11 +233,11 @@ class MilpSelectorTest {
     }
     draw.query("a", 0, below.toArray(Integer[]::new));
     draw.query("b", 0, below.toArray(Integer[]::new));
-    ModelReport report = new MilpSelector().describe(draw.problem());
-    assertThat(report.parts())
+    assertThat(new MilpSelector().search(draw.problem()).components())
         .singleElement()
-        .returns(5.0, ModelReport.Part::cost)
-        .returns(ModelReport.Method.BOUND, ModelReport.Part::method);
+        .returns(5.0, Component::value)
+        .returns(0.0, Component::excess)
+        .returns(false, Component::usedSolver);
   }
 
   @Test
@@ -287,31 +286,5 @@ class MilpSelectorTest {
 
     assertThat(Audit.of(draw.problem(65), select(draw.problem(65))).cost())
         .isEqualTo(7 + 8 + 9 + 10);
-  }
-
-  @Test
-  void describesEachComponent() {
-    assertThat(triangle(1)).hasSize(3);
-    draw.query("alone", 0, draw.leaf("dear", 2, 0), draw.leaf("cheap", 1, 0));
-    assertThat(new MilpSelector().describe(draw.problem()))
-        .hasToString(
-            """
-            component 1: q0, q1, q2
-              presolve removed 0 of 3 options and 0 of 6 edges
-              variables: 16
-              rows C (one answer per query): 3
-              rows D (an answer runs): 6
-              rows F (what runs has a reader): 3
-              rows L (each branch of a query pays in full): 15
-              solved by SCIP: cost 9, optimal
-            component 2: alone
-              presolve removed 1 of 2 options and 1 of 2 edges
-              variables: 3
-              rows C (one answer per query): 1
-              rows D (an answer runs): 1
-              rows F (what runs has a reader): 1
-              rows L (each branch of a query pays in full): 2
-              solved by greedy search that met the lower bound: cost 1, optimal
-            """);
   }
 }

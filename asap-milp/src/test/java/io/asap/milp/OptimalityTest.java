@@ -8,6 +8,7 @@ import io.asap.selection.Audit;
 import io.asap.selection.InfeasibleException;
 import io.asap.selection.Problem;
 import io.asap.selection.Selection;
+import io.asap.selection.Selector;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -35,7 +36,7 @@ class OptimalityTest {
       Optional<Selection> best = new ReferenceEnumerator(problem).cheapest();
       feasible += best.isPresent() ? 1 : 0;
       for (boolean presolves : List.of(true, false)) {
-        MilpSelector selector = new MilpSelector(Duration.ofMinutes(1), presolves);
+        Selector selector = presolves ? new MilpSelector() : new WithoutPresolve();
         String name = "seed " + seed + (presolves ? "" : " without the presolve");
         if (best.isEmpty()) {
           assertThatThrownBy(() -> selector.select(problem), "%s", name)

@@ -3,7 +3,6 @@ package io.asap.milp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.asap.milp.ModelReport.Method;
 import io.asap.selection.Audit;
 import io.asap.selection.Problem;
 import io.asap.selection.Problem.Feed;
@@ -28,15 +27,14 @@ class SmoothedAscentTest {
     int proven = 0;
     for (int seed = 0; seed < SEEDS; seed++) {
       Problem problem = chains(new SplittableRandom(seed));
-      double optimum =
-          Audit.of(problem, new MilpSelector(Duration.ofMinutes(1), false).select(problem)).cost();
-      ModelReport report = new MilpSelector().describe(problem);
-      assertThat(report.selection().gap()).as("seed %s", seed).isZero();
-      assertThat(Audit.of(problem, report.selection()).cost())
+      double optimum = Audit.of(problem, new WithoutPresolve().select(problem)).cost();
+      Search search = new MilpSelector().search(problem);
+      assertThat(search.selection().gap()).as("seed %s", seed).isZero();
+      assertThat(Audit.of(problem, search.selection()).cost())
           .as("seed %s", seed)
           .isCloseTo(optimum, withinPercentage(1e-7));
       if (new MilpSelector(Duration.ZERO).select(problem).gap() > 0
-          && report.parts().stream().allMatch(part -> part.method() == Method.BOUND)) {
+          && search.components().stream().noneMatch(Component::usedSolver)) {
         proven++;
       }
     }

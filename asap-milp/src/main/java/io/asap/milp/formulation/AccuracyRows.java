@@ -35,7 +35,7 @@ final class AccuracyRows {
     this.graph = graph;
     this.variables = variables;
     this.one = one;
-    this.bounds = new ErrorBounds(graph, Graph.producers(graph.arcs()));
+    this.bounds = new ErrorBounds(graph);
   }
 
   /** {@code e_u ≤ limit + U·(1 - y)}, where the limit is a cap or a query's target. */

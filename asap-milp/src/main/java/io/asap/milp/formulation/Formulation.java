@@ -11,8 +11,9 @@ import io.asap.milp.graph.Input;
 import io.asap.milp.graph.Node;
 import io.asap.milp.graph.Resource;
 import io.asap.milp.graph.Solution;
-import io.asap.milp.lagrangian.AndOrDag;
-import io.asap.milp.lagrangian.Relaxation;
+import io.asap.milp.presolve.AndOrDag;
+import io.asap.milp.presolve.AndOrDag.Way;
+import io.asap.milp.presolve.Relaxation;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The mixed-integer program of one graph.
@@ -42,14 +44,12 @@ public final class Formulation {
   private final int one;
   private final Map<Node, List<Arc>> readers = new LinkedHashMap<>();
 
-  /** x for an option, y or z for an edge, and for a retention whether h reaches it. */
+  /** x for an option, y or z for an edge, and for held data whether h reaches it. */
   private final Map<Resource, Integer> variables = new HashMap<>();
 
-  /**
-   * Takes a graph, and the relaxation of which it is the {@linkplain Relaxation#remainder rest}.
-   */
-  public Formulation(Graph graph, Relaxation relaxation, double memoryBytes) {
-    this.graph = graph;
+  /** States the choice among the edges that a presolve has left. */
+  public Formulation(Relaxation relaxation, double memoryBytes) {
+    this.graph = relaxation.remainder();
     this.program = new Program();
     this.one = program.one();
     binariesOfAdmissibleEdges(); // G, H, I
@@ -61,9 +61,9 @@ public final class Formulation {
     }
     noCycle(); // E
     new AccuracyRows(program, graph, this::variable, one).errorsWithinLimits(); // K
-    whatIsNeededIsHeld(); // R
+    graph.arcs().forEach(arc -> whatIsNeededIsHeld(arc, arc.retention)); // R
     memoryWithinBudget(memoryBytes); // M
-    relaxation.dags().forEach(dag -> eachBranchPaysInFull(dag, relaxation)); // L
+    relaxation.dags.forEach(this::eachBranchPaysInFull); // L
   }
 
   /** A: {@code Σ y = x}. */
@@ -89,9 +89,9 @@ public final class Formulation {
   private void noCycle() {
     Map<Node, Integer> order = new HashMap<>();
     for (Arc arc : Iterables.concat(readers.values())) {
-      int n = arc.producer.cycle().size();
+      int n = arc.producer.cycle.size();
       Node reader = arc.input.reader;
-      if (reader != null && n > 0 && reader.cycle().equals(arc.producer.cycle())) {
+      if (reader != null && n > 0 && reader.cycle.equals(arc.producer.cycle)) {
         program.notPositive(
             Row.E,
             LinearSum.of(n - 1, order.computeIfAbsent(arc.producer, node -> program.fraction()))
@@ -112,7 +112,7 @@ public final class Formulation {
   private void binariesOfAdmissibleEdges() {
     for (Arc arc : graph.arcs()) {
       variables.put(arc, program.binary(arc.price));
-      variables.computeIfAbsent(arc.producer, node -> program.binary(arc.producer.option.price()));
+      variables.computeIfAbsent(arc.producer, node -> program.binary(node.price));
       readers.computeIfAbsent(arc.producer, node -> new ArrayList<>()).add(arc);
     }
   }
@@ -121,25 +121,13 @@ public final class Formulation {
    * R: {@code h ≥ need·y}. There is a variable for each distinct need, which says that h reaches
    * it, so the relaxation cannot pay for a long need with a small fraction of it.
    */
-  private void whatIsNeededIsHeld() {
-    Map<Node, HeldData> longest = new HashMap<>();
-    List<Arc> needy =
-        readers.values().stream()
-            .flatMap(List::stream)
-            .filter(arc -> arc.retention != null)
-            .sorted(Comparator.comparingLong(arc -> requireNonNull(arc.retention).millis()))
-            .toList();
-    for (Arc arc : needy) {
-      HeldData need = requireNonNull(arc.retention);
+  private void whatIsNeededIsHeld(Resource user, @Nullable HeldData need) {
+    if (need != null) {
       if (!variables.containsKey(need)) {
-        HeldData shorter = longest.put(need.holder(), need);
-        variables.put(
-            need, program.binary(need.priceBeyond(shorter == null ? 0 : shorter.millis())));
-        if (shorter != null) {
-          program.notPositive(Row.R, LinearSum.of(1, variable(need)).plus(-1, variable(shorter)));
-        }
+        variables.put(need, program.binary(need.price));
+        whatIsNeededIsHeld(need, need.shorter);
       }
-      program.notPositive(Row.R, LinearSum.of(1, variable(arc)).plus(-1, variable(need)));
+      program.notPositive(Row.R, LinearSum.of(1, variable(user)).plus(-1, variable(need)));
     }
   }
 
@@ -155,38 +143,34 @@ public final class Formulation {
   }
 
   /**
-   * L: one unit flows down each query's {@link AndOrDag}, and what flows through a resource in one
-   * branch is at most that resource's variable. Every selection meets these multi-commodity flow
-   * rows anyway, but without them the relaxation pays for a small fraction of whatever is shared.
+   * L: one unit flows down each query's {@link AndOrDag}, and what flows through a priced resource
+   * in one branch is at most that resource's variable. Every selection meets these multi-commodity
+   * flow rows anyway, but without them the relaxation pays for a small fraction of whatever is
+   * shared.
    */
-  private void eachBranchPaysInFull(AndOrDag dag, Relaxation relaxation) {
-    Map<Integer, LinearSum> flows = new HashMap<>(Map.of(dag.root(), LinearSum.of(1, one)));
+  private void eachBranchPaysInFull(AndOrDag dag) {
+    Map<Integer, LinearSum> flows = new HashMap<>(Map.of(dag.root, LinearSum.of(1, one)));
     Map<Integer, LinearSum> uses = new TreeMap<>();
-    for (int vertex = dag.root(); vertex >= 0; vertex--) {
+    for (int vertex = dag.root; vertex > AndOrDag.NONE; vertex--) {
       LinearSum flow = flows.remove(vertex);
-      if (flow == null) {
-        continue;
-      }
-      boolean splits = dag.use(vertex) == AndOrDag.OR && dag.childCount(vertex) > 1;
+      List<Way> ways = flow == null ? List.of() : dag.ways(vertex);
       LinearSum parts = new LinearSum();
-      for (int index = 0; index < dag.childCount(vertex); index++) {
-        LinearSum part = splits ? LinearSum.of(1, program.fraction()) : flow;
-        flows.computeIfAbsent(dag.child(vertex, index), child -> new LinearSum()).plus(1, part);
+      for (Way way : ways) {
+        LinearSum part =
+            ways.size() > 1 ? LinearSum.of(1, program.fraction()) : requireNonNull(flow);
         parts.plus(1, part);
+        flows.computeIfAbsent(way.left(), left -> new LinearSum()).plus(1, part);
+        flows.computeIfAbsent(way.right(), right -> new LinearSum()).plus(1, part);
+        if (way.use() != AndOrDag.NONE) {
+          int resource = variable(requireNonNull(way.resource()));
+          uses.computeIfAbsent(way.use(), use -> LinearSum.of(-1, resource)).plus(1, part);
+        }
       }
-      if (splits) {
-        program.zero(Row.L, parts.plus(-1, flow));
-      } else if (dag.use(vertex) != AndOrDag.OR) {
-        uses.computeIfAbsent(dag.use(vertex), use -> new LinearSum()).plus(1, flow);
+      if (ways.size() > 1) {
+        program.zero(Row.L, parts.plus(-1, requireNonNull(flow)));
       }
     }
-    uses.forEach(
-        (use, flow) -> {
-          Integer variable = variables.get(relaxation.resource(use));
-          if (variable != null) {
-            program.notPositive(Row.L, flow.plus(-1, variable));
-          }
-        });
+    uses.values().forEach(excess -> program.notPositive(Row.L, excess));
   }
 
   /** X: rules out every selection that has all edges of a solution. */

@@ -1,24 +1,24 @@
 package io.asap.milp.graph;
 
+import io.asap.selection.Audit;
 import io.asap.selection.Problem.Feed;
 import io.asap.selection.Problem.Price;
 import org.jspecify.annotations.Nullable;
 
 /** An admissible edge from a producer to an input of an option, or to a query. */
-public final class Arc implements Resource {
+public final class Arc extends Resource {
   public final Input input;
   public final Node producer;
-  public final Price price;
 
   /** The errors that reading this producer adds. */
   public final ErrorVector errors;
 
   public final @Nullable HeldData retention;
 
-  Arc(Input input, Node producer, Feed feed, @Nullable HeldData retention) {
+  Arc(int number, Input input, Node producer, Feed feed, @Nullable HeldData retention) {
+    super(number, feed.cost() == 0 ? Price.FREE : new Price(feed.cost(), 0));
     this.input = input;
     this.producer = producer;
-    this.price = feed.cost() == 0 ? Price.FREE : new Price(feed.cost(), 0);
     this.errors = ErrorVector.of(feed.errors());
     this.retention = retention;
   }
@@ -28,14 +28,19 @@ public final class Arc implements Resource {
     ErrorVector sum = errors;
     if (!produced.isZero()) {
       for (Input.Link link : input.links) {
-        sum = sum.plus(ErrorVector.of(link.to(), link.weight() * produced.get(link.from())));
+        sum = sum.plus(ErrorVector.single(link.to(), link.weight() * produced.get(link.from())));
       }
     }
     return sum;
   }
 
-  @Override
-  public int hashCode() {
-    return 8191 * input.hashCode() + producer.id;
+  /** Returns whether its producer may have some errors, if the edge may add a budget at most. */
+  public boolean admits(ErrorVector produced, ErrorVector budget) {
+    for (int slot = 0; slot < produced.size(); slot++) {
+      if (!Audit.isWithin(produced.get(slot), input.limit(slot))) {
+        return false;
+      }
+    }
+    return propagate(produced).isAtMost(budget);
   }
 }

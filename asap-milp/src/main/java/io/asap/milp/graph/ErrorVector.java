@@ -5,31 +5,33 @@ import it.unimi.dsi.fastutil.doubles.DoubleList;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.function.DoubleBinaryOperator;
+import java.util.function.IntToDoubleFunction;
 
 /**
- * The errors of all columns of one output. Column c has its ε in slot 2c and its δ in slot 2c + 1,
- * since both compose as weighted sums. A slot past the end is zero.
+ * The errors of all columns of one output, or a budget for them. Column c has its ε in slot 2c and
+ * its δ in slot 2c + 1, since both compose as weighted sums. A slot past the end is zero.
  */
 public record ErrorVector(DoubleList slots) {
   public static final ErrorVector ZERO = new ErrorVector(DoubleList.of());
 
-  static ErrorVector of(int slot, double value) {
-    if (value == 0) {
-      return ZERO;
-    }
-    double[] slots = new double[slot + 1];
-    slots[slot] = value;
-    return new ErrorVector(DoubleList.of(slots));
+  public static ErrorVector of(int size, IntToDoubleFunction values) {
+    double[] slots = new double[size];
+    Arrays.setAll(slots, values);
+    return size == 0 ? ZERO : new ErrorVector(DoubleList.of(slots));
   }
 
   static ErrorVector of(Map<Integer, Guarantee> columns) {
     ErrorVector sum = ZERO;
     for (Map.Entry<Integer, Guarantee> column : columns.entrySet()) {
       sum =
-          sum.plus(of(2 * column.getKey(), column.getValue().error()))
-              .plus(of(2 * column.getKey() + 1, column.getValue().failureProbability()));
+          sum.plus(single(2 * column.getKey(), column.getValue().error()))
+              .plus(single(2 * column.getKey() + 1, column.getValue().failureProbability()));
     }
     return sum;
+  }
+
+  static ErrorVector single(int slot, double value) {
+    return value == 0 ? ZERO : of(slot + 1, each -> each == slot ? value : 0);
   }
 
   public int size() {
@@ -54,16 +56,20 @@ public record ErrorVector(DoubleList slots) {
   }
 
   public ErrorVector plus(ErrorVector other) {
-    return isZero() ? other : other.isZero() ? this : combine(other, Double::sum);
+    return isZero() ? other : combine(other, Double::sum);
+  }
+
+  public ErrorVector minus(ErrorVector other) {
+    return combine(other, (own, spent) -> own - spent);
   }
 
   public ErrorVector max(ErrorVector other) {
-    return other.isAtMost(this) ? this : combine(other, Math::max);
+    return combine(other, Math::max);
   }
 
   private ErrorVector combine(ErrorVector other, DoubleBinaryOperator operator) {
-    double[] result = new double[Math.max(size(), other.size())];
-    Arrays.setAll(result, slot -> operator.applyAsDouble(get(slot), other.get(slot)));
-    return new ErrorVector(DoubleList.of(result));
+    return other.isZero()
+        ? this
+        : of(Math.max(size(), other.size()), at -> operator.applyAsDouble(get(at), other.get(at)));
   }
 }

@@ -1,15 +1,15 @@
 package io.asap.milp.graph;
 
-import static java.util.stream.Collectors.groupingBy;
+import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
 import io.asap.selection.Problem;
 import io.asap.selection.Problem.Goal;
+import io.asap.selection.Problem.Option;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,22 +18,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Some queries, and the options and edges that could serve them. Immutable. */
 public final class Graph {
-  private final Problem problem;
+  private final List<Option> options;
   private final List<Input> goals;
   private final Function<Input, List<Arc>> arcs;
 
-  private Graph(Problem problem, List<Input> goals, Function<Input, List<Arc>> arcs) {
-    this.problem = problem;
+  private Graph(List<Option> options, List<Input> goals, Function<Input, List<Arc>> arcs) {
+    this.options = options;
     this.goals = goals;
     this.arcs = arcs;
   }
 
-  public static Graph of(Problem problem) {
-    return new Graph(problem, new GraphBuilder(problem).goals(), input -> input.arcs);
+  public static Graph of(List<Option> options, List<Goal> goals) {
+    GraphBuilder builder = new GraphBuilder(options);
+    return new Graph(options, goals.stream().map(builder::query).toList(), input -> input.arcs);
   }
 
   public List<Input> goals() {
@@ -63,32 +65,20 @@ public final class Graph {
     return reached;
   }
 
-  /** Returns the producers of some edges, each before its readers unless they are on a cycle. */
-  public static List<Node> producers(List<Arc> arcs) {
-    Set<Node> producers = new HashSet<>(Lists.transform(arcs, arc -> arc.producer));
-    return ImmutableList.sortedCopyOf(Comparator.comparingInt(node -> node.position), producers);
-  }
-
   /** Returns the problem of just these queries, under a memory budget. */
   public Problem problem(double memoryBytes) {
-    List<Goal> own = Lists.transform(goals, goal -> problem.goals().get(goal.index));
-    return new Problem(problem.options(), own, memoryBytes);
+    return new Problem(
+        options, Lists.transform(goals, input -> requireNonNull(input.goal)), memoryBytes);
   }
 
-  public Graph restrictedTo(Set<Arc> kept) {
-    return withArcs(arcs().stream().filter(kept::contains).collect(groupingBy(arc -> arc.input)));
-  }
-
-  public Graph withArcs(Map<Input, List<Arc>> kept) {
-    return new Graph(problem, goals, input -> kept.getOrDefault(input, List.of()));
-  }
-
-  public Graph withArcs(Input input, List<Arc> kept) {
-    return new Graph(problem, goals, each -> each == input ? kept : arcs(each));
+  /** Returns the graph of the edges that pass a test. */
+  public Graph where(Predicate<Arc> test) {
+    List<Arc> kept = arcs().stream().filter(test).toList();
+    return new Graph(options, goals, Multimaps.index(kept, arc -> arc.input)::get);
   }
 
   public Graph withGoals(List<Input> some) {
-    return new Graph(problem, some, arcs);
+    return new Graph(options, some, arcs);
   }
 
   /** Returns the parts that share no option, in the order of their queries. */

@@ -1,65 +1,90 @@
 package io.asap.milp.graph;
 
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import io.asap.selection.Problem;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Table;
 import io.asap.selection.Problem.Feed;
 import io.asap.selection.Problem.Goal;
 import io.asap.selection.Problem.Hold;
+import io.asap.selection.Problem.Option;
+import io.asap.selection.Problem.Price;
+import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
+import it.unimi.dsi.fastutil.ints.IntSet;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Builds what a problem's queries reach, and finds its cycles by Tarjan's algorithm. */
 final class GraphBuilder {
-  private final Problem problem;
+  private final List<Option> options;
   private final @Nullable Node[] nodes;
 
-  /** The nodes seen but not placed. Meanwhile the position of the one at depth d is -1 - d. */
+  /** By holder and milliseconds. */
+  private final Table<Integer, Long, HeldData> ladders = HashBasedTable.create();
+
+  private int resources;
+
+  /** The nodes whose cycle is not known yet. */
   private final List<Node> stack = new ArrayList<>();
+
+  /** Per option that was seen, its depth in the stack; the largest int once it has left. */
+  private final int[] depths;
 
   /** The lowest depth of the stack that the node being built leads back to. */
   private int lowLink;
 
-  private int placed;
-
-  GraphBuilder(Problem problem) {
-    this.problem = problem;
-    this.nodes = new Node[problem.options().size()];
+  GraphBuilder(List<Option> options) {
+    this.options = options;
+    this.nodes = new Node[options.size()];
+    this.depths = new int[options.size()];
+    this.resources = options.size();
+    SetMultimap<Integer, Long> needs = MultimapBuilder.hashKeys().treeSetValues().build();
+    for (Option option : options) {
+      for (Feed feed : Iterables.concat(option.inputs())) {
+        if (feed.hold() != null && feed.hold().millis() > 0) {
+          needs.put(feed.hold().holder(), feed.hold().millis());
+        }
+      }
+    }
+    needs.asMap().forEach(this::addLadder);
   }
 
-  List<Input> goals() {
-    List<Input> goals = new ArrayList<>();
-    for (Goal goal : problem.goals()) {
-      List<Feed> feeds = Lists.transform(goal.answers(), id -> new Feed(id, 0, null, Map.of()));
-      goals.add(connect(new Input(goal, goals.size()), feeds));
+  private void addLadder(int holder, Collection<Long> needs) {
+    Price perMilli = options.get(holder).pricePerMilliHeld();
+    long held = 0;
+    for (long need : needs) {
+      Price more = new Price(perMilli.cost() * (need - held), perMilli.bytes() * (need - held));
+      ladders.put(holder, need, new HeldData(resources++, more, holder, ladders.get(holder, held)));
+      held = need;
     }
-    return goals;
+  }
+
+  Input query(Goal goal) {
+    return connect(
+        new Input(goal), Lists.transform(goal.answers(), id -> new Feed(id, 0, null, Map.of())));
   }
 
   private Input connect(Input input, List<Feed> feeds) {
     // A selection names only the producer, which stands for its first feed.
-    Set<Node> producers = new HashSet<>();
+    IntSet producers = new IntOpenHashSet(feeds.size());
     for (Feed feed : feeds) {
       Node producer = node(feed.producer());
-      lowLink = producer.position < 0 ? Math.min(lowLink, -1 - producer.position) : lowLink;
-      Arc arc = new Arc(input, producer, feed, retention(feed.hold()));
-      if (producers.add(producer)
+      lowLink = Math.min(lowLink, depths[producer.id]);
+      Hold hold = feed.hold();
+      HeldData need = hold == null ? null : ladders.get(hold.holder(), hold.millis());
+      Arc arc = new Arc(resources++, input, producer, feed, need);
+      if (producers.add(producer.id)
           && producer != input.reader
-          && (arc.errors.isZero()
-              || arc.errors.slots().doubleStream().allMatch(Double::isFinite))) {
+          && !arc.errors.slots().contains(Double.POSITIVE_INFINITY)) {
         input.arcs.add(arc);
       }
     }
     return input;
-  }
-
-  private @Nullable HeldData retention(@Nullable Hold hold) {
-    return hold == null || hold.millis() <= 0
-        ? null
-        : new HeldData(node(hold.holder()), hold.millis());
   }
 
   private Node node(int id) {
@@ -67,21 +92,20 @@ final class GraphBuilder {
     if (node != null) {
       return node;
     }
-    node = new Node(id, problem.options().get(id));
+    node = new Node(id, options.get(id));
     nodes[id] = node;
-    int depth = stack.size();
     int outer = lowLink;
+    lowLink = stack.size();
+    depths[id] = stack.size();
     stack.add(node);
-    node.position = -1 - depth;
-    lowLink = depth;
     for (List<Feed> feeds : node.option.inputs()) {
       node.inputs.add(connect(new Input(node, node.inputs.size()), feeds));
     }
-    if (lowLink == depth) {
-      List<Node> members = stack.subList(depth, stack.size());
+    if (lowLink == depths[id]) {
+      List<Node> members = stack.subList(lowLink, stack.size());
       List<Node> cycle = members.size() > 1 ? List.copyOf(members) : List.of();
       for (Node member : members) {
-        member.position = placed++;
+        depths[member.id] = Integer.MAX_VALUE;
         member.cycle = cycle;
       }
       members.clear();

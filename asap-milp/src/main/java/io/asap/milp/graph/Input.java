@@ -1,14 +1,10 @@
 package io.asap.milp.graph;
 
-import static java.util.Objects.requireNonNull;
-
 import io.asap.accuracy.Term;
-import io.asap.selection.Audit;
 import io.asap.selection.Problem.Goal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A place that needs one producer: an input of an option, or a query. */
@@ -16,34 +12,29 @@ public final class Input {
   /** The option that reads it; null for a query. */
   public final @Nullable Node reader;
 
-  /** Its position among its reader's inputs, or among the problem's goals. */
-  public final int index;
-
   /** The terms of its reader's error contracts that read it. */
   public final List<Link> links = new ArrayList<>(0);
 
-  final List<Arc> arcs = new ArrayList<>();
-  private final @Nullable Goal goal;
+  final List<Arc> arcs = new ArrayList<>(2);
+  final @Nullable Goal goal;
 
   /** A slot of the producer, at most {@code cap}, adds with a weight to a slot of the reader. */
   public record Link(int from, int to, double weight, double cap) {}
 
-  Input(Goal goal, int index) {
+  Input(Goal goal) {
     this.reader = null;
-    this.index = index;
     this.goal = goal;
   }
 
   Input(Node reader, int index) {
     this.reader = reader;
-    this.index = index;
     this.goal = null;
-    Map<Integer, List<Term>> contracts = reader.option.contracts();
-    for (int column : new TreeSet<>(contracts.keySet())) {
-      for (Term term : requireNonNull(contracts.get(column))) {
+    for (Map.Entry<Integer, List<Term>> contract : reader.option.contracts().entrySet()) {
+      int to = 2 * contract.getKey();
+      for (Term term : contract.getValue()) {
         if (term.input() == index) {
-          link(2 * term.column(), 2 * column, term.factor(), term.cap());
-          link(2 * term.column() + 1, 2 * column + 1, term.values(), Double.POSITIVE_INFINITY);
+          link(2 * term.column(), to, term.factor(), term.cap());
+          link(2 * term.column() + 1, to + 1, term.values(), Double.POSITIVE_INFINITY);
         }
       }
     }
@@ -64,19 +55,5 @@ public final class Input {
       limit = link.from == slot ? Math.min(limit, link.cap) : limit;
     }
     return limit;
-  }
-
-  public boolean admits(ErrorVector produced) {
-    for (int slot = 0; slot < produced.size(); slot++) {
-      if (!Audit.isWithin(produced.get(slot), limit(slot))) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  @Override
-  public int hashCode() {
-    return reader == null ? index : 3 * reader.id + index;
   }
 }

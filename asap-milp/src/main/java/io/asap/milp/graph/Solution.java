@@ -7,8 +7,8 @@ import io.asap.selection.Selection;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,32 +19,29 @@ public record Solution(List<Input> goals, Map<Input, Arc> arcs, Price price) {
   /** Follows the chosen edges down from some queries. */
   public static Solution of(List<Input> goals, Function<Input, Arc> choice) {
     Map<Input, Arc> arcs = new LinkedHashMap<>();
-    Set<Node> running = new HashSet<>();
-    Map<Node, Long> heldMillis = new HashMap<>();
-    Price price = Price.FREE;
+    Set<Resource> used = new LinkedHashSet<>();
     for (Deque<Input> open = new ArrayDeque<>(goals); !open.isEmpty(); ) {
       Arc arc = choice.apply(open.remove());
       arcs.put(arc.input, arc);
-      price = price.plus(arc.price);
-      if (running.add(arc.producer)) {
-        price = price.plus(arc.producer.option.price());
+      used.add(arc);
+      if (used.add(arc.producer)) {
         open.addAll(arc.producer.inputs);
       }
-      if (arc.retention != null) {
-        Node holder = arc.retention.holder();
-        price = price.plus(arc.retention.priceBeyond(heldMillis.getOrDefault(holder, 0L)));
-        heldMillis.merge(holder, arc.retention.millis(), Math::max);
+      for (HeldData need = arc.retention; need != null && used.add(need); ) {
+        need = need.shorter;
       }
     }
-    return new Solution(goals, arcs, price);
+    return new Solution(
+        goals, arcs, used.stream().map(resource -> resource.price).reduce(Price.FREE, Price::plus));
   }
 
   public Arc arc(Input input) {
     return requireNonNull(arcs.get(input));
   }
 
-  public Solution restrictedTo(List<Input> some) {
-    return of(some, this::arc);
+  /** Returns the part that one query reads. */
+  public Solution restrictedTo(Input goal) {
+    return of(List.of(goal), this::arc);
   }
 
   public Selection selection(double gap) {

@@ -2,6 +2,7 @@ package io.asap.milp.presolve;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.asap.milp.graph.Arc;
 import io.asap.milp.graph.ErrorVector;
 import io.asap.milp.graph.Graph;
@@ -13,31 +14,40 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntToDoubleFunction;
 
-/** The most that each option of a graph can err, over all selections. */
+/** The most that each option of a graph can err, and the error budgets that its edges pass down. */
 public final class ErrorBounds {
-  /** Past this many possible errors, each column gets the whole of a limit. */
+  /** Past this many possible errors, each column gets the whole of a budget. */
   private static final int MAX_POSSIBLE = 1024;
+
+  /**
+   * Budgets err on the generous side, so whatever exceeds one is certainly invalid. This is far
+   * above the audit's rounding, since subtraction magnifies a relative error.
+   */
+  private static final double SLACK = 1 + 1e-9;
 
   private final Graph graph;
   private final Map<Node, ErrorVector> most = new HashMap<>();
   private final Map<Node, Set<ErrorVector>> possible = new HashMap<>();
 
-  /** Takes the nodes of a graph, producers first. */
-  public ErrorBounds(Graph graph, List<Node> nodes) {
+  public ErrorBounds(Graph graph) {
     this.graph = graph;
-    List<Node> cycle = List.of();
-    for (Node node : nodes) {
-      if (node.cycle().isEmpty()) {
-        raise(node);
-      } else if (!node.cycle().equals(cycle)) {
-        cycle = node.cycle();
-        // A selection passes each member once at most, so that many rounds bound it.
-        for (int round = 0; round < cycle.size(); round++) {
-          cycle.forEach(this::raise);
-        }
-      }
+  }
+
+  /** Returns a bound on an option's errors, over all selections. */
+  public ErrorVector most(Node node) {
+    ErrorVector known = most.get(node);
+    if (known != null) {
+      return known;
     }
+    List<Node> members = node.cycle.isEmpty() ? List.of(node) : node.cycle;
+    members.forEach(member -> most.put(member, ErrorVector.ZERO));
+    // A selection passes each member of a cycle once at most, so that many rounds bound it.
+    for (int round = 0; round < members.size(); round++) {
+      members.forEach(this::raise);
+    }
+    return most(node);
   }
 
   private void raise(Node node) {
@@ -49,40 +59,60 @@ public final class ErrorBounds {
       }
       sum = sum.plus(worst);
     }
-    if (!sum.isZero()) {
-      most.put(node, sum);
-    }
-  }
-
-  public ErrorVector most(Node node) {
-    return most.getOrDefault(node, ErrorVector.ZERO);
+    most.put(node, sum);
   }
 
   /**
-   * Returns the limits that an input's own leave for the producer of an edge: none if the edge
-   * breaks them, and several if columns add up, like the two sides of a ratio. Sketches come in few
-   * sizes, so the ways to divide a limit can be listed, and every valid selection is within one.
+   * Returns the budgets that an input's own leaves for the producer of an edge: none if the edge
+   * breaks it, and several if columns add up, like the two sides of a ratio. Sketches come in few
+   * sizes, so the ways to divide a budget can be listed, and every valid selection is within one.
    */
-  public List<ErrorLimits> below(Arc arc, ErrorLimits limits) {
-    ErrorVector worst = most(arc.producer);
-    if (limits.fits(arc, worst)) {
-      return List.of(ErrorLimits.ANY);
-    } else if (!limits.fits(arc, ErrorVector.ZERO)) {
-      return List.of();
-    }
+  List<ErrorVector> divide(Arc arc, ErrorVector budget) {
     List<Input.Link> links = arc.input.links;
-    boolean addsColumns = links.stream().map(Input.Link::to).distinct().count() < links.size();
-    if (!addsColumns || possible(arc.producer).isEmpty()) {
-      return List.of(limits.below(arc, worst.size()));
+    if (!arc.errors.isAtMost(budget)) {
+      return List.of();
+    } else if (most(arc.producer).isZero()) {
+      return List.of(ErrorVector.ZERO);
+    } else if (arc.admits(most(arc.producer), budget)
+        || links.stream().map(Input.Link::to).distinct().count() == links.size()
+        || possible(arc.producer).isEmpty()) {
+      return List.of(left(arc, budget));
     }
     List<ErrorVector> widest = new ArrayList<>();
     for (ErrorVector errors : possible(arc.producer)) {
-      if (limits.fits(arc, errors) && widest.stream().noneMatch(errors::isAtMost)) {
+      if (arc.admits(errors, budget) && widest.stream().noneMatch(errors::isAtMost)) {
         widest.removeIf(other -> other.isAtMost(errors));
         widest.add(errors);
       }
     }
-    return widest.stream().map(errors -> ErrorLimits.of(errors, worst.size())).toList();
+    return Lists.transform(widest, part -> budget(arc.producer, slot -> part.get(slot) * SLACK));
+  }
+
+  /** Returns what an input's budget leaves for each column of an edge's producer, on its own. */
+  ErrorVector left(Arc arc, ErrorVector budget) {
+    ErrorVector rest = budget.minus(arc.errors);
+    return budget(
+        arc.producer,
+        slot -> {
+          double left = arc.input.limit(slot) * SLACK;
+          for (Input.Link link : arc.input.links) {
+            if (link.from() == slot && link.weight() > 0) {
+              left = Math.min(left, rest.get(link.to()) / link.weight());
+            }
+          }
+          return left;
+        });
+  }
+
+  /** A limit that an option cannot break is infinite, so that fewer budgets differ. */
+  private ErrorVector budget(Node node, IntToDoubleFunction limits) {
+    ErrorVector worst = most(node);
+    return ErrorVector.of(
+        worst.size(),
+        slot -> {
+          double limit = limits.applyAsDouble(slot);
+          return limit < worst.get(slot) ? limit : Double.POSITIVE_INFINITY;
+        });
   }
 
   /** Returns all errors that an option can have, or nothing if they cannot be listed. */
@@ -91,7 +121,7 @@ public final class ErrorBounds {
       return Set.of(ErrorVector.ZERO);
     }
     if (!possible.containsKey(node)) {
-      possible.put(node, node.cycle().isEmpty() ? sums(node) : Set.of());
+      possible.put(node, node.cycle.isEmpty() ? sums(node) : Set.of());
     }
     return requireNonNull(possible.get(node));
   }

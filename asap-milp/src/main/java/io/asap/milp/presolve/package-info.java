@@ -1,4 +1,7 @@
-/** Propagates errors up from the sketches and limits down from the queries' targets. */
+/**
+ * Makes the model small. A {@link io.asap.milp.presolve.Relaxation} bounds the cost from below, a
+ * heuristic bounds it from above, and the edges that cannot fit between the two are deleted.
+ */
 @API(status = API.Status.INTERNAL)
 @NullMarked
 package io.asap.milp.presolve;

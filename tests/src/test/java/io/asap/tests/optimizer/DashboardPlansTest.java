@@ -9,8 +9,9 @@ import io.asap.cost.Constant;
 import io.asap.cost.CostConstants;
 import io.asap.cost.SourceStatistics;
 import io.asap.cost.Statistics;
+import io.asap.milp.Component;
 import io.asap.milp.MilpSelector;
-import io.asap.milp.ModelReport;
+import io.asap.milp.Search;
 import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.plan.Planning;
@@ -219,8 +220,8 @@ class DashboardPlansTest {
     Query rule = Plans.promql("rule", text, Schedule.every(60_000).withAnyTime(true), Target.EXACT);
     Planning planning = Plans.explore(Workload.of(rule), Statistics.NONE);
 
-    assertThat(new MilpSelector().describe(planning.problem()).parts())
-        .extracting(ModelReport.Part::method)
-        .containsOnly(ModelReport.Method.BOUND);
+    Search search = new MilpSelector().search(planning.problem());
+    assertThat(search.components()).isNotEmpty().noneMatch(Component::usedSolver);
+    assertThat(search.selection().gap()).isZero();
   }
 }

@@ -1,4 +1,4 @@
-package io.asap.milp.lagrangian;
+package io.asap.milp.presolve;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * "Smooth minimization of non-smooth functions", rounds off those corners, and its temperature
  * falls as the multipliers settle. This only steers: any multipliers give a valid bound.
  */
-final class SmoothedAscent {
+public final class SmoothedAscent {
   private static final int SWEEPS = 40;
 
   // A step is how much of its reduced cost a multiplier gives up in a sweep. All move at once, so
@@ -31,7 +31,7 @@ final class SmoothedAscent {
   private final Relaxation relaxation;
   private final double[] multipliers;
 
-  /** Per resource that has a price and several uses, those uses. */
+  /** Per resource that has several uses, those uses. */
   private final List<int[]> contested = new ArrayList<>();
 
   private final double[] reducedCosts;
@@ -39,7 +39,7 @@ final class SmoothedAscent {
   private final double[] moves;
 
   /** Starts from the relaxation's multipliers, with all slack divided evenly. */
-  SmoothedAscent(Relaxation relaxation) {
+  public SmoothedAscent(Relaxation relaxation) {
     this.relaxation = relaxation;
     this.multipliers = relaxation.multipliers;
     this.reducedCosts = new double[multipliers.length];
@@ -48,7 +48,7 @@ final class SmoothedAscent {
     Arrays.fill(steps, FIRST_STEP);
     @Nullable IntList[] byResource = new IntList[relaxation.prices.length];
     for (AndOrDag dag : relaxation.dags) {
-      for (int use : dag.pricedUses) {
+      for (int use : dag.ownUses) {
         int resource = relaxation.resourceOfUse[use];
         IntList uses = byResource[resource] == null ? new IntArrayList(2) : byResource[resource];
         requireNonNull(uses).add(use);
@@ -68,24 +68,12 @@ final class SmoothedAscent {
   }
 
   /** A query writes only to its own uses, and so does a resource, so their order is no matter. */
-  void cool(double from, double to) {
+  public void cool(double from, double to) {
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
       double temperature = from * StrictMath.pow(to / from, (double) sweep / SWEEPS);
-      relaxation.dags.parallelStream().forEach(dag -> findReducedCosts(dag, temperature));
+      relaxation.dags.parallelStream()
+          .forEach(dag -> dag.reducedCosts(multipliers, temperature, reducedCosts));
       contested.parallelStream().forEach(this::divide);
-    }
-  }
-
-  private void findReducedCosts(AndOrDag dag, double temperature) {
-    double[] perVertex = dag.reducedCosts(dag.prices(multipliers, temperature), temperature);
-    for (int use : dag.pricedUses) {
-      reducedCosts[use] = Double.POSITIVE_INFINITY;
-    }
-    for (int vertex = 0; vertex < perVertex.length; vertex++) {
-      int use = dag.uses[vertex];
-      if (use != AndOrDag.OR && relaxation.price(use) > 0) {
-        reducedCosts[use] = AndOrDag.softMin(reducedCosts[use], perVertex[vertex], temperature);
-      }
     }
   }
 
@@ -94,7 +82,8 @@ final class SmoothedAscent {
    * up to the price, by Michelot's algorithm.
    */
   private void divide(int[] uses) {
-    double price = relaxation.price(uses[0]);
+    int resource = relaxation.resourceOfUse[uses[0]];
+    double price = relaxation.prices[resource];
     double least = Double.POSITIVE_INFINITY;
     for (int use : uses) {
       least = reducedCosts[use] < least ? reducedCosts[use] : least;
@@ -133,6 +122,6 @@ final class SmoothedAscent {
       multipliers[use] = multiplier;
       left -= multiplier;
     }
-    relaxation.slacks[relaxation.resourceOfUse[uses[0]]] = left;
+    relaxation.slacks[resource] = left;
   }
 }
