@@ -28,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptRule;
@@ -84,6 +85,7 @@ final class RecordedSeriesRule extends WorkloadRule {
               new Rewrite(
                   query,
                   query.isRule() ? query.printed() : CarriedLabels.widen(query.printed()),
+                  List.of(),
                   List.of(),
                   List.of()));
       Set<RexNode> parameters =
@@ -172,7 +174,8 @@ final class RecordedSeriesRule extends WorkloadRule {
     Map<String, Rewrite> found = new TreeMap<>();
     for (boolean estimates : ways.mayEstimate.test(query) ? List.of(false, true) : List.of(false)) {
       for (boolean highest : List.of(false, true)) {
-        RelNode tree = new CutSearch(query, highest, estimates).of(call.group()).orElse(null);
+        CutSearch search = new CutSearch(query, highest, estimates);
+        RelNode tree = search.of(call.group()).orElse(null);
         if (tree != null) {
           List<RecordedVector.Read> reads =
               Promql.operators(tree)
@@ -182,7 +185,9 @@ final class RecordedSeriesRule extends WorkloadRule {
           Promql.PRINTER
               .print(tree)
               .filter(any -> !reads.isEmpty())
-              .map(text -> new Rewrite(query, text, reads, List.of()))
+              .map(
+                  text ->
+                      new Rewrite(query, text, reads, List.copyOf(search.emptyTerms), List.of()))
               .filter(way -> !way.mixesTimes())
               .ifPresent(way -> found.put(way.text(), way));
         }
@@ -200,6 +205,7 @@ final class RecordedSeriesRule extends WorkloadRule {
     private final EditableQuery query;
     private final boolean highest;
     private final boolean estimates;
+    private final Set<String> emptyTerms = new TreeSet<>();
     private final Map<Group, Optional<RelNode>> done = new HashMap<>();
 
     CutSearch(EditableQuery query, boolean highest, boolean estimates) {
@@ -262,6 +268,9 @@ final class RecordedSeriesRule extends WorkloadRule {
       if (owner.isEmpty() && !estimates) {
         return Optional.empty();
       }
+      ways.recordable(group)
+          .filter(text -> estimates && ways.catalog.isEmptyTerm(query, text))
+          .ifPresent(emptyTerms::add);
       return ways.recordable(group)
           .flatMap(
               text ->

@@ -17,10 +17,15 @@ import java.util.stream.Stream;
  *
  * @param text its PromQL, with placeholders
  * @param reads none if it is the query as it stands
+ * @param emptyTerms the aggregated rates that stay as they are, since they have no series
  * @param derived how those of its rules are recorded that do not read samples themselves
  */
 record Rewrite(
-    EditableQuery query, String text, List<RecordedVector.Read> reads, List<DerivedRule> derived) {
+    EditableQuery query,
+    String text,
+    List<RecordedVector.Read> reads,
+    List<String> emptyTerms,
+    List<DerivedRule> derived) {
   /** The printer spells out the argument of {@code hour()} and its kin. */
   private static final Pattern READS_CLOCK = Pattern.compile("(?<![\\w:])time(stamp)?\\(");
 
@@ -41,6 +46,7 @@ record Rewrite(
         query,
         text,
         reads,
+        emptyTerms,
         reads.stream()
             .flatMap(it -> Stream.ofNullable(possible.get(it.rule())))
             .distinct()
@@ -93,7 +99,11 @@ record Rewrite(
           .filter(
               it ->
                   estimates.stream().anyMatch(read -> it.rewritten().contains(read.rule().name())))
+          .map(it -> it.map(this::withZeros))
           .forEach(parts::add);
+      if (ComparedOperands.of(text).isEmpty() && !emptyTerms.isEmpty()) {
+        parts.add(new RuleManifest.Texts(query.printed(), text).map(this::withZeros));
+      }
     }
     Predicate<RecordedVector.Read> followsZoom =
         read -> read.rule().home().name().equals(NewRule.PANELS);
@@ -106,5 +116,18 @@ record Rewrite(
         new RuleManifest.Trial(
             whole(), parts.stream().distinct().toList(), estimates.stream().allMatch(followsZoom));
     return views.stream().map(trial::map).distinct().toList();
+  }
+
+  /**
+   * One empty term empties a sum. With 0 in its place, the sum is as when its series first appear.
+   */
+  private String withZeros(String printed) {
+    String result = printed;
+    for (String term : emptyTerms) {
+      result =
+          result.replaceAll(
+              "(?<= [+-] )%1$s|(?<![\\w:])%1$s(?= [+-] )".formatted(Pattern.quote(term)), "0");
+    }
+    return result;
   }
 }

@@ -186,6 +186,16 @@ final class RuleCatalog {
         && Collections.disjoint(written, metrics(expression));
   }
 
+  /**
+   * Returns whether a rule's aggregated rates have no series, as those of errors that never
+   * occurred. They cost next to nothing, and the error of their parts could not be measured.
+   */
+  boolean isEmptyTerm(EditableQuery query, String expression) {
+    return query.isRule()
+        && AGGREGATED_RATES.matcher(expression).matches()
+        && counts.isEmpty(expression);
+  }
+
   /** Returns how a query can estimate aggregated rates from recorded ones over a fixed range. */
   Optional<RecordedVector.Read> parts(EditableQuery query, String expression, String filter) {
     Matcher it = AGGREGATED_RATES.matcher(expression);
@@ -193,6 +203,7 @@ final class RuleCatalog {
     // With keys of Mimir's or Thanos's, a group may read other data than the new rules would.
     if (!it.matches()
         || query.template().hasPlaceholder(it.group("selector"))
+        || isEmptyTerm(query, expression)
         || (group != null
             && !Sets.union(PLAIN_GROUP, Set.of("labels", "limit"))
                 .containsAll(group.entries().keySet()))) {

@@ -86,6 +86,11 @@ final class SeriesCounts {
         .findFirst();
   }
 
+  /** Returns whether the server shows that a query without placeholders has no series. */
+  boolean isEmpty(String query) {
+    return server != null && of(Promql.algebra(query)) == 0 && count(query).orElse(1) == 0;
+  }
+
   Optional<NewRule> rule(String metric) {
     return Optional.ofNullable(rules.get(metric)).map(Counted::rule);
   }

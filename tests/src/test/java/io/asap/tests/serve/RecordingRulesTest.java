@@ -157,14 +157,23 @@ class RecordingRulesTest {
             - {name: a, rules: [{alert: Level, expr: '%1$s > 1e6'}]}
             - {name: b, rules: [{alert: Difference, expr: '%1$s - 290 > 1e6 and vector(1) > 0'}]}
             - {name: c, rules: [{alert: Zero, expr: 'sum(rate(idle_total[1h])) > 0'}]}
+            - {name: d, rules: [{record: Plus, expr: '%1$s + %2$s'}]}
+            - {name: e, rules: [{record: Minus, expr: '%2$s + %1$s - 290'}]}
+            - {name: f, rules: [{record: Ratio, expr: '%2$s / (%1$s - 290)'}]}
             """
-                .formatted(sum)),
+                .formatted(sum, "sum(rate(requests_total{code=\"418\"}[1h]))")),
         "--measured-error=0.05");
 
     assertThat(Files.readString(folder.resolve("out/asap.report")))
         .containsPattern("Level .* within a measured error")
         .containsPattern("Difference .* left alone: recorded parts are off")
-        .containsPattern("Zero .* left alone: .* every value was zero");
+        .containsPattern("Zero .* left alone: .* every value was zero")
+        .containsPattern("Plus .* within a measured error")
+        .containsPattern("Minus .* left alone: recorded parts are off")
+        .containsPattern("Ratio .* left alone: .* no data");
+    // A term with no series stays exact, and does not hide the error of the others.
+    assertThat(Files.readString(folder.resolve("out/quiet.yaml")))
+        .containsPattern("Plus.*asap:.* \\+ sum\\(rate\\(requests_total\\{code=\"418");
   }
 
   /** Each burst falls between the last scrape before a tick and the first after it. */
