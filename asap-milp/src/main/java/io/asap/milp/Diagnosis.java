@@ -144,17 +144,17 @@ final class Diagnosis {
     Problem unbudgeted = new Problem(problem.options(), problem.goals(), Double.POSITIVE_INFINITY);
     Audit audit = Audit.of(unbudgeted, smallest.selection(0));
     String parts =
-        audit.entries().keySet().stream()
-            .filter(option -> audit.price(option).bytes() > 0)
-            .sorted(Comparator.comparingDouble(option -> -audit.price(option).bytes()))
+        audit.prices().entrySet().stream()
+            .filter(part -> part.getValue().bytes() > 0)
+            .sorted(Comparator.comparingDouble(part -> -part.getValue().bytes()))
             .limit(PARTS_NAMED)
             .map(
-                option ->
+                part ->
                     "%s (%s) for %s"
                         .formatted(
-                            problem.options().get(option).label(),
-                            size(audit.price(option).bytes()),
-                            name(readers(problem, smallest, option))))
+                            problem.options().get(part.getKey()).label(),
+                            size(part.getValue().bytes()),
+                            name(readers(problem, smallest, part.getKey()))))
             .collect(joining("; "));
     return new InfeasibleException(
         ("the memory budget of %s is too small: %s %s. The largest parts are: %s. Raise the budget,"

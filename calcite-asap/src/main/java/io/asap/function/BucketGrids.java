@@ -1,6 +1,7 @@
 package io.asap.function;
 
 import io.asap.time.CalendarShift;
+import io.asap.time.CalendarShift.Kind;
 import io.asap.time.Grid;
 import io.asap.time.Span;
 import java.math.BigDecimal;
@@ -31,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 public final class BucketGrids {
   private static final BigDecimal SECOND = BigDecimal.valueOf(1000);
 
-  private final RexBuilder rex = RexBuilder.DEFAULT;
   private final int timeColumn;
 
   /**
@@ -40,13 +40,17 @@ public final class BucketGrids {
    * @param isWhole whether it is rounded down
    */
   private record Count(CalendarShift shift, BigDecimal unitMillis, boolean isWhole) {
+    Count in(BigDecimal otherUnitMillis) {
+      return new Count(shift, otherUnitMillis, false);
+    }
+
     Count rounded() {
       return new Count(shift, unitMillis, true);
     }
 
     Optional<Grid> buckets() {
       return isWhole && isPositiveLong(unitMillis)
-          ? shift.then(CalendarShift.Kind.FLOOR_MILLIS, unitMillis.longValue()).buckets()
+          ? shift.then(Kind.FLOOR_MILLIS, unitMillis.longValue()).buckets()
           : shift.buckets();
     }
   }
@@ -74,10 +78,7 @@ public final class BucketGrids {
     long longest =
         grids.shiftOf(expression).stream()
             .flatMap(shift -> shift.steps().stream())
-            .filter(
-                step ->
-                    step.kind() == CalendarShift.Kind.FLOOR_MILLIS
-                        || step.kind() == CalendarShift.Kind.FLOOR_MONTHS)
+            .filter(step -> step.kind() == Kind.FLOOR_MILLIS || step.kind() == Kind.FLOOR_MONTHS)
             .mapToLong(step -> 1 - CalendarShift.NONE.then(step).leastMillis())
             .max()
             .orElse(0);
@@ -97,7 +98,7 @@ public final class BucketGrids {
   }
 
   private Optional<CalendarShift> shiftOf(RexNode node) {
-    TimeExpression time = TimeExpression.of(node, rex);
+    TimeExpression time = TimeExpression.of(node, RexBuilder.DEFAULT);
     return time.isOfColumn(timeColumn) ? Optional.of(time.shift()) : Optional.empty();
   }
 
@@ -126,7 +127,7 @@ public final class BucketGrids {
           default -> 1;
         };
     return shiftOf(call.operands.get(1))
-        .flatMap(shift -> shift.then(CalendarShift.Kind.FLOOR_MILLIS, width).buckets());
+        .flatMap(shift -> shift.then(Kind.FLOOR_MILLIS, width).buckets());
   }
 
   private static @Nullable TimeUnitRange unitOf(RexCall call) {
@@ -169,26 +170,21 @@ public final class BucketGrids {
     if (call.isA(SqlKind.FLOOR) || (call.isA(SqlKind.CAST) && toInteger)) {
       return Optional.of(inner.rounded());
     } else if (call.isA(SqlKind.CAST)) {
-      return Optional.of(inner)
-          .filter(
-              any ->
-                  type.getSqlTypeName() == SqlTypeName.DOUBLE
-                      || (SqlTypeUtil.isDecimal(type)
-                          && type.getScale() >= call.operands.get(0).getType().getScale()));
+      boolean keepsFraction =
+          type.getSqlTypeName() == SqlTypeName.DOUBLE
+              || (SqlTypeUtil.isDecimal(type)
+                  && type.getScale() >= call.operands.get(0).getType().getScale());
+      return keepsFraction ? Optional.of(inner) : Optional.empty();
     } else if (call.isA(SqlKind.DIVIDE)) {
       // Within a later rounding, a whole dividend is as good as the exact one.
       return divided(inner, call.operands.get(1))
           .map(quotient -> toInteger ? quotient.rounded() : quotient);
     } else if (inner.isWhole) {
       return Optional.empty();
-    } else if (call.isA(SqlKind.TIMES)) {
+    } else if (call.isA(SqlKind.TIMES) && SqlTypeUtil.isDecimal(type)) {
       return positive(call.operands.get(1))
-          .filter(
-              factor ->
-                  SqlTypeUtil.isDecimal(type) && inner.unitMillis.remainder(factor).signum() == 0)
-          .map(
-              factor ->
-                  new Count(inner.shift, inner.unitMillis.divideToIntegralValue(factor), false));
+          .filter(factor -> inner.unitMillis.remainder(factor).signum() == 0)
+          .map(factor -> inner.in(inner.unitMillis.divideToIntegralValue(factor)));
     }
     boolean roundsHalfUp =
         call.getOperator().equals(SqlStdOperatorTable.ROUND) && call.operands.size() == 1;
@@ -200,12 +196,7 @@ public final class BucketGrids {
   private static Optional<Count> divided(Count count, RexNode divisor) {
     return positive(divisor)
         .filter(BucketGrids::isPositiveLong)
-        .map(
-            by ->
-                new Count(
-                    count.shift,
-                    count.unitMillis.multiply(by).setScale(0, RoundingMode.DOWN),
-                    false));
+        .map(by -> count.in(count.unitMillis.multiply(by).setScale(0, RoundingMode.DOWN)));
   }
 
   private static Optional<BigDecimal> positive(RexNode node) {

@@ -4,7 +4,6 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -25,6 +24,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes integer arithmetic fail where Calcite's generated code would wrap around. It is applied
@@ -67,14 +67,10 @@ public final class CheckedArithmetic extends RexShuttle {
       return call;
     } else if (call.getOperator().equals(SqlStdOperatorTable.ABS)) {
       RexNode number = operands.get(0);
-      return rex.makeCall(
-          type,
-          SqlStdOperatorTable.CASE,
-          List.of(
-              rex.makeCall(
-                  SqlStdOperatorTable.LESS_THAN, number, rex.makeExactLiteral(BigDecimal.ZERO)),
-              rex.makeCall(type, SqlStdOperatorTable.CHECKED_UNARY_MINUS, operands),
-              number));
+      RexNode zero = rex.makeExactLiteral(BigDecimal.ZERO);
+      RexNode isNegative = rex.makeCall(SqlStdOperatorTable.LESS_THAN, number, zero);
+      RexNode negated = rex.makeCall(type, SqlStdOperatorTable.CHECKED_UNARY_MINUS, operands);
+      return rex.makeCall(type, SqlStdOperatorTable.CASE, List.of(isNegative, negated, number));
     }
     SqlOperator checked = CHECKED.get(call.getOperator());
     return checked == null ? call : rex.makeCall(type, checked, operands);
@@ -88,7 +84,7 @@ public final class CheckedArithmetic extends RexShuttle {
   @Override
   public RexNode visitOver(RexOver original) {
     RexOver over = (RexOver) super.visitOver(original);
-    RexNode wider = wider(over.getAggOperator(), over.getType(), over.getOperands()).orElse(null);
+    RexNode wider = wider(over.getAggOperator(), over.getType(), over.getOperands());
     if (wider == null) {
       return over;
     }
@@ -118,7 +114,7 @@ public final class CheckedArithmetic extends RexShuttle {
     List<AggregateCall> calls = new ArrayList<>();
     for (AggregateCall call : aggregate.getAggCallList()) {
       List<RexNode> arguments = call.getArgList().stream().map(columns::get).toList();
-      RexNode wider = wider(call.getAggregation(), call.getType(), arguments).orElse(null);
+      RexNode wider = wider(call.getAggregation(), call.getType(), arguments);
       if (wider == null) {
         calls.add(call);
         continue;
@@ -153,14 +149,14 @@ public final class CheckedArithmetic extends RexShuttle {
   }
 
   /** Returns the argument of a sum or an average in a wider type, if the result's is not one. */
-  private Optional<RexNode> wider(
+  private @Nullable RexNode wider(
       SqlAggFunction function, RelDataType result, List<RexNode> arguments) {
     boolean sums = function.getKind() == SqlKind.SUM || function.getKind() == SqlKind.SUM0;
     boolean isLong = result.getSqlTypeName() == SqlTypeName.BIGINT;
     if (!(sums || (function.getKind() == SqlKind.AVG && !isLong))
         || !isInteger(result)
         || arguments.get(0).getType().getSqlTypeName() != result.getSqlTypeName()) {
-      return Optional.empty();
+      return null;
     }
     RexNode argument = arguments.get(0);
     RelDataTypeFactory types = rex.getTypeFactory();
@@ -168,9 +164,8 @@ public final class CheckedArithmetic extends RexShuttle {
         isLong
             ? types.createSqlType(SqlTypeName.DECIMAL, LONG_DIGITS, 0)
             : types.createSqlType(SqlTypeName.BIGINT);
-    return Optional.of(
-        rex.makeCast(
-            types.createTypeWithNullability(type, argument.getType().isNullable()), argument));
+    return rex.makeCast(
+        types.createTypeWithNullability(type, argument.getType().isNullable()), argument);
   }
 
   private RelDataType resultType(SqlAggFunction function, RexNode argument, RelDataType narrow) {

@@ -2,10 +2,10 @@ package io.asap.function;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.base.Enums;
 import io.asap.time.Span;
 import java.math.BigDecimal;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apiguardian.api.API;
@@ -34,30 +34,18 @@ public sealed interface Statistic {
       return call.isDistinct() ? Optional.empty() : Optional.of(function.statistic());
     }
     SqlKind kind = call.getAggregation().getKind();
-    if (call.getArgList().size() > 1) {
-      return call.isDistinct()
-          ? Optional.empty()
-          : Enums.getIfPresent(Paired.class, kind.name())
-              .toJavaUtil()
-              .map(Statistic.class::cast)
-              .or(() -> Enums.getIfPresent(Outermost.class, kind.name()).toJavaUtil());
-    }
     if (call.isDistinct()) {
-      return kind == SqlKind.COUNT ? Optional.of(Plain.COUNT_DISTINCT) : Optional.empty();
+      boolean counts = kind == SqlKind.COUNT && call.getArgList().size() < 2;
+      return counts ? Optional.of(Plain.COUNT_DISTINCT) : Optional.empty();
     }
-    return Optional.ofNullable(
-        switch (kind) {
-          case COUNT -> Plain.COUNT;
-          case SUM -> Plain.SUM;
-          case AVG -> Plain.AVG;
-          case MIN -> Plain.MIN;
-          case MAX -> Plain.MAX;
-          case VAR_POP -> Plain.VAR_POP;
-          case VAR_SAMP -> Plain.VAR_SAMP;
-          case STDDEV_POP -> Plain.STDDEV_POP;
-          case STDDEV_SAMP -> Plain.STDDEV_SAMP;
-          default -> null;
-        });
+    return call.getArgList().size() < 2
+        ? named(kind, Plain.values())
+        : named(kind, Paired.values()).or(() -> named(kind, Outermost.values()));
+  }
+
+  /** A statistic that Calcite knows has the name of its kind. */
+  private static Optional<Statistic> named(SqlKind kind, Statistic[] statistics) {
+    return Stream.of(statistics).filter(it -> it.toString().equals(kind.name())).findAny();
   }
 
   /** SQL's standard aggregates. MIN and MAX are NaN only if every value is. */

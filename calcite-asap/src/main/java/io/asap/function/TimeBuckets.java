@@ -1,9 +1,12 @@
 package io.asap.function;
 
-import io.asap.time.CalendarShift;
+import io.asap.time.CalendarShift.Kind;
+import io.asap.time.CalendarShift.Step;
 import java.math.BigDecimal;
+import java.util.Map;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlTypeName;
 
@@ -23,36 +26,29 @@ public final class TimeBuckets {
                       : null);
 
   /** Takes a time and a number of months, and gives the start of its bucket of so many. */
-  public static final JavaFunction MONTH_START =
-      JavaFunction.strict(
-          "MONTH_START",
-          ReturnTypes.ARG0,
-          arguments ->
-              new CalendarShift.Step(
-                      CalendarShift.Kind.FLOOR_MONTHS, positive((Long) arguments[1]), 0, null)
-                  .apply((Long) arguments[0]));
+  public static final JavaFunction MONTH_START = move("MONTH_START", Kind.FLOOR_MONTHS);
 
   /** Takes a time in UTC and the id of a zone, and gives what that zone's clocks show. */
-  public static final JavaFunction TO_ZONE = zoned(CalendarShift.Kind.TO_ZONE);
+  public static final JavaFunction TO_ZONE = move("TO_ZONE", Kind.TO_ZONE);
 
   /** The inverse. */
-  public static final JavaFunction FROM_ZONE = zoned(CalendarShift.Kind.FROM_ZONE);
+  public static final JavaFunction FROM_ZONE = move("FROM_ZONE", Kind.FROM_ZONE);
 
   /**
    * Takes a time in UTC, the id of a zone and a width of at most an hour, and gives the start of
    * its window in that zone. An hour that the clocks show twice is two windows.
    */
   public static final JavaFunction ZONED_WINDOW_START =
-      JavaFunction.strict(
-          "ZONED_WINDOW_START",
-          ReturnTypes.ARG0,
-          arguments ->
-              new CalendarShift.Step(
-                      CalendarShift.Kind.FLOOR_IN_ZONE,
-                      (Long) arguments[2],
-                      0,
-                      (String) arguments[1])
-                  .apply((Long) arguments[0]));
+      move("ZONED_WINDOW_START", Kind.FLOOR_IN_ZONE);
+
+  /** What each of those does to its time. */
+  static final Map<SqlOperator, Kind> MOVES =
+      Map.of(
+          WINDOW_START, Kind.FLOOR_MILLIS,
+          MONTH_START, Kind.FLOOR_MONTHS,
+          TO_ZONE, Kind.TO_ZONE,
+          FROM_ZONE, Kind.FROM_ZONE,
+          ZONED_WINDOW_START, Kind.FLOOR_IN_ZONE);
 
   /** Gives the seconds of a time since 1970, or those of an interval, with their fraction. */
   public static final JavaFunction EPOCH_SECONDS =
@@ -63,12 +59,19 @@ public final class TimeBuckets {
 
   private TimeBuckets() {}
 
-  private static JavaFunction zoned(CalendarShift.Kind kind) {
+  private static JavaFunction move(String name, Kind kind) {
     return JavaFunction.strict(
-        kind.name(),
-        ReturnTypes.ARG0,
-        arguments ->
-            new CalendarShift.Step(kind, 0, 0, (String) arguments[1]).apply((Long) arguments[0]));
+        name, ReturnTypes.ARG0, arguments -> step(kind, arguments).apply((Long) arguments[0]));
+  }
+
+  /** Returns the step of a call, given its arguments. The first, the time, is not read. */
+  static Step step(Kind kind, Object[] arguments) {
+    if (arguments[1] instanceof String zone) {
+      return new Step(kind, arguments.length > 2 ? (Long) arguments[2] : 0, 0, zone);
+    }
+    long amount = positive((Long) arguments[1]);
+    long origin = arguments.length > 2 ? Math.floorMod((Long) arguments[2], amount) : 0;
+    return new Step(kind, amount, origin, null);
   }
 
   private static long positive(long width) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
 import io.asap.time.CalendarShift;
+import io.asap.time.CalendarShift.Kind;
+import io.asap.time.CalendarShift.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +18,6 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -35,8 +36,7 @@ public record TimeExpression(RexNode base, CalendarShift shift) {
     if (!(node instanceof RexCall call) || !isTime(node)) {
       return whole;
     } else if (call.getOperator().equals(SqlStdOperatorTable.CURRENT_DATE)) {
-      return new TimeExpression(
-          node, CalendarShift.NONE.then(CalendarShift.Kind.FLOOR_MILLIS, DAY));
+      return new TimeExpression(node, CalendarShift.NONE.then(Kind.FLOOR_MILLIS, DAY));
     } else if (call.operands.isEmpty() || !isTime(call.operands.get(0))) {
       return whole;
     }
@@ -46,12 +46,11 @@ public record TimeExpression(RexNode base, CalendarShift shift) {
   }
 
   private static @Nullable CalendarShift after(CalendarShift before, RexCall call, RexBuilder rex) {
-    SqlOperator operator = call.getOperator();
     List<RexNode> operands = call.operands;
     if (call.isA(SqlKind.CAST)) {
       return precisionMillis(call) <= precisionMillis(operands.get(0))
           ? before
-          : precisionMillis(call) == DAY ? before.then(CalendarShift.Kind.FLOOR_MILLIS, DAY) : null;
+          : precisionMillis(call) == DAY ? before.then(Kind.FLOOR_MILLIS, DAY) : null;
     } else if (operands.size() < 2) {
       return null;
     } else if (call.isA(SqlKind.FLOOR)) {
@@ -61,42 +60,29 @@ public record TimeExpression(RexNode base, CalendarShift shift) {
           .flatMap(CalendarShift::last)
           .map(floor -> next(before.plus(-1), floor))
           .orElse(null);
-    } else if (operator.equals(TimeBuckets.TO_ZONE) || operator.equals(TimeBuckets.FROM_ZONE)) {
-      return operands.get(1) instanceof RexLiteral zone && !zone.isNull()
-          ? before.then(
-              new CalendarShift.Step(
-                  CalendarShift.Kind.valueOf(operator.getName()),
-                  0,
-                  0,
-                  zone.getValueAs(String.class)))
-          : null;
-    } else if (operator.equals(TimeBuckets.ZONED_WINDOW_START)) {
-      return before.then(
-          new CalendarShift.Step(
-              CalendarShift.Kind.FLOOR_IN_ZONE,
-              requireNonNull(constant(operands.get(2), rex)),
-              0,
-              RexLiteral.stringValue(operands.get(1))));
+    } else if (TimeBuckets.MOVES.containsKey(call.op)) {
+      Object[] arguments = new Object[operands.size()];
+      for (int at = 1; at < arguments.length; at++) {
+        Object argument =
+            operands.get(at) instanceof RexLiteral text && SqlTypeUtil.isCharacter(text.getType())
+                ? text.getValueAs(String.class)
+                : constant(operands.get(at), rex);
+        if (argument == null || (at == 1 && argument instanceof Long width && width <= 0)) {
+          return null;
+        }
+        arguments[at] = argument;
+      }
+      return before.then(TimeBuckets.step(TimeBuckets.MOVES.get(call.op), arguments));
     }
-    Long amount = constant(operands.get(1), rex);
+    Long amount =
+        call.isA(SqlKind.PLUS) || call.isA(SqlKind.MINUS) ? constant(operands.get(1), rex) : null;
     if (amount == null) {
-      return null;
-    } else if (operator.equals(TimeBuckets.WINDOW_START) && amount > 0) {
-      Long origin = constant(operands.get(2), rex);
-      return origin == null
-          ? null
-          : before.then(
-              new CalendarShift.Step(
-                  CalendarShift.Kind.FLOOR_MILLIS, amount, Math.floorMod(origin, amount), null));
-    } else if (operator.equals(TimeBuckets.MONTH_START) && amount > 0) {
-      return before.then(CalendarShift.Kind.FLOOR_MONTHS, amount);
-    } else if (!call.isA(SqlKind.PLUS) && !call.isA(SqlKind.MINUS)) {
       return null;
     }
     long signed = call.isA(SqlKind.PLUS) ? amount : -amount;
     SqlTypeName interval = operands.get(1).getType().getSqlTypeName();
     if (SqlTypeName.YEAR_INTERVAL_TYPES.contains(interval)) {
-      return before.then(CalendarShift.Kind.PLUS_MONTHS, signed);
+      return before.then(Kind.PLUS_MONTHS, signed);
     }
     return SqlTypeName.DAY_INTERVAL_TYPES.contains(interval)
             && (precisionMillis(call) < DAY || amount % DAY == 0)
@@ -104,34 +90,24 @@ public record TimeExpression(RexNode base, CalendarShift shift) {
         : null;
   }
 
-  /**
-   * Returns a shift that goes on to the start of the next bucket, given the step to that of its
-   * own.
-   */
-  public static CalendarShift next(CalendarShift before, CalendarShift.Step floor) {
-    return before
-        .then(floor)
-        .then(
-            floor.kind() == CalendarShift.Kind.FLOOR_MONTHS
-                ? CalendarShift.Kind.PLUS_MONTHS
-                : CalendarShift.Kind.PLUS_MILLIS,
-            floor.amount());
+  /** Returns a shift on to the start of the next bucket, given the step to that of its own. */
+  public static CalendarShift next(CalendarShift before, Step floor) {
+    Kind forward = floor.kind() == Kind.FLOOR_MONTHS ? Kind.PLUS_MONTHS : Kind.PLUS_MILLIS;
+    return before.then(floor).then(forward, floor.amount());
   }
 
   /** Adds the rounding to a unit of Calcite's {@code FLOOR}, if that is known. */
-  static @Nullable CalendarShift floor(CalendarShift before, RexNode unit) {
+  private static @Nullable CalendarShift floor(CalendarShift before, RexNode unit) {
     if (!(unit instanceof RexLiteral literal
         && literal.getValue() instanceof TimeUnitRange range)) {
       return null;
     }
     return switch (range) {
       case SECOND, MINUTE, HOUR, DAY ->
-          before.then(CalendarShift.Kind.FLOOR_MILLIS, range.startUnit.multiplier.longValue());
-      case WEEK ->
-          before.then(
-              new CalendarShift.Step(CalendarShift.Kind.FLOOR_MILLIS, 7 * DAY, FIRST_SUNDAY, null));
+          before.then(Kind.FLOOR_MILLIS, range.startUnit.multiplier.longValue());
+      case WEEK -> before.then(new Step(Kind.FLOOR_MILLIS, 7 * DAY, FIRST_SUNDAY, null));
       case MONTH, QUARTER, YEAR ->
-          before.then(CalendarShift.Kind.FLOOR_MONTHS, range.startUnit.multiplier.longValue());
+          before.then(Kind.FLOOR_MONTHS, range.startUnit.multiplier.longValue());
       default -> null;
     };
   }

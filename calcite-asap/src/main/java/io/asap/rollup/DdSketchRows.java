@@ -1,17 +1,15 @@
 package io.asap.rollup;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import io.asap.family.Parameters;
 import io.asap.function.Statistic;
 import io.asap.normalize.Percentile;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexWindowBounds;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.tools.RelBuilder;
-import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.tools.RelBuilder.AggCall;
 import org.apache.calcite.util.Util;
 
 /**
@@ -23,155 +21,95 @@ record DdSketchRows(RexNode value, double alpha) implements KeyedState {
   /** Beyond the logarithm of any double, so that a bin's sign is that of its values. */
   private static final int SHIFT = 1000;
 
+  static DdSketchRows of(RexNode value, Parameters size) {
+    return new DdSketchRows(value, size.get("alpha").doubleValue());
+  }
+
   /** Zero, the infinities and NaN each have a bin of their own. */
   @Override
-  public RexNode key(RelBuilder builder) {
-    RexNode number = PlainMerge.asDouble(builder.getRexBuilder(), value);
-    RexNode size = builder.call(SqlStdOperatorTable.ABS, number);
+  public RexNode key(RollUpBuilder b) {
+    RexNode number = b.asDouble(value);
+    RexNode size = b.call(SqlStdOperatorTable.ABS, number);
+    RexNode largest = b.getRexBuilder().makeApproxLiteral(Double.MAX_VALUE, size.getType());
     // A little narrower than α allows, for the rounding of the logarithm.
     long binsPerE = (long) Math.ceil(1 / Math.log((1 + alpha) / (1 - alpha)) + 0.01);
-    RexNode logarithm =
-        builder.call(
-            SqlStdOperatorTable.PLUS,
-            builder.call(SqlStdOperatorTable.LN, size),
-            builder.literal(SHIFT));
-    RexNode index =
-        builder.call(
-            SqlStdOperatorTable.CEIL, times(builder, logarithm, builder.literal(binsPerE)));
-    return builder.call(
-        SqlStdOperatorTable.CASE,
-        builder.and(
-            builder.greaterThan(size, builder.literal(0)),
-            builder.lessThanOrEqual(
-                size, builder.getRexBuilder().makeApproxLiteral(Double.MAX_VALUE, size.getType()))),
-        times(builder, builder.call(SqlStdOperatorTable.SIGN, number), index),
+    RexNode logarithm = b.plus(b.call(SqlStdOperatorTable.LN, size), b.literal(SHIFT));
+    RexNode index = b.call(SqlStdOperatorTable.CEIL, b.times(logarithm, b.literal(binsPerE)));
+    return b.choose(
+        b.and(b.greaterThan(size, b.literal(0)), b.lessThanOrEqual(size, largest)),
+        b.times(b.call(SqlStdOperatorTable.SIGN, number), index),
         number);
   }
 
   /** The greatest value is the negated least, which takes no side on how MAX treats NaN. */
   @Override
-  public List<RowMeasure> measures(RelBuilder builder) {
-    RexNode number = PlainMerge.asDouble(builder.getRexBuilder(), value);
+  public List<RowMeasure> measures(RollUpBuilder b) {
+    RexNode number = b.asDouble(value);
     return List.of(
         RowMeasure.of(SqlStdOperatorTable.COUNT, number),
         RowMeasure.of(SqlStdOperatorTable.MIN, number),
-        RowMeasure.of(
-            SqlStdOperatorTable.MIN, builder.call(SqlStdOperatorTable.UNARY_MINUS, number)));
+        RowMeasure.of(SqlStdOperatorTable.MIN, b.call(SqlStdOperatorTable.UNARY_MINUS, number)));
   }
 
   @Override
-  public void read(RelBuilder outer, int keys, List<RowMeasure> results) {
+  public void read(RollUpBuilder outer, int keys, List<RowMeasure> results) {
     // Merged projections would repeat each window function many times.
-    RelBuilder builder = outer.transform(config -> config.withBloat(-1)).push(outer.build());
-    rank(builder, keys);
-    List<RelBuilder.AggCall> calls = new ArrayList<>();
-    for (RowMeasure result : results) {
-      calls.addAll(neighbours(builder, ((Percentile) result.function()).quantile()));
+    RollUpBuilder b = new RollUpBuilder(outer.getCluster(), RollUpBuilder.CONFIG.withBloat(-1));
+    b.push(outer.build());
+    rank(b, keys);
+    List<AggCall> calls = new ArrayList<>();
+    results.forEach(it -> calls.addAll(neighbours(b, ((Percentile) it.function()).quantile())));
+    b.aggregateByKeys(keys, calls);
+    List<RexNode> columns = new ArrayList<>();
+    for (List<RexNode> parts : Lists.partition(Util.skip(b.fields(), keys), 3)) {
+      RexNode below = parts.get(0);
+      RexNode step = b.times(b.minus(parts.get(1), below), parts.get(2));
+      columns.add(b.choose(b.equals(parts.get(2), b.literal(0)), below, b.plus(below, step)));
     }
-    builder.aggregate(builder.groupKey(ImmutableBitSet.range(keys)), calls);
-    List<RexNode> columns = new ArrayList<>(builder.fields(ImmutableBitSet.range(keys)));
-    for (List<RexNode> parts : Lists.partition(Util.skip(builder.fields(), keys), 3)) {
-      RexNode step = times(builder, minus(builder, parts.get(1), parts.get(0)), parts.get(2));
-      columns.add(
-          builder.call(
-              SqlStdOperatorTable.CASE,
-              builder.equals(parts.get(2), builder.literal(0)),
-              parts.get(0),
-              builder.call(SqlStdOperatorTable.PLUS, parts.get(0), step)));
-    }
-    outer.push(builder.project(columns).build());
+    b.projectAfterKeys(keys, columns);
+    outer.push(b.build());
   }
 
   /** Gives each bin its values and its ranks. The harmonic mean of its ends is within α of both. */
-  private static void rank(RelBuilder builder, int keys) {
-    RexNode count = builder.field(keys + 1);
-    RexNode least = builder.field(keys + 2);
-    RexNode greatest = builder.call(SqlStdOperatorTable.UNARY_MINUS, builder.field(keys + 3));
+  private static void rank(RollUpBuilder b, int keys) {
+    RexNode count = b.field(keys + 1);
+    RexNode least = b.field(keys + 2);
+    RexNode greatest = b.call(SqlStdOperatorTable.UNARY_MINUS, b.field(keys + 3));
     RexNode mean =
-        times(
-            builder,
-            PlainMerge.quotient(
-                builder,
-                least,
-                builder.call(
-                    SqlStdOperatorTable.PLUS,
-                    builder.literal(1),
-                    PlainMerge.quotient(builder, least, greatest))),
-            builder.literal(2));
-    RexNode through =
-        builder
-            .aggregateCall(SqlStdOperatorTable.SUM, count)
-            .over()
-            .partitionBy(builder.fields(ImmutableBitSet.range(keys)))
-            .orderBy(least)
-            .rangeTo(RexWindowBounds.CURRENT_ROW)
-            .toRex();
-    builder.project(
-        Iterables.concat(
-            builder.fields(ImmutableBitSet.range(keys)),
-            List.of(
-                builder.alias(least, "bin_least"),
-                builder.alias(greatest, "bin_greatest"),
-                builder.alias(
-                    builder.call(
-                        SqlStdOperatorTable.CASE, builder.equals(least, greatest), least, mean),
-                    "bin_value"),
-                builder.alias(count, "bin_count"),
-                builder.alias(through, "bin_rank"),
-                builder.alias(PlainMerge.total(builder, keys, count), "bin_total"))));
+        b.times(b.quotient(least, b.plus(b.literal(1), b.quotient(least, greatest))), b.literal(2));
+    b.projectAfterKeys(
+        keys,
+        List.of(
+            b.alias(least, "bin_least"),
+            b.alias(greatest, "bin_greatest"),
+            b.alias(b.choose(b.equals(least, greatest), least, mean), "bin_value"),
+            b.alias(count, "bin_count"),
+            b.total(keys, count).orderBy(least).rangeTo(b.currentRow()).as("bin_rank"),
+            b.total(keys, count).as("bin_total")));
   }
 
-  /**
-   * Returns the values on both sides of a quantile, and how far it lies from the first to the
-   * second.
-   */
-  private static List<RelBuilder.AggCall> neighbours(
-      RelBuilder builder, Statistic.Quantile quantile) {
-    RexNode one = builder.literal(1);
-    RexNode fraction =
-        builder.getRexBuilder().makeApproxLiteral(BigDecimal.valueOf(quantile.fraction()));
-    RexNode total = builder.field("bin_total");
+  /** Returns the values on both sides of a quantile, and how far it lies past the first. */
+  private static List<AggCall> neighbours(RollUpBuilder b, Statistic.Quantile quantile) {
+    RexNode one = b.literal(1);
+    RexNode fraction = b.getRexBuilder().makeApproxLiteral(BigDecimal.valueOf(quantile.fraction()));
+    RexNode total = b.field("bin_total");
     // Counted from 0.
     RexNode position =
         quantile.interpolated()
-            ? times(builder, fraction, minus(builder, total, one))
-            : minus(
-                builder,
-                builder.call(SqlStdOperatorTable.CEIL, times(builder, fraction, total)),
-                one);
-    RexNode below = builder.call(SqlStdOperatorTable.FLOOR, position);
+            ? b.times(fraction, b.minus(total, one))
+            : b.minus(b.call(SqlStdOperatorTable.CEIL, b.times(fraction, total)), one);
+    RexNode below = b.call(SqlStdOperatorTable.FLOOR, position);
+    RexNode above = b.call(SqlStdOperatorTable.CEIL, position);
     return List.of(
-        valueAt(builder, below, one, "bin_greatest"),
-        valueAt(
-            builder,
-            builder.call(SqlStdOperatorTable.CEIL, position),
-            builder.field("bin_count"),
-            "bin_least"),
-        builder.min(minus(builder, position, below)));
+        valueAt(b, below, one, b.field("bin_greatest")),
+        valueAt(b, above, b.field("bin_count"), b.field("bin_least")),
+        b.min(b.minus(position, below)));
   }
 
-  /**
-   * Returns the value at a position. If that is so far from its bin's end, a column has it exactly.
-   */
-  private static RelBuilder.AggCall valueAt(
-      RelBuilder builder, RexNode position, RexNode fromEnd, String exact) {
-    RexNode rank = builder.field("bin_rank");
-    return builder.min(
-        PlainMerge.when(
-            builder,
-            builder.greaterThan(rank, position),
-            builder.call(
-                SqlStdOperatorTable.CASE,
-                builder.equals(minus(builder, rank, fromEnd), position),
-                builder.field(exact),
-                builder.field("bin_value"))));
-  }
-
-  private static RexNode times(RelBuilder builder, RexNode left, RexNode right) {
-    return builder.call(SqlStdOperatorTable.MULTIPLY, left, right);
-  }
-
-  private static RexNode minus(RelBuilder builder, RexNode left, RexNode right) {
-    return builder.call(SqlStdOperatorTable.MINUS, left, right);
+  /** Returns the value at a position. If that is so far from its bin's end, it is known exactly. */
+  private static AggCall valueAt(RollUpBuilder b, RexNode at, RexNode fromEnd, RexNode exact) {
+    RexNode rank = b.field("bin_rank");
+    RexNode value = b.choose(b.equals(b.minus(rank, fromEnd), at), exact, b.field("bin_value"));
+    return b.min(b.when(b.greaterThan(rank, at), value));
   }
 }

@@ -2,8 +2,8 @@ package io.asap.rollup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
+import io.asap.family.Parameters;
 import io.asap.function.JavaFunction;
 import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
@@ -12,8 +12,6 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.tools.RelBuilder;
-import org.apache.calcite.util.ImmutableBitSet;
 
 /**
  * A HyperLogLog as a row for each register that is not empty.
@@ -40,58 +38,49 @@ public record HllRows(RexNode value, int lgK) implements KeyedState {
 
   private static final int SPARSE_SHARE = 16;
 
-  /** Returns whether equal values of a type have equal texts, of which the hash is taken. */
-  static boolean takes(RelDataType type) {
-    return SqlTypeUtil.isIntType(type) || type.getSqlTypeName() == SqlTypeName.VARCHAR;
+  /**
+   * Returns the state of a distinct count: a sketch if that has a size, and if equal values have
+   * equal texts, of which the hash is taken. Else the count is exact.
+   */
+  static KeyedState orExact(RexNode value, Parameters size) {
+    RelDataType type = value.getType();
+    return !size.equals(Parameters.NONE)
+            && (SqlTypeUtil.isIntType(type) || type.getSqlTypeName() == SqlTypeName.VARCHAR)
+        ? new HllRows(value, size.get("lg_k").intValue())
+        : new DistinctRows(value);
   }
 
   @Override
-  public RexNode key(RelBuilder builder) {
-    return builder.call(
-        SqlStdOperatorTable.MOD, builder.call(FINGERPRINT, value), builder.literal(1 << lgK));
+  public RexNode key(RollUpBuilder b) {
+    return b.call(SqlStdOperatorTable.MOD, b.call(FINGERPRINT, value), b.literal(1 << lgK));
   }
 
   @Override
-  public List<RowMeasure> measures(RelBuilder builder) {
-    RexNode hash = builder.call(FINGERPRINT, value);
+  public List<RowMeasure> measures(RollUpBuilder b) {
+    RexNode hash = b.call(FINGERPRINT, value);
     return List.of(
         RowMeasure.of(SqlStdOperatorTable.MIN, hash), RowMeasure.of(SqlStdOperatorTable.MAX, hash));
   }
 
   @Override
-  public void read(RelBuilder builder, int keys, List<RowMeasure> results) {
-    RexNode least = builder.field(keys + 1);
-    builder.aggregate(
-        builder.groupKey(ImmutableBitSet.range(keys)),
-        builder.count(least).as("filled"),
-        builder
-            .count(
-                PlainMerge.when(builder, builder.lessThan(least, builder.field(keys + 2)), least))
-            .as("shared"),
-        builder.sum(PlainMerge.asDouble(builder.getRexBuilder(), least)).as("hashes"));
-    RexNode filled = builder.field(keys);
-    RexNode registers = builder.literal(1 << lgK);
+  public void read(RollUpBuilder b, int keys, List<RowMeasure> results) {
+    RexNode least = b.field(keys + 1);
+    b.aggregateByKeys(
+        keys,
+        List.of(
+            b.count(least).as("filled"),
+            b.count(b.when(b.lessThan(least, b.field(keys + 2)), least)).as("shared"),
+            b.sum(b.asDouble(least)).as("hashes")));
+    RexNode filled = b.field(keys);
+    RexNode registers = b.literal(1 << lgK);
     // An empty register counts as a hash of 1, on a scale from 0 to 1.
     RexNode hashes =
-        builder.call(
-            SqlStdOperatorTable.PLUS,
-            PlainMerge.quotient(builder, builder.field(keys + 2), builder.literal(0x1p63)),
-            builder.call(SqlStdOperatorTable.MINUS, registers, filled));
-    RexNode estimate =
-        builder.call(
-            SqlStdOperatorTable.MULTIPLY,
-            registers,
-            PlainMerge.quotient(builder, builder.cast(filled, SqlTypeName.DOUBLE), hashes));
-    RexNode count =
-        builder.call(
-            SqlStdOperatorTable.CASE,
-            builder.lessThan(filled, builder.literal((1 << lgK) / SPARSE_SHARE)),
-            builder.call(SqlStdOperatorTable.PLUS, filled, builder.field(keys + 1)),
-            builder.cast(
-                builder.call(
-                    SqlStdOperatorTable.FLOOR,
-                    builder.call(SqlStdOperatorTable.PLUS, estimate, builder.literal(0.5))),
-                SqlTypeName.BIGINT));
-    builder.project(Iterables.concat(builder.fields(ImmutableBitSet.range(keys)), List.of(count)));
+        b.plus(b.quotient(b.field(keys + 2), b.literal(0x1p63)), b.minus(registers, filled));
+    RexNode estimate = b.times(registers, b.quotient(b.cast(filled, SqlTypeName.DOUBLE), hashes));
+    RexNode rounded = b.call(SqlStdOperatorTable.FLOOR, b.plus(estimate, b.literal(0.5)));
+    RexNode isSparse = b.lessThan(filled, b.literal((1 << lgK) / SPARSE_SHARE));
+    RexNode counted = b.plus(filled, b.field(keys + 1));
+    b.projectAfterKeys(
+        keys, List.of(b.choose(isSparse, counted, b.cast(rounded, SqlTypeName.BIGINT))));
   }
 }

@@ -2,8 +2,6 @@ package io.asap.rollup;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import io.asap.coverage.Expressions;
 import io.asap.function.TimeBuckets;
 import io.asap.normalize.Rewrites;
@@ -12,7 +10,6 @@ import io.asap.rel.TimeRange;
 import io.asap.workload.EventTable;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -48,16 +45,13 @@ record RangeAggregate(
     List<RowMeasure> measures,
     List<RexCall> bounds,
     List<RexNode> conditions) {
-  private static final Set<SqlKind> LOWER =
-      EnumSet.of(SqlKind.GREATER_THAN, SqlKind.GREATER_THAN_OR_EQUAL);
-  private static final Set<SqlKind> UPPER =
-      EnumSet.of(SqlKind.LESS_THAN, SqlKind.LESS_THAN_OR_EQUAL);
+  static final Set<SqlKind> LOWER = Set.of(SqlKind.GREATER_THAN, SqlKind.GREATER_THAN_OR_EQUAL);
+  static final Set<SqlKind> UPPER = Set.of(SqlKind.LESS_THAN, SqlKind.LESS_THAN_OR_EQUAL);
 
   /** What a range is taken to be if only a request can tell. */
   private static final long USUAL_RANGE_MILLIS = Duration.ofDays(1).toMillis();
 
   static Optional<RangeAggregate> of(Aggregate aggregate) {
-    RexBuilder rex = aggregate.getCluster().getRexBuilder();
     RelNode input = aggregate.getInput();
     List<RexNode> columns = new ArrayList<>(Expressions.columnsOf(input));
     List<RexNode> conjuncts = new ArrayList<>();
@@ -69,7 +63,7 @@ record RangeAggregate(
         conjuncts.replaceAll(conjunct -> Expressions.inline(conjunct, project.getProjects()));
       }
     }
-    List<RexNode> all = ImmutableList.copyOf(Iterables.concat(columns, conjuncts));
+    List<RexNode> all = Expressions.concat(columns, conjuncts);
     if (!(input instanceof TableScan scan)
         || EventTable.of(scan).isEmpty()
         || !Aggregate.isSimple(aggregate)
@@ -78,9 +72,10 @@ record RangeAggregate(
         || all.stream().anyMatch(RexUtil::containsCorrelation)) {
       return Optional.empty();
     }
+    RollUpBuilder builder = new RollUpBuilder(aggregate.getCluster());
     List<RowMeasure> measures =
         aggregate.getAggCallList().stream()
-            .flatMap(call -> RowMeasure.of(call, columns, rex).stream())
+            .flatMap(call -> RowMeasure.of(call, columns, builder).stream())
             .toList();
     RangeAggregate parts =
         new RangeAggregate(
@@ -149,7 +144,7 @@ record RangeAggregate(
     return RelOptUtil.InputFinder.bits(node).isEmpty();
   }
 
-  RexBuilder rex() {
+  private RexBuilder rex() {
     return scan.getCluster().getRexBuilder();
   }
 
@@ -161,12 +156,9 @@ record RangeAggregate(
     return RexInputRef.of(table().timeColumn(), scan.getRowType());
   }
 
-  List<RexCall> lowerBounds() {
-    return bounds.stream().filter(bound -> bound.isA(LOWER)).toList();
-  }
-
-  List<RexCall> upperBounds() {
-    return bounds.stream().filter(bound -> bound.isA(UPPER)).toList();
+  /** Returns the bounds of some kinds: {@link #LOWER} or {@link #UPPER}. */
+  List<RexCall> bounds(Set<SqlKind> kinds) {
+    return bounds.stream().filter(bound -> bound.isA(kinds)).toList();
   }
 
   long rangeMillis() {
@@ -180,7 +172,6 @@ record RangeAggregate(
 
   /** Returns other measures of the same rows, with further keys after these. */
   RangeAggregate with(List<RexNode> moreKeys, List<RowMeasure> others) {
-    return new RangeAggregate(
-        scan, ImmutableList.copyOf(Iterables.concat(keys, moreKeys)), others, bounds, conditions);
+    return new RangeAggregate(scan, Expressions.concat(keys, moreKeys), others, bounds, conditions);
   }
 }

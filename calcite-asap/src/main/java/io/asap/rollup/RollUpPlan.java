@@ -20,13 +20,14 @@ import io.asap.plan.Plan;
 import io.asap.plan.PlanNode;
 import io.asap.rel.Readout;
 import io.asap.rel.SummaryTumblingWindowChain;
+import io.asap.time.Grid;
 import io.asap.workload.EventTable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -44,7 +45,6 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.tools.RelBuilder;
-import org.apache.calcite.util.ImmutableBitSet;
 import org.apiguardian.api.API;
 
 /**
@@ -59,12 +59,12 @@ public final class RollUpPlan {
   private final Map<String, Definition> definitions = new TreeMap<>();
   private final SetMultimap<String, String> tablesOfQuery = LinkedHashMultimap.create();
 
-  /** A roll-up, and its expressions by their digests. */
+  /** A roll-up, and its expressions. The keys are in the order of their digests. */
   private record Definition(
       RollUp shape,
       TableScan scan,
-      Map<String, RexNode> keys,
-      Map<String, RexNode> conditions,
+      Collection<RexNode> keys,
+      Collection<RexNode> conditions,
       Map<String, RowMeasure> states) {
     RollUp rollUp() {
       return shape.withStates(states.keySet());
@@ -141,31 +141,22 @@ public final class RollUpPlan {
             .allMatch(
                 planned ->
                     planned.guarantee().failureProbability() >= HllRows.LEAST_FAILURE_PROBABILITY);
+    Predicate<Statistic> countsDistinct =
+        it -> it == Statistic.Plain.COUNT_DISTINCT || it instanceof Statistic.DistinctEstimate;
     return new RollUpRewriter(
         tablesOfQuery.get(query).stream()
             .filter(isKept)
             .map(name -> requireNonNull(definitions.get(name)).rollUp())
             .toList(),
-        new RollUpRewriter.Sketches(
-            sketchSize(query, DdSketch.class, it -> it instanceof Statistic.Quantile)
-                .map(RollUpPlan::alpha)
-                .orElse(null),
-            sketchSize(
-                    query,
-                    Hll.class,
-                    it ->
-                        it == Statistic.Plain.COUNT_DISTINCT
-                            || it instanceof Statistic.DistinctEstimate)
-                .filter(any -> allowsHll)
-                .map(RollUpPlan::lgK)
-                .orElse(null)));
+        sketchSize(query, DdSketch.class, it -> it instanceof Statistic.Quantile),
+        allowsHll ? sketchSize(query, Hll.class, countsDistinct) : Parameters.NONE);
   }
 
   /**
    * Returns the size of a family's sketches in a query's plan, if that reads every statistic of a
    * kind from one of that size. The query's guarantee then holds whichever of them is estimated.
    */
-  private Optional<Parameters> sketchSize(
+  private Parameters sketchSize(
       String query, Class<? extends Family> family, Predicate<Statistic> kind) {
     Set<Parameters> sizes = new HashSet<>();
     for (PlanNode node : Iterables.filter(plan.nodes(), it -> it.queries().contains(query))) {
@@ -180,17 +171,7 @@ public final class RollUpPlan {
         sizes.add(Parameters.NONE);
       }
     }
-    return sizes.stream()
-        .findAny()
-        .filter(size -> sizes.size() == 1 && !size.equals(Parameters.NONE));
-  }
-
-  private static double alpha(Parameters size) {
-    return size.get("alpha").doubleValue();
-  }
-
-  private static int lgK(Parameters size) {
-    return size.get("lg_k").intValue();
+    return sizes.size() == 1 ? sizes.iterator().next() : Parameters.NONE;
   }
 
   private static Definition define(
@@ -198,61 +179,51 @@ public final class RollUpPlan {
     Coverage state = Coverage.of(chain);
     TableScan scan = (TableScan) state.base();
     EventTable table = state.table().orElseThrow();
-    RelBuilder builder = Rewrites.BUILDERS.create(chain.getCluster(), null);
-    List<RexNode> keys = new ArrayList<>(state.keys());
+    RollUpBuilder builder = new RollUpBuilder(chain.getCluster());
+    List<RexNode> own = new ArrayList<>(state.keys());
     if (state.family() instanceof DdSketch) {
-      keys.add(new DdSketchRows(state.arguments().get(0), alpha(size)).key(builder));
-    } else if (state.family() instanceof Hll && HllRows.takes(state.arguments().get(0).getType())) {
-      keys.add(new HllRows(state.arguments().get(0), lgK(size)).key(builder));
-    } else if (state.family() instanceof Hll || state.family().equals(Families.DISTINCT_VALUES)) {
-      keys.add(state.arguments().get(0));
+      own.add(DdSketchRows.of(state.arguments().get(0), size).key(builder));
+    } else if (state.family() instanceof Hll) {
+      own.add(HllRows.orExact(state.arguments().get(0), size).key(builder));
+    } else if (state.family().equals(Families.DISTINCT_VALUES)) {
+      own.add(state.arguments().get(0));
     }
-    Map<String, RexNode> byDigest = new TreeMap<>();
-    keys.forEach(key -> byDigest.put(Digests.of(key, scan), key));
+    Map<String, RexNode> keys = new TreeMap<>();
+    own.forEach(key -> keys.put(Digests.of(key, scan), key));
     Map<String, RexNode> conditions = new LinkedHashMap<>();
     state.conditions().forEach(condition -> conditions.put(Digests.of(condition, scan), condition));
-    double events = table.rowsPerSecond().orElse(1) * chain.grid().widthMillis() / 1000;
-    return new Definition(
+    Grid grid = chain.grid();
+    double events = table.rowsPerSecond().orElse(1) * grid.widthMillis() / 1000;
+    RollUp shape =
         new RollUp(
             table.name(),
-            chain.grid(),
-            byDigest.keySet(),
+            grid,
+            keys.keySet(),
             conditions.keySet(),
             Set.of(),
             rowsPerWindow,
-            events),
-        scan,
-        byDigest,
-        conditions,
-        new TreeMap<>());
+            events);
+    return new Definition(shape, scan, keys.values(), conditions.values(), new TreeMap<>());
   }
 
   private static RelOptMaterialization materialize(Definition table) {
     RollUp rollUp = table.rollUp();
     RelOptCluster cluster = table.scan.getCluster();
-    RelBuilder builder = Rewrites.BUILDERS.create(cluster, null);
-    RexNode time =
-        RexInputRef.of(
-            EventTable.of(table.scan).orElseThrow().timeColumn(), table.scan.getRowType());
-    List<RexNode> conditions = new ArrayList<>(table.conditions.values());
-    conditions.add(0, builder.isNotNull(time));
-    List<RexNode> keys = new ArrayList<>(table.keys.values());
-    keys.add(0, rollUp.windowOf(cluster.getRexBuilder(), time));
-    RelNode scan = EventTable.of(table.scan).orElseThrow().scan(cluster);
-    builder.push(
-        LogicalFilter.create(
-            scan, RexUtil.composeConjunction(cluster.getRexBuilder(), conditions)));
-    builder.project(Iterables.concat(keys, builder.fields()));
+    EventTable events = EventTable.of(table.scan).orElseThrow();
+    RollUpBuilder b = new RollUpBuilder(cluster);
+    RexNode time = RexInputRef.of(events.timeColumn(), table.scan.getRowType());
+    RexNode kept = b.and(Iterables.concat(List.of(b.isNotNull(time)), table.conditions));
+    RexNode window = rollUp.windowOf(b.getRexBuilder(), time);
+    b.push(LogicalFilter.create(events.scan(cluster), kept));
+    b.project(Iterables.concat(List.of(window), table.keys, b.fields()));
+    int keys = 1 + table.keys.size();
     List<RelBuilder.AggCall> states = new ArrayList<>();
     for (RowMeasure state : table.states.values()) {
       List<RexNode> arguments = Stream.ofNullable(state.argument()).toList();
-      states.add(builder.aggregateCall(state.function(), RexUtil.shift(arguments, keys.size())));
+      states.add(b.aggregateCall(state.function(), RexUtil.shift(arguments, keys)));
     }
-    RelNode query =
-        builder
-            .aggregate(builder.groupKey(ImmutableBitSet.range(keys.size())), states)
-            .rename(rollUp.columns())
-            .build();
+    b.aggregateByKeys(keys, states);
+    RelNode query = b.rename(rollUp.columns()).build();
     TableScan stored = rollUp.scan(cluster, typesOf(query));
     return new RelOptMaterialization(stored, query, null, stored.getTable().getQualifiedName());
   }

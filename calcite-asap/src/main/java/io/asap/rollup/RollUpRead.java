@@ -1,8 +1,9 @@
 package io.asap.rollup;
 
+import static io.asap.rollup.RangeAggregate.LOWER;
+import static io.asap.rollup.RangeAggregate.UPPER;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.asap.coverage.Expressions;
@@ -26,15 +27,13 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.TimestampString;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An aggregate of {@linkplain PlainMerge plain measures}, read from one roll-up.
@@ -52,8 +51,8 @@ final class RollUpRead {
 
   private final RangeAggregate aggregate;
   private final RollUp rollUp;
+  private final RollUpBuilder b;
   private final RexBuilder rex;
-  private final List<String> columns;
   private final List<RowMeasure> states;
   private final Map<String, RelDataType> types = new HashMap<>();
 
@@ -63,35 +62,32 @@ final class RollUpRead {
   private final List<RexNode> keys = new ArrayList<>();
   private final List<RexNode> conditions = new ArrayList<>();
 
-  private RollUpRead(RangeAggregate aggregate, RollUp rollUp) {
+  private RollUpRead(RangeAggregate aggregate, RollUp rollUp, RollUpBuilder builder) {
     this.aggregate = aggregate;
     this.rollUp = rollUp;
-    this.rex = aggregate.rex();
-    this.columns = rollUp.columns();
+    this.b = builder;
+    this.rex = builder.getRexBuilder();
     this.states =
         aggregate.measures().stream()
-            .flatMap(it -> PlainMerge.statesOf(it, rex).stream())
+            .flatMap(measure -> PlainMerge.statesOf(measure, builder).stream())
             .distinct()
             .toList();
     types.put(RollUp.WINDOW, aggregate.time().getType());
   }
 
   /** Returns the read, if the roll-up has the rows and the keys for it. It may lack the states. */
-  static Optional<RollUpRead> of(RangeAggregate aggregate, RollUp rollUp) {
-    return Optional.of(new RollUpRead(aggregate, rollUp)).filter(RollUpRead::match);
+  static Optional<RollUpRead> of(RangeAggregate aggregate, RollUp rollUp, RollUpBuilder builder) {
+    return Optional.of(new RollUpRead(aggregate, rollUp, builder)).filter(RollUpRead::match);
   }
 
   private boolean match() {
-    List<String> own = aggregate.conditions().stream().map(this::digest).toList();
+    List<RexNode> further = new ArrayList<>(aggregate.conditions());
+    further.removeIf(condition -> rollUp.conditions().contains(digest(condition)));
     return rollUp.table().equals(aggregate.table().name())
-        && own.containsAll(rollUp.conditions())
+        && Lists.transform(aggregate.conditions(), this::digest).containsAll(rollUp.conditions())
         && translate(aggregate.keys(), keys)
-        && translate(
-            aggregate.conditions().stream()
-                .filter(it -> !rollUp.conditions().contains(digest(it)))
-                .toList(),
-            conditions)
-        && (fits.isEmpty() || !aggregate.lowerBounds().isEmpty())
+        && translate(further, conditions)
+        && (fits.isEmpty() || !aggregate.bounds(LOWER).isEmpty())
         && keys.size() + states.size() > 0;
   }
 
@@ -135,7 +131,7 @@ final class RollUpRead {
 
   private RexNode column(String digest, RelDataType type) {
     types.put(Digests.column(digest), type);
-    return new RexInputRef(columns.indexOf(Digests.column(digest)), type);
+    return new RexInputRef(rollUp.columns().indexOf(Digests.column(digest)), type);
   }
 
   /** Returns whether an expression of the time has one value in each window. */
@@ -147,13 +143,9 @@ final class RollUpRead {
         && RangeAggregate.readsNoColumn(call.operands.get(1))
         && call.operands.get(2) instanceof RexLiteral origin
         && rollUp.grid().isBoundary(requireNonNull(origin.getValueAs(Long.class)) - 1)) {
-      RexNode rest =
-          rex.makeCall(
-              SqlStdOperatorTable.MOD,
-              call.operands.get(1),
-              rex.makeBigintLiteral(BigDecimal.valueOf(rollUp.grid().widthMillis())));
-      fits.add(
-          rex.makeCall(SqlStdOperatorTable.EQUALS, rest, rex.makeBigintLiteral(BigDecimal.ZERO)));
+      RexNode width = rex.makeBigintLiteral(BigDecimal.valueOf(rollUp.grid().widthMillis()));
+      RexNode rest = b.call(SqlStdOperatorTable.MOD, call.operands.get(1), width);
+      fits.add(b.equals(rest, rex.makeBigintLiteral(BigDecimal.ZERO)));
       return true;
     }
     return BucketGrids.of(expression, aggregate.time().getIndex())
@@ -170,82 +162,61 @@ final class RollUpRead {
         ofTime, Collections.nCopies(aggregate.time().getIndex() + 1, window()));
   }
 
-  /**
-   * Pushes the keys and the measures, given the types of the roll-up's columns if they are known.
-   */
-  void build(RelBuilder builder, Map<String, RelDataType> knownTypes) {
+  /** Pushes the keys and the measures, given the types of the roll-up's columns, if known. */
+  void build(Map<String, RelDataType> knownTypes) {
     RexNode time = aggregate.time();
-    Optional<RexNode> first =
-        aggregate.lowerBounds().stream()
+    RexNode first =
+        aggregate.bounds(LOWER).stream()
             .map(this::firstWindow)
-            .reduce((a, b) -> choose(compare(SqlStdOperatorTable.GREATER_THAN, a, b), a, b))
-            .map(
-                start ->
-                    fits.isEmpty()
-                        ? start
-                        : choose(RexUtil.composeConjunction(rex, fits), start, never()));
+            .reduce((one, other) -> b.choose(b.greaterThan(one, other), one, other))
+            .map(start -> fits.isEmpty() ? start : b.choose(b.and(fits), start, never()))
+            .orElse(null);
     List<RexNode> ends =
-        aggregate.upperBounds().stream()
-            .map(bound -> rollUp.windowOf(rex, limitOf(bound)))
-            .toList();
+        aggregate.bounds(UPPER).stream().map(it -> rollUp.windowOf(rex, limitOf(it))).toList();
     // The events come first, so that a database locks their table first, as its writers do.
-    first.ifPresent(
-        start -> edge(builder, List.of(compare(SqlStdOperatorTable.LESS_THAN, time, start))));
-    windows(builder, first, ends, knownTypes);
-    if (!ends.isEmpty()) {
-      List<RexNode> after = new ArrayList<>();
-      after.add(
-          RexUtil.composeDisjunction(
-              rex,
-              Lists.transform(
-                  ends, end -> compare(SqlStdOperatorTable.GREATER_THAN_OR_EQUAL, time, end))));
-      first.ifPresent(
-          start -> after.add(compare(SqlStdOperatorTable.GREATER_THAN_OR_EQUAL, time, start)));
-      edge(builder, after);
+    if (first != null) {
+      edge(List.of(b.lessThan(time, first)));
     }
-    builder.union(true, 1 + (first.isPresent() ? 1 : 0) + (ends.isEmpty() ? 0 : 1));
-    PlainMerge.merge(builder, keys.size(), states, aggregate.measures());
+    windows(first, ends, knownTypes);
+    if (!ends.isEmpty()) {
+      RexNode after = b.or(Lists.transform(ends, end -> b.greaterThanOrEqual(time, end)));
+      edge(first == null ? List.of(after) : List.of(after, b.greaterThanOrEqual(time, first)));
+    }
+    b.union(true, 1 + (first == null ? 0 : 1) + (ends.isEmpty() ? 0 : 1));
+    new PlainMerge(b, keys.size(), states).merge(aggregate.measures());
   }
 
   private void windows(
-      RelBuilder builder,
-      Optional<RexNode> first,
-      List<RexNode> ends,
-      Map<String, RelDataType> knownTypes) {
-    List<RexNode> tests = new ArrayList<>(Lists.transform(aggregate.lowerBounds(), this::atWindow));
-    first
-        .filter(any -> !fits.isEmpty())
-        .ifPresent(
-            start ->
-                tests.add(compare(SqlStdOperatorTable.GREATER_THAN_OR_EQUAL, window(), start)));
-    ends.forEach(end -> tests.add(compare(SqlStdOperatorTable.LESS_THAN, window(), end)));
+      @Nullable RexNode first, List<RexNode> ends, Map<String, RelDataType> known) {
+    List<RexNode> tests = new ArrayList<>(Lists.transform(aggregate.bounds(LOWER), this::atWindow));
+    if (first != null && !fits.isEmpty()) {
+      tests.add(b.greaterThanOrEqual(window(), first));
+    }
+    ends.forEach(end -> tests.add(b.lessThan(window(), end)));
     tests.addAll(conditions);
     List<RexNode> values = new ArrayList<>(keys);
-    states.forEach(
-        state ->
-            values.add(column(state.digest(aggregate.scan()), state.type(rex.getTypeFactory()))));
-    knownTypes.forEach(types::putIfAbsent);
-    select(builder, rollUp.scan(builder.getCluster(), types), tests, values);
+    for (RowMeasure state : states) {
+      values.add(column(state.digest(aggregate.scan()), state.type(b.getTypeFactory())));
+    }
+    known.forEach(types::putIfAbsent);
+    select(rollUp.scan(b.getCluster(), types), tests, values);
   }
 
-  private void edge(RelBuilder builder, List<RexNode> times) {
+  private void edge(List<RexNode> times) {
     select(
-        builder,
         aggregate.scan(),
-        ImmutableList.copyOf(Iterables.concat(aggregate.bounds(), times, aggregate.conditions())),
-        ImmutableList.copyOf(
-            Iterables.concat(aggregate.keys(), Lists.transform(states, it -> it.ofRow(builder)))));
+        Iterables.concat(aggregate.bounds(), times, aggregate.conditions()),
+        Expressions.concat(aggregate.keys(), Lists.transform(states, state -> state.ofRow(b))));
   }
 
-  private void select(
-      RelBuilder builder, RelNode table, List<RexNode> tests, List<RexNode> values) {
+  private void select(RelNode table, Iterable<RexNode> tests, List<RexNode> values) {
     List<String> names = new ArrayList<>();
     for (RexNode key : aggregate.keys()) {
       names.add(
           key instanceof RexInputRef ? Digests.column(digest(key)) : "key_" + (names.size() + 1));
     }
     states.forEach(state -> names.add(Digests.column(state.digest(aggregate.scan()))));
-    builder.push(table).filter(tests).project(values, names, true);
+    b.push(table).filter(tests).project(values, names, true);
   }
 
   /** Returns the start of the first window all of whose times meet a lower bound. */
@@ -257,18 +228,15 @@ final class RollUpRead {
       return timestamp(rollUp.grid().ceiling(before) + 1);
     }
     RexNode own = rollUp.windowOf(rex, limitOf(bound));
+    RexNode width =
+        rex.makeIntervalLiteral(
+            BigDecimal.valueOf(rollUp.grid().widthMillis()),
+            new SqlIntervalQualifier(TimeUnit.SECOND, null, SqlParserPos.ZERO));
     RexNode next =
-        rex.makeCall(
-            own.getType(),
-            SqlStdOperatorTable.DATETIME_PLUS,
-            List.of(
-                own,
-                rex.makeIntervalLiteral(
-                    BigDecimal.valueOf(rollUp.grid().widthMillis()),
-                    new SqlIntervalQualifier(TimeUnit.SECOND, null, SqlParserPos.ZERO))));
+        rex.makeCall(own.getType(), SqlStdOperatorTable.DATETIME_PLUS, List.of(own, width));
     return bound.isA(SqlKind.GREATER_THAN)
         ? next
-        : choose(compare(SqlStdOperatorTable.EQUALS, own, limitOf(bound)), own, next);
+        : b.choose(b.equals(own, limitOf(bound)), own, next);
   }
 
   private RexNode limitOf(RexCall bound) {
@@ -284,13 +252,5 @@ final class RollUpRead {
 
   private RexNode timestamp(long millis) {
     return rex.makeTimestampLiteral(TimestampString.fromMillisSinceEpoch(millis), 3);
-  }
-
-  private RexNode choose(RexNode condition, RexNode then, RexNode otherwise) {
-    return rex.makeCall(SqlStdOperatorTable.CASE, condition, then, otherwise);
-  }
-
-  private RexNode compare(SqlOperator comparison, RexNode left, RexNode right) {
-    return rex.makeCall(comparison, left, right);
   }
 }

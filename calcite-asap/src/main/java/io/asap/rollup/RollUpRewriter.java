@@ -1,11 +1,13 @@
 package io.asap.rollup;
 
+import static java.util.Comparator.comparingDouble;
+
 import com.google.common.collect.ImmutableSet;
+import io.asap.family.Parameters;
 import io.asap.family.quantile.DdSketch;
 import io.asap.normalize.Percentile;
 import io.asap.normalize.Rewrites;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,11 +18,9 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.tools.RelBuilder;
-import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.util.Pair;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -30,28 +30,26 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RollUpRewriter {
   private final List<RollUp> rollUps;
-  private final Sketches sketches;
 
-  /**
-   * The sizes of the sketches that may stand for a query's percentiles and distinct counts, if any
-   * may.
-   */
-  record Sketches(@Nullable Double alpha, @Nullable Integer lgK) {}
+  // The sizes of the sketches that may stand for percentiles and distinct counts, if any may.
+  private final Parameters ddSketch;
+  private final Parameters hll;
 
-  /**
-   * Some measures of an aggregate, which one read gives. They are plain unless there is a keyed
-   * state.
-   */
+  /** Some measures of an aggregate, which one read gives. They are plain if there is no state. */
   private record Part(@Nullable KeyedState state, List<RowMeasure> measures, RollUpRead read) {}
+
+  /** An aggregate, and the parts that give all its measures. Their reads share a builder. */
+  private record Match(RangeAggregate range, List<Part> parts, RollUpBuilder builder) {}
 
   /** Creates a rewriter whose answers are exact. */
   public RollUpRewriter(List<RollUp> rollUps) {
-    this(rollUps, new Sketches(null, null));
+    this(rollUps, Parameters.NONE, Parameters.NONE);
   }
 
-  RollUpRewriter(List<RollUp> rollUps, Sketches sketches) {
+  RollUpRewriter(List<RollUp> rollUps, Parameters ddSketch, Parameters hll) {
     this.rollUps = rollUps;
-    this.sketches = sketches;
+    this.ddSketch = ddSketch;
+    this.hll = hll;
   }
 
   /**
@@ -72,16 +70,7 @@ public final class RollUpRewriter {
         read -> read.rollUp().states().containsAll(read.states().keySet());
     RelNode rewritten =
         Rewrites.bottomUp(
-            early,
-            node ->
-                node instanceof Aggregate aggregate
-                    ? RangeAggregate.of(aggregate)
-                        .flatMap(
-                            range ->
-                                parts(range, hasStates)
-                                    .map(parts -> build(aggregate, range, parts, types)))
-                        .orElse(node)
-                    : node);
+            early, node -> match(node, hasStates).map(it -> build(node, it, types)).orElse(node));
     return rewritten.equals(early) ? Optional.empty() : Optional.of(rewritten);
   }
 
@@ -91,106 +80,88 @@ public final class RollUpRewriter {
     Rewrites.bottomUp(
         Rewrites.aggregatedEarly(query),
         node -> {
-          if (node instanceof Aggregate aggregate) {
-            RangeAggregate.of(aggregate)
-                .flatMap(range -> parts(range, read -> true))
-                .ifPresent(parts -> parts.forEach(part -> reads.add(part.read)));
-          }
+          match(node, any -> true).ifPresent(it -> it.parts.forEach(part -> reads.add(part.read)));
           return node;
         });
     return reads;
   }
 
-  private Optional<List<Part>> parts(RangeAggregate range, Predicate<RollUpRead> isUsable) {
-    RelBuilder builder = Rewrites.BUILDERS.create(range.scan().getCluster(), null);
-    Map<Optional<KeyedState>, List<RowMeasure>> byState = new LinkedHashMap<>();
+  private Optional<Match> match(RelNode node, Predicate<RollUpRead> isUsable) {
+    RangeAggregate range = node instanceof Aggregate it ? RangeAggregate.of(it).orElse(null) : null;
+    if (range == null) {
+      return Optional.empty();
+    }
+    RollUpBuilder b = new RollUpBuilder(node.getCluster());
+    Map<@Nullable KeyedState, List<RowMeasure>> byState = new LinkedHashMap<>();
     for (RowMeasure measure : ImmutableSet.copyOf(range.measures())) {
-      Optional<KeyedState> state = keyedState(measure);
-      if (state.isEmpty() && PlainMerge.statesOf(measure, range.rex()).isEmpty()) {
+      KeyedState state = keyedState(measure);
+      if (state == null && PlainMerge.statesOf(measure, b).isEmpty()) {
         return Optional.empty();
       }
       byState.computeIfAbsent(state, any -> new ArrayList<>()).add(measure);
     }
     if (byState.isEmpty()) {
-      byState.put(Optional.empty(), List.of());
+      byState.put(null, List.of());
     }
     List<Part> parts = new ArrayList<>();
     byState.forEach(
         (state, measures) -> {
           RangeAggregate plain =
-              state
-                  .map(keyed -> range.with(List.of(keyed.key(builder)), keyed.measures(builder)))
-                  .orElseGet(() -> range.with(List.of(), measures));
+              state == null
+                  ? range.with(List.of(), measures)
+                  : range.with(List.of(state.key(b)), state.measures(b));
           rollUps.stream()
-              .flatMap(rollUp -> RollUpRead.of(plain, rollUp).stream())
+              .flatMap(rollUp -> RollUpRead.of(plain, rollUp, b).stream())
               .filter(isUsable)
-              .min(
-                  Comparator.comparingDouble(RollUpRead::rows)
-                      .thenComparing(read -> read.rollUp().name()))
-              .ifPresent(read -> parts.add(new Part(state.orElse(null), measures, read)));
+              .min(comparingDouble(RollUpRead::rows).thenComparing(read -> read.rollUp().name()))
+              .ifPresent(read -> parts.add(new Part(state, measures, read)));
         });
-    return parts.size() == byState.size() ? Optional.of(parts) : Optional.empty();
+    return Optional.of(new Match(range, parts, b)).filter(any -> parts.size() == byState.size());
   }
 
-  private Optional<KeyedState> keyedState(RowMeasure measure) {
+  private @Nullable KeyedState keyedState(RowMeasure measure) {
     if (measure.function() instanceof Percentile percentile) {
       boolean fits =
-          !measure.isDistinct()
+          !ddSketch.equals(Parameters.NONE)
+              && !measure.isDistinct()
               && !percentile.isMirrored()
               && new DdSketch().answers(percentile.quantile(), measure.value().getType());
-      return Optional.ofNullable(fits ? sketches.alpha : null)
-          .map(alpha -> new DdSketchRows(measure.value(), alpha));
-    } else if (!measure.isDistinct() || measure.function().getKind() != SqlKind.COUNT) {
-      return Optional.empty();
+      return fits ? DdSketchRows.of(measure.value(), ddSketch) : null;
     }
-    return Optional.of(
-        sketches.lgK != null && HllRows.takes(measure.value().getType())
-            ? new HllRows(measure.value(), sketches.lgK)
-            : new KeyedState.DistinctRows(measure.value()));
+    return measure.isDistinct() && measure.function().getKind() == SqlKind.COUNT
+        ? HllRows.orExact(measure.value(), hll)
+        : null;
   }
 
   /** Parts meet in a union, since a join on keys that may be NULL is slow in a database. */
   private static RelNode build(
-      Aggregate aggregate,
-      RangeAggregate range,
-      List<Part> parts,
-      Function<RollUp, Map<String, RelDataType>> types) {
-    RelBuilder builder = Rewrites.BUILDERS.create(aggregate.getCluster(), null);
-    int keys = range.keys().size();
-    List<RelDataType> results =
-        Util.skip(RelOptUtil.getFieldTypeList(aggregate.getRowType()), keys);
-    for (Part part : parts) {
-      part.read.build(builder, types.apply(part.read.rollUp()));
+      RelNode aggregate, Match match, Function<RollUp, Map<String, RelDataType>> columnTypes) {
+    RollUpBuilder b = match.builder;
+    RexBuilder rex = b.getRexBuilder();
+    int keys = match.range.keys().size();
+    List<RelDataType> types = RelOptUtil.getFieldTypeList(aggregate.getRowType());
+    for (Part part : match.parts) {
+      part.read.build(columnTypes.apply(part.read.rollUp()));
       if (part.state != null) {
-        part.state.read(builder, keys, part.measures);
+        part.state.read(b, keys, part.measures);
       }
-      List<RexNode> columns = new ArrayList<>(builder.fields(ImmutableBitSet.range(keys)));
-      Pair.forEach(
-          range.measures(),
-          results,
-          (measure, type) ->
-              columns.add(
-                  part.measures.contains(measure)
-                      ? builder.field(keys + part.measures.indexOf(measure))
-                      : range.rex().makeNullLiteral(type)));
-      builder.project(columns);
+      List<RexNode> columns = new ArrayList<>(b.keys(keys));
+      for (RowMeasure measure : match.range.measures()) {
+        int at = part.measures.indexOf(measure);
+        columns.add(at < 0 ? rex.makeNullLiteral(types.get(columns.size())) : b.field(keys + at));
+      }
+      b.project(columns);
     }
-    if (parts.size() > 1) {
-      builder.union(true, parts.size());
-      builder.aggregate(
-          builder.groupKey(ImmutableBitSet.range(keys)),
-          Util.skip(builder.fields(), keys).stream().map(builder::min).toList());
+    if (match.parts.size() > 1) {
+      b.union(true, match.parts.size());
+      b.aggregateByKeys(keys, Util.skip(b.fields(), keys).stream().map(b::min).toList());
     }
     // As in a quotient, a database may leave these casts out.
     List<RexNode> typed = new ArrayList<>();
-    Pair.forEach(
-        builder.fields(),
-        RelOptUtil.getFieldTypeList(aggregate.getRowType()),
-        (column, type) ->
-            typed.add(
-                column.getType().equals(type)
-                    ? column
-                    : range.rex().makeAbstractCast(type, column, true)));
-    return builder.project(typed, aggregate.getRowType().getFieldNames(), true).build();
+    for (RexNode column : b.fields()) {
+      RelDataType type = types.get(typed.size());
+      typed.add(column.getType().equals(type) ? column : rex.makeAbstractCast(type, column, true));
+    }
+    return b.project(typed, aggregate.getRowType().getFieldNames(), true).build();
   }
 }

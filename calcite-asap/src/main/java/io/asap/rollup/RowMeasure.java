@@ -11,12 +11,9 @@ import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.tools.RelBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +27,7 @@ record RowMeasure(SqlAggFunction function, boolean isDistinct, @Nullable RexNode
   }
 
   /** Returns a call over some columns, if it passes over NULL and takes at most one argument. */
-  static Optional<RowMeasure> of(AggregateCall call, List<RexNode> columns, RexBuilder rex) {
+  static Optional<RowMeasure> of(AggregateCall call, List<RexNode> columns, RollUpBuilder b) {
     boolean isKnown =
         call.getAggregation() instanceof Percentile
             || call.getAggregation().getKind() == SqlKind.SUM0
@@ -40,13 +37,7 @@ record RowMeasure(SqlAggFunction function, boolean isDistinct, @Nullable RexNode
     }
     RexNode argument = call.getArgList().isEmpty() ? null : columns.get(call.getArgList().get(0));
     if (call.hasFilter()) {
-      RexNode value = argument == null ? rex.makeLiteral(true) : argument;
-      argument =
-          rex.makeCall(
-              SqlStdOperatorTable.CASE,
-              columns.get(call.filterArg),
-              value,
-              rex.makeNullLiteral(value.getType()));
+      argument = b.when(columns.get(call.filterArg), argument == null ? b.literal(true) : argument);
     }
     return argument == null || Expressions.isStreamable(argument)
         ? Optional.of(new RowMeasure(call.getAggregation(), call.isDistinct(), argument))
@@ -68,17 +59,13 @@ record RowMeasure(SqlAggFunction function, boolean isDistinct, @Nullable RexNode
   }
 
   /** Returns its value over one row. It must be a state. */
-  RexNode ofRow(RelBuilder builder) {
+  RexNode ofRow(RollUpBuilder b) {
     return switch (function.getKind()) {
       case COUNT ->
           argument == null
-              ? builder.literal(1)
-              : builder.call(
-                  SqlStdOperatorTable.CASE,
-                  builder.isNull(argument),
-                  builder.literal(0),
-                  builder.literal(1));
-      case VAR_POP -> builder.literal(0);
+              ? b.literal(1)
+              : b.choose(b.isNull(argument), b.literal(0), b.literal(1));
+      case VAR_POP -> b.literal(0);
       default -> value();
     };
   }

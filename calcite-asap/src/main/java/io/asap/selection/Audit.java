@@ -1,6 +1,7 @@
 package io.asap.selection;
 
-import com.google.common.collect.ImmutableSortedMap;
+import static java.util.Objects.requireNonNull;
+
 import io.asap.accuracy.Guarantee;
 import java.util.Map;
 
@@ -8,22 +9,17 @@ import java.util.Map;
  * What a valid selection costs and promises, worked out in plain Java. No solver is trusted: its
  * tolerances can let an invalid selection through.
  *
- * @param entries per selected option, its share of the selection
+ * @param prices per selected option, its own price, plus the costs of its feeds and the price of
+ *     what it holds
+ * @param errors per selected option, the composed guarantee of each approximate column
  */
-public record Audit(double cost, double bytes, Map<Integer, Entry> entries) {
+public record Audit(
+    double cost,
+    double bytes,
+    Map<Integer, Problem.Price> prices,
+    Map<Integer, Map<Integer, Guarantee>> errors) {
   /** The share by which a sum may pass its limit, since doubles round. */
   public static final double ROUNDING = 1e-12;
-
-  public Audit {
-    entries = ImmutableSortedMap.copyOf(entries);
-  }
-
-  /** One selected option. */
-  public record Entry(Problem.Price price, long heldMillis, Map<Integer, Guarantee> errors) {
-    public Entry {
-      errors = ImmutableSortedMap.copyOf(errors);
-    }
-  }
 
   /**
    * Rechecks a selection's structure, accuracy and memory.
@@ -49,26 +45,8 @@ public record Audit(double cost, double bytes, Map<Integer, Entry> entries) {
     return value <= limit * (1 + ROUNDING);
   }
 
-  /** Returns an option's own price, plus the costs of its feeds and the price of what it holds. */
-  public Problem.Price price(int option) {
-    return entry(option).price();
-  }
-
-  /** Returns the largest need that a chosen feed puts on an option. */
-  public long heldMillis(int option) {
-    return entry(option).heldMillis();
-  }
-
-  /** Returns the composed guarantee of each approximate column. Exact columns are absent. */
+  /** Returns the errors of a selected option. Exact columns are absent. */
   public Map<Integer, Guarantee> errors(int option) {
-    return entry(option).errors();
-  }
-
-  private Entry entry(int option) {
-    Entry entry = entries.get(option);
-    if (entry == null) {
-      throw new IllegalArgumentException("option " + option + " is not selected");
-    }
-    return entry;
+    return requireNonNull(errors.get(option), () -> "option " + option + " is not selected");
   }
 }

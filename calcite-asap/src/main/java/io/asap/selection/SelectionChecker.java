@@ -1,7 +1,9 @@
 package io.asap.selection;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
 import io.asap.accuracy.Guarantee;
 import io.asap.accuracy.Term;
 import io.asap.selection.Problem.Feed;
@@ -10,22 +12,23 @@ import io.asap.selection.Problem.Hold;
 import io.asap.selection.Problem.Option;
 import io.asap.selection.Problem.Price;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** One walk of a selection from its queries down, which stops at the first fault. */
 final class SelectionChecker {
   private final Problem problem;
   private final Selection selection;
   private final Set<Integer> read = new HashSet<>();
-  private final Map<Integer, Visit> visits = new TreeMap<>();
   private final Map<Integer, Long> heldMillis = new TreeMap<>();
 
-  private record Visit(double feedCost, Map<Integer, Guarantee> errors) {}
+  // Of the options whose walk has ended.
+  private final Map<Integer, Price> prices = new TreeMap<>();
+  private final Map<Integer, Map<Integer, Guarantee>> errors = new HashMap<>();
 
   SelectionChecker(Problem problem, Selection selection) {
     this.problem = problem;
@@ -44,30 +47,21 @@ final class SelectionChecker {
     for (int id : selection.producers().keySet()) {
       checkState(read.contains(id), "%s is selected but has no reader", option(id).label());
     }
-    for (int id : heldMillis.keySet()) {
-      checkState(read.contains(id), "%s must hold data but is not selected", option(id).label());
-    }
-    Map<Integer, Audit.Entry> entries = new TreeMap<>();
-    visits.forEach((id, visit) -> entries.put(id, entry(id, visit)));
-    double cost = entries.values().stream().mapToDouble(entry -> entry.price().cost()).sum();
-    double bytes = entries.values().stream().mapToDouble(entry -> entry.price().bytes()).sum();
+    heldMillis.forEach(this::hold);
+    double cost = prices.values().stream().mapToDouble(Price::cost).sum();
+    double bytes = prices.values().stream().mapToDouble(Price::bytes).sum();
     checkState(
         Audit.isWithin(bytes, problem.memoryBytes()),
         "%s bytes exceed the memory budget of %s",
         bytes,
         problem.memoryBytes());
-    return new Audit(cost, bytes, entries);
+    return new Audit(cost, bytes, ImmutableMap.copyOf(prices), ImmutableMap.copyOf(errors));
   }
 
-  private Audit.Entry entry(int id, Visit visit) {
-    Price own = option(id).price();
+  private void hold(int id, long millis) {
+    checkState(read.contains(id), "%s must hold data but is not selected", option(id).label());
     Price perMilli = option(id).pricePerMilliHeld();
-    long held = heldMillis.getOrDefault(id, 0L);
-    Price price =
-        new Price(
-            own.cost() + visit.feedCost() + perMilli.cost() * held,
-            own.bytes() + perMilli.bytes() * held);
-    return new Audit.Entry(price, held, visit.errors());
+    prices.merge(id, new Price(perMilli.cost() * millis, perMilli.bytes() * millis), Price::plus);
   }
 
   private void checkAnswer(Goal goal, int answer) {
@@ -95,22 +89,18 @@ final class SelectionChecker {
   private Map<Integer, Guarantee> errorsOf(int id) {
     Option option = option(id);
     if (read.add(id)) {
-      Visit visit = visit(option, selection.producers().get(id));
-      visits.put(id, visit);
-      return visit.errors();
+      visit(id, option);
+    } else {
+      checkState(errors.containsKey(id), "%s is on a cycle", option.label());
+      checkState(!option.singleReader(), "%s may have only one reader", option.label());
     }
-    Visit visit = visits.get(id);
-    if (visit == null) {
-      throw new IllegalStateException(option.label() + " is on a cycle");
-    }
-    checkState(!option.singleReader(), "%s may have only one reader", option.label());
-    return visit.errors();
+    return requireNonNull(errors.get(id));
   }
 
-  private Visit visit(Option option, @Nullable List<Integer> producers) {
-    if (producers == null) {
-      throw new IllegalStateException(option.label() + " is read but not selected");
-    }
+  private void visit(int id, Option option) {
+    checkState(
+        selection.producers().containsKey(id), "%s is read but not selected", option.label());
+    List<Integer> producers = requireNonNull(selection.producers().get(id));
     checkState(
         producers.size() == option.inputs().size(),
         "%s has %s inputs but %s producers",
@@ -118,7 +108,7 @@ final class SelectionChecker {
         option.inputs().size(),
         producers.size());
     double feedCost = 0;
-    Map<Integer, Guarantee> errors = new TreeMap<>();
+    Map<Integer, Guarantee> own = new TreeMap<>();
     List<Map<Integer, Guarantee>> inputErrors = new ArrayList<>();
     for (int input = 0; input < producers.size(); input++) {
       Feed feed = feed(option, input, producers.get(input));
@@ -127,25 +117,23 @@ final class SelectionChecker {
       if (hold != null) {
         heldMillis.merge(hold.holder(), hold.millis(), Math::max);
       }
-      feed.errors().forEach((column, error) -> add(errors, column, error));
+      feed.errors().forEach((column, error) -> add(own, column, error));
       inputErrors.add(errorsOf(feed.producer()));
     }
     for (Map.Entry<Integer, List<Term>> contract : option.contracts().entrySet()) {
       for (Term term : contract.getValue()) {
         Guarantee input = inputErrors.get(term.input()).get(term.column());
         if (input != null) {
-          add(errors, contract.getKey(), through(option, term, input));
+          add(own, contract.getKey(), through(option, term, input));
         }
       }
     }
-    errors.forEach(
-        (column, sum) ->
-            checkState(
-                Double.isFinite(sum.error()),
-                "column %s of %s has an unbounded error",
-                column,
-                option.label()));
-    return new Visit(feedCost, errors);
+    for (Map.Entry<Integer, Guarantee> sum : own.entrySet()) {
+      boolean isBounded = Double.isFinite(sum.getValue().error());
+      checkState(isBounded, "column %s of %s has an unbounded error", sum.getKey(), option.label());
+    }
+    prices.put(id, option.price().plus(new Price(feedCost, 0)));
+    errors.put(id, ImmutableMap.copyOf(own));
   }
 
   private Feed feed(Option option, int input, int producer) {

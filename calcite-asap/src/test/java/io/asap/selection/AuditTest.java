@@ -67,9 +67,8 @@ class AuditTest {
   @Test
   void pricesEachOptionOnceWithItsLongestNeed() {
     Audit audit = audit();
-    assertThat(audit.heldMillis(CHAIN)).isEqualTo(30);
-    assertThat(audit.price(CHAIN)).isEqualTo(new Price(16, 160));
-    assertThat(audit.price(ESTIMATE)).isEqualTo(new Price(9, 0));
+    assertThat(audit.prices().get(CHAIN)).isEqualTo(new Price(16, 160));
+    assertThat(audit.prices().get(ESTIMATE)).isEqualTo(new Price(9, 0));
     assertThat(audit.cost()).isEqualTo(28);
     assertThat(audit.bytes()).isEqualTo(160);
   }
