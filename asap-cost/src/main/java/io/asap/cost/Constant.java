@@ -11,22 +11,14 @@ public enum Constant {
   TAKE_SAMPLE_NANOS("To find an arriving sample's series, store it, and free it later"),
   COLD_SERIES_NANOS("What that takes besides if the series has left the processor's cache"),
   TAKE_ROW_NANOS("To check an arriving row of a table, store it if need be, and free it later"),
-  PUSH_NANOS("To find the state of an arriving sample in a chain"),
-  PUSH_ROW_NANOS("To do so for a row of a table"),
+  PUSH_NANOS("To find the state of an arriving sample or row in a chain"),
   CHAIN_KEY_NANOS("To give a new key a place in a chain, and release it later"),
-  SEEK_NANOS("To find a range of times in a stored series"),
-  COLD_SEEK_NANOS("What that takes besides if the series has left the processor's cache"),
-  SAMPLE_NANOS("To read a stored sample"),
-  UNPACK_NANOS("To unpack a sample"),
-  STORED_ROW_NANOS("To read a stored row"),
-  COLD_ROW_NANOS("What that takes besides if the row has left the processor's cache"),
-  SERIES_NANOS("To filter or relabel the samples of a series"),
-  ROW_NANOS("To pass a row through an operator, or to test one condition"),
-  EXPRESSION_NANOS("To compute an expression"),
-  LOOKUP_NANOS("To look a key up"),
-  LABELS_LOOKUP_NANOS("To look a set of labels up"),
-  GROUP_NANOS("To add a key to a grouping"),
-  JOIN_NANOS("To join a row"),
+  SAMPLE_NANOS("To unpack a stored sample"),
+  SEALED_SAMPLE_NANOS("To fetch it from a data folder first. Calibration leaves this as it is."),
+  ROW_NANOS("To pass a row or a series through an operator, or to compute an expression on it"),
+  LOOKUP_NANOS("To look up the key of a table's row"),
+  KEY_COLUMN_NANOS("What each column takes besides, if the key has several"),
+  GROUP_NANOS("To add such a key to a grouping"),
   COMPARE_NANOS("To compare two rows in a sort"),
   OPERATOR_NANOS("To run an operator, whatever its input"),
   OPEN_WINDOW_NANOS("To open a window of a chain, and evict it later"),
@@ -34,13 +26,13 @@ public enum Constant {
   STATE_STEP_FACTOR("How many times as long a step of a family takes in a plan as on its own"),
   SERIES_BYTES("A series with its labels"),
   SAMPLE_BYTES("A packed sample"),
-  RECENT_SAMPLE_BYTES("What one of the newest samples of a series takes besides"),
   ROW_BYTES("A stored row without its values"),
   NUMBER_BYTES("A number in a row"),
   TEXT_BYTES("A text in a row"),
   KEY_BYTES("A key of a chain"),
   WINDOW_BYTES("An empty window");
 
+  private final String key = name().toLowerCase(Locale.ROOT);
   private final String description;
 
   Constant(String description) {
@@ -49,7 +41,7 @@ public enum Constant {
 
   /** Returns its name in a file. */
   public String key() {
-    return name().toLowerCase(Locale.ROOT);
+    return key;
   }
 
   String description() {

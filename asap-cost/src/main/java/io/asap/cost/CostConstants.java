@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.asap.family.Family;
+import io.asap.family.Parameters;
 import io.asap.family.StateStep;
 import io.asap.family.catalog.Families;
 import java.io.IOException;
@@ -14,7 +15,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.util.EnumMap;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,17 +38,12 @@ public final class CostConstants {
   private static final MathContext DIGITS = new MathContext(3);
 
   private final ImmutableMap<String, Double> values;
-  private final Map<Constant, Double> constants = new EnumMap<>(Constant.class);
-  private final Map<String, StateCosts> families = new ConcurrentHashMap<>();
-
+  private final Map<String, Map<StateStep, Double>> stepNanos = new ConcurrentHashMap<>();
   private final boolean hasDisk;
 
   private CostConstants(Map<String, Double> values, boolean hasDisk) {
-    this.hasDisk = hasDisk;
     this.values = ImmutableMap.copyOf(values);
-    for (Constant constant : Constant.values()) {
-      constants.put(constant, values.getOrDefault(constant.key(), 0.0));
-    }
+    this.hasDisk = hasDisk;
   }
 
   /** The file is so plain a YAML that it is a properties file too. */
@@ -64,22 +60,28 @@ public final class CostConstants {
 
   /** Returns the name of every value that can be given. */
   public static List<String> keys() {
-    return Stream.concat(
-            Stream.of(Constant.values()).map(Constant::key),
-            Families.all().stream().flatMap(CostConstants::keys))
-        .toList();
-  }
-
-  private static Stream<String> keys(Family family) {
-    return Stream.of(StateStep.values()).map(step -> step.key(family));
+    List<String> keys = new ArrayList<>(Stream.of(Constant.values()).map(Constant::key).toList());
+    for (Family family : Families.all()) {
+      Stream.of(StateStep.values()).forEach(step -> keys.add(step.key(family)));
+    }
+    return keys;
   }
 
   public double get(Constant constant) {
-    return requireNonNull(constants.get(constant));
+    return requireNonNull(values.get(constant.key()));
   }
 
-  StateCosts of(Family family) {
-    return families.computeIfAbsent(family.name(), name -> new StateCosts(family, values));
+  private double get(Family family, StateStep step) {
+    return values.getOrDefault(step.key(family), family.nanos(step));
+  }
+
+  StateCosts of(Family family, Parameters parameters) {
+    double factor = get(Constant.STATE_STEP_FACTOR);
+    Map<StateStep, Double> nanos =
+        stepNanos.computeIfAbsent(
+            family.name(),
+            name -> Maps.toMap(List.of(StateStep.values()), step -> factor * get(family, step)));
+    return new StateCosts(family, parameters, nanos);
   }
 
   public CostConstants with(Constant constant, double value) {
@@ -120,9 +122,8 @@ public final class CostConstants {
     for (Family family : Families.all()) {
       text.append('\n');
       for (StateStep step : StateStep.values()) {
-        String key = step.key(family);
-        if (values.containsKey(key) || family.nanos(step) > 0) {
-          text.append(line(key, values.getOrDefault(key, family.nanos(step))));
+        if (get(family, step) > 0 || family.nanos(step) > 0) {
+          text.append(line(step.key(family), get(family, step)));
         }
       }
     }

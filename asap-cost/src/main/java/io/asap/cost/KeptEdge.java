@@ -1,34 +1,33 @@
 package io.asap.cost;
 
-import static java.util.Objects.requireNonNull;
-
 import io.asap.memo.Demands;
 import io.asap.rel.Members;
-import io.asap.rel.SummaryAgg;
 import io.asap.rel.TimeRange;
 import io.asap.time.Grid;
+import io.asap.time.Schedule;
 import io.asap.time.Slice;
 import io.asap.trait.Traits;
 import java.util.List;
-import java.util.Optional;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An edge whose states are mostly kept from the evaluation before, in a merge for each of some
  * strides.
  */
 record KeptEdge(TimeRange range, List<Grid> strides, double intervalMillis) {
-  static Optional<KeptEdge> of(TimeRange range, Traits traits) {
-    List<Grid> strides = Demands.strides(range.slice(), traits.schedule());
+  /** Returns null unless some rows are such an edge when they are read with some traits. */
+  static @Nullable KeptEdge of(RelNode rows, Traits traits) {
+    TimeRange range = Members.find(rows, TimeRange.class).orElse(null);
+    Schedule schedule = traits.schedule();
+    if (range == null || schedule == null) {
+      return null;
+    }
+    List<Grid> strides = Demands.strides(range.slice(), schedule);
     return strides.isEmpty() || Demands.archiveOf(range).isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new KeptEdge(
-                range, strides, (double) requireNonNull(traits.schedule()).intervalMillis()));
-  }
-
-  static Optional<KeptEdge> below(SummaryAgg build, Traits traits) {
-    return Members.find(build.getInput(), TimeRange.class).flatMap(range -> of(range, traits));
+        ? null
+        : new KeptEdge(range, strides, (double) schedule.intervalMillis());
   }
 
   /**

@@ -1,17 +1,12 @@
 package io.asap.cost;
 
-import static io.asap.cost.Constant.KEY_BYTES;
-import static io.asap.cost.Constant.NUMBER_BYTES;
-import static io.asap.cost.Constant.RECENT_SAMPLE_BYTES;
-import static io.asap.cost.Constant.ROW_BYTES;
-import static io.asap.cost.Constant.SAMPLE_BYTES;
-import static io.asap.cost.Constant.SERIES_BYTES;
-import static io.asap.cost.Constant.TEXT_BYTES;
-import static io.asap.cost.Constant.WINDOW_BYTES;
-import static java.util.Objects.requireNonNull;
-
 import io.asap.family.Family;
+import io.asap.family.Parameters;
 import io.asap.family.StateStep;
+import io.asap.rel.Members;
+import io.asap.rel.RawDataTumblingWindowChain;
+import io.asap.rel.ResultKind;
+import io.asap.rel.Summary;
 import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryMerge;
 import io.asap.rel.SummaryTumblingWindowChain;
@@ -23,196 +18,223 @@ import io.asap.trait.StateType;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
+import io.asap.workload.EventTable;
+import java.util.List;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ReflectUtil;
+import org.apache.calcite.util.ReflectiveVisitor;
 
 /** Predicts the bytes that operators hold. */
-final class Memory {
-  /** A data folder takes over the samples and windows that are held for longer than about this. */
+public final class Memory implements ReflectiveVisitor {
+  /** Of what a plan reads from a data folder, about so much stays in memory or in the cache. */
   private static final long RESIDENT_MILLIS = 3 * 3_600_000;
+
+  /** Samples that are only retained leave the cache after this time. */
+  private static final long IDLE_MILLIS = 30 * 60_000;
 
   private final SizeEstimator sizes;
   private final CostConstants constants;
   private final Deployment deployment;
+  private final WorkloadReads reads;
+  private final ReflectUtil.MethodDispatcher<Double> dispatcher =
+      ReflectUtil.createMethodDispatcher(Double.class, this, "own", RelNode.class, Traits.class);
 
-  private final RetentionEstimate retention;
-
-  Memory(
-      SizeEstimator sizes,
-      CostConstants constants,
-      Deployment deployment,
-      RetentionEstimate retention) {
+  Memory(SizeEstimator sizes, CostConstants constants, Deployment deployment, WorkloadReads reads) {
     this.sizes = sizes;
     this.constants = constants;
     this.deployment = deployment;
-    this.retention = retention;
+    this.reads = reads;
+  }
+
+  /** Returns what an operator holds however far its readers reach, with the results it keeps. */
+  double of(RelNode rel, Traits traits) {
+    double bytes = dispatcher.invoke(rel, traits);
+    Schedule schedule = traits.schedule();
+    if (schedule == null
+        || traits.lifetime() != Lifetime.ACROSS_EVALUATIONS
+        || !ResultKind.of(rel).isScheduled()) {
+      return bytes;
+    }
+    double history = SizeEstimator.bounded(schedule.historyMillis());
+    double results =
+        history == 0 ? 1 : 1 + (history + deployment.latenessMillis()) / schedule.intervalMillis();
+    return bytes + results * result(rel, traits, sizes.of(rel));
   }
 
   /** Whatever the plan, a metric holds its series, and samples to check late ones against. */
   double ofSource(TableScan scan) {
-    Size arriving = sizes.of(scan);
-    return arriving.isSamples()
-        ? arriving.series() * constants.get(SERIES_BYTES) + lateRows(scan) + recent(arriving, 0)
-        : 0;
+    double series = sizes.of(scan).series();
+    return series > 0 ? series * constants.get(Constant.SERIES_BYTES) + lateRows(scan) : 0;
   }
 
-  /** Returns what a stream or a chain holds, however far its readers reach. */
-  double ofUnscheduled(RelNode rel, Traits traits) {
-    if (rel instanceof WindowChain chain) {
-      double millis = (double) deployment.latenessMillis() + chain.grid().widthMillis();
-      return perMilli(chain, traits) * millis + keys(chain) + rebuilding(chain);
-    }
-    if (!(rel instanceof TableScan scan) || traits.timing() != Timing.QUERY_TIME) {
-      // A late row of a table that is not stored goes straight into its window.
+  public double own(RelNode rel, Traits traits) {
+    return 0;
+  }
+
+  /** A late row of a table that is not stored goes straight into its window. */
+  public double own(TableScan scan, Traits traits) {
+    boolean isStored = traits.timing() == Timing.QUERY_TIME && EventTable.of(scan).isPresent();
+    return isStored && !sizes.of(scan).isSamples() ? lateRows(scan) : 0;
+  }
+
+  public double own(RawDataTumblingWindowChain chain, Traits traits) {
+    return openWindows(chain, traits)
+        + sizes.of(chain).series() * constants.get(Constant.KEY_BYTES);
+  }
+
+  public double own(SummaryTumblingWindowChain chain, Traits traits) {
+    // A late sample rebuilds an ordered state, so its metric holds one more window of samples.
+    double samples =
+        chain.summary().family().merging() == Family.Merging.ORDERED
+            ? sizes.input(chain).source().rowsPerSecond() * SizeEstimator.seconds(chain)
+            : 0;
+    return openWindows(chain, traits)
+        + keys(chain) * constants.get(Constant.KEY_BYTES)
+        + samples * constants.get(Constant.SAMPLE_BYTES);
+  }
+
+  public double own(SummaryAgg build, Traits traits) {
+    KeptEdge edge = KeptEdge.of(build.getInput(), traits);
+    return edge == null ? 0 : edge.strides().size() * result(build, traits, sizes.of(build));
+  }
+
+  public double own(SummaryMerge merge, Traits traits) {
+    MergedRange range = MergedRange.of(merge);
+    if (range == null) {
       return 0;
     }
-    Size arriving = sizes.of(scan);
-    return arriving.isSamples()
-        ? recent(arriving, retention.reach(scan)) - recent(arriving, 0)
-        : lateRows(scan);
-  }
-
-  /** Returns what the newest samples take besides, if some seconds are held beyond the lateness. */
-  private double recent(Size stream, double seconds) {
-    return Packing.recent(stream, seconds + deployment.latenessMillis() / 1000.0)
-        * constants.get(RECENT_SAMPLE_BYTES);
-  }
-
-  /** Returns what the raw rows take that are held however far their readers reach. */
-  private double lateRows(TableScan scan) {
-    return perMilli(scan, Traits.of(scan))
-        * (deployment.latenessMillis() + paidMillis(scan, deployment.rawRetentionMillis()));
-  }
-
-  /**
-   * Returns for how many milliseconds in memory a holder pays. What it seals in a data folder
-   * counts with a small share, for the disk and for the references and the cache in memory.
-   */
-  long paidMillis(RelNode holder, long heldMillis) {
-    long millis = SizeEstimator.bounded(heldMillis);
-    boolean seals =
-        millis > RESIDENT_MILLIS
-            && (constants.hasDisk() || Double.isFinite(deployment.diskBytes()))
-            && (holder instanceof WindowChain
-                ? holder instanceof SummaryTumblingWindowChain
-                : sizes.of(holder).isSamples());
-    return seals
-        ? RESIDENT_MILLIS + (long) ((millis - RESIDENT_MILLIS) * constants.get(Constant.DISK_SHARE))
-        : millis;
-  }
-
-  private double keys(WindowChain chain) {
-    if (chain instanceof SummaryTumblingWindowChain states) {
-      return sizes.states(states, retention.heldSeconds(chain)).rows() * constants.get(KEY_BYTES);
+    // It keeps each bucket that is made of several windows.
+    boolean keepsBuckets = merge.buckets() != null && range.windowsIn(range.bucketSeconds()) > 1;
+    if (keepsBuckets || traits.layout() == Layout.SUBTRACTIVE) {
+      return result(merge, traits, sizes.of(merge));
     }
-    Size rows = sizes.of(chain);
-    return rows.isSamples()
-        ? rows.series() * constants.get(KEY_BYTES) + recent(rows, retention.reach(chain))
-        : 0;
-  }
-
-  /** A late sample rebuilds an ordered state, so its metric holds one more window of samples. */
-  private double rebuilding(WindowChain chain) {
-    if (!(chain instanceof SummaryTumblingWindowChain states)
-        || states.summary().family().merging() != Family.Merging.ORDERED) {
-      return 0;
-    }
-    return sizes.input(chain).source().rowsPerSecond()
-        * chain.grid().widthMillis()
-        / 1000
-        * constants.get(SAMPLE_BYTES);
+    // Of at most 2√n partial merges, half are there on average.
+    double partials = traits.layout() == Layout.SLIDING ? 1 + Math.sqrt(range.windows()) : 0;
+    return partials * result(merge, traits, sizes.states(range.chain(), range.seconds() / 2));
   }
 
   /** Returns the bytes of each millisecond that a chain or a scan holds. */
   double perMilli(RelNode holder, Traits traits) {
     if (!(holder instanceof SummaryTumblingWindowChain chain)) {
       Size rows = sizes.of(holder);
-      return rows.rows() * row(holder, rows) / 1000;
+      return rows.rows()
+          * (rows.isSamples() ? constants.get(Constant.SAMPLE_BYTES) : row(holder))
+          / 1000;
     }
-    double seconds = chain.grid().widthMillis() / 1000.0;
     double bytes = window(chain, traits, sizes.of(chain));
     if (traits.layout() == Layout.LEVELS) {
-      bytes +=
-          window(chain, traits, sizes.states(chain, Layout.LEVEL_FAN_OUT * seconds))
-              / (Layout.LEVEL_FAN_OUT - 1);
+      Size wider = sizes.states(chain, Layout.LEVEL_FAN_OUT * SizeEstimator.seconds(chain));
+      bytes += window(chain, traits, wider) / (Layout.LEVEL_FAN_OUT - 1);
     }
     return bytes / chain.grid().widthMillis();
+  }
+
+  /**
+   * Returns for how many milliseconds a holder pays. Its source pays for those it retains anyway.
+   */
+  long paidMillis(RelNode holder, long reachMillis) {
+    long millis = SizeEstimator.bounded(reachMillis);
+    long retained =
+        ResultKind.of(holder) == ResultKind.STREAM ? deployment.rawRetentionMillis() : 0;
+    return discounted(holder, millis, RESIDENT_MILLIS)
+        - discounted(holder, Math.min(millis, retained), IDLE_MILLIS);
+  }
+
+  /** What is sealed counts with a small share, for the disk and for the references to it. */
+  private long discounted(RelNode holder, long millis, long residentMillis) {
+    boolean seals =
+        holder instanceof WindowChain
+            ? holder instanceof SummaryTumblingWindowChain
+            : sizes.of(holder).isSamples();
+    long sealed = seals && hasDisk() ? Math.max(0, millis - residentMillis) : 0;
+    return millis - sealed + (long) (sealed * constants.get(Constant.DISK_SHARE));
+  }
+
+  /** Returns how much of some seconds of a metric's history a reader has to fetch from the disk. */
+  double sealedSeconds(double seconds) {
+    return hasDisk() ? Math.max(0, seconds - RESIDENT_MILLIS / 1000.0) : 0;
+  }
+
+  private boolean hasDisk() {
+    return constants.hasDisk() || Double.isFinite(deployment.diskBytes());
+  }
+
+  /** A chain forgets a key with the last window that has it. */
+  double heldSeconds(WindowChain chain) {
+    return (reads.reachMillis(chain) + openMillis(chain)) / 1000;
+  }
+
+  private double keys(SummaryTumblingWindowChain chain) {
+    return sizes.states(chain, heldSeconds(chain)).rows();
+  }
+
+  private double openMillis(WindowChain chain) {
+    return (double) deployment.latenessMillis() + chain.grid().widthMillis();
+  }
+
+  private double openWindows(WindowChain chain, Traits traits) {
+    return perMilli(chain, traits) * openMillis(chain);
+  }
+
+  private double lateRows(TableScan scan) {
+    long retained = SizeEstimator.bounded(deployment.rawRetentionMillis());
+    return perMilli(scan, Traits.of(scan))
+        * (deployment.latenessMillis() + discounted(scan, retained, IDLE_MILLIS));
   }
 
   /** A window with any rows has room for every live key: a flat state, or else a reference. */
   private double window(SummaryTumblingWindowChain chain, Traits traits, Size states) {
     Family family = chain.summary().family();
-    double idleKeys =
-        Math.max(0, sizes.states(chain, retention.heldSeconds(chain)).rows() - states.rows());
+    Parameters parameters = traits.parameters();
+    double idleKeys = Math.max(0, keys(chain) - states.rows());
     double room =
-        StateStep.isList(family, traits.parameters(), 1)
-            ? Integer.BYTES
-            : family.bytes(traits.parameters(), 0);
-    return Math.min(1, states.rows()) * (constants.get(WINDOW_BYTES) + idleKeys * room)
-        + states(family, traits, states);
+        StateStep.isList(family, parameters, 1) ? Integer.BYTES : family.bytes(parameters, 0);
+    return Math.min(1, states.rows()) * (constants.get(Constant.WINDOW_BYTES) + idleKeys * room)
+        + states.rows() * state(chain, family, traits, states);
   }
 
-  /** Returns the partial merges of a scheduled operator, and the results that it keeps. */
-  double ofScheduled(RelNode rel, Traits traits) {
-    double bytes =
-        rel instanceof SummaryMerge merge
-            ? partials(merge, traits)
-            : rel instanceof SummaryAgg build ? partials(build, traits) : 0;
-    if (traits.lifetime() != Lifetime.ACROSS_EVALUATIONS) {
-      return bytes;
+  private double result(RelNode rel, Traits traits, Size size) {
+    Family family = StateType.familyOf(rel).orElse(null);
+    double each = family == null ? row(rel) : state(rel, family, traits, size);
+    return constants.get(Constant.WINDOW_BYTES) + size.rows() * each;
+  }
+
+  private double state(RelNode rel, Family family, Traits traits, Size size) {
+    double objects = !family.isBounded() && hasObjectItems(rel) ? size.rowsPerState() : 0;
+    return family.bytes(traits.parameters(), size.rowsPerState())
+        + objects * constants.get(Constant.TEXT_BYTES);
+  }
+
+  /** An exact set holds whole numbers in its table, and any other item as an object beside it. */
+  private static boolean hasObjectItems(RelNode states) {
+    RelNode rel = Members.definition(states);
+    Summary summary =
+        rel instanceof SummaryAgg build
+            ? build.summary()
+            : rel instanceof SummaryTumblingWindowChain chain ? chain.summary() : null;
+    if (summary == null) {
+      return hasObjectItems(rel.getInput(0));
     }
-    Schedule schedule = requireNonNull(traits.schedule());
-    double history = SizeEstimator.bounded(schedule.historyMillis());
-    double results =
-        history == 0 ? 1 : 1 + (history + deployment.latenessMillis()) / schedule.intervalMillis();
-    return bytes + results * result(rel, traits);
-  }
-
-  private double partials(SummaryAgg build, Traits traits) {
-    return KeptEdge.below(build, traits)
-        .map(edge -> edge.strides().size() * result(build, traits))
-        .orElse(0.0);
-  }
-
-  private double partials(SummaryMerge merge, Traits traits) {
-    if (merge.buckets() != null
-        && SizeEstimator.bucketSeconds(merge) * 1000 > requireNonNull(merge.grid()).widthMillis()) {
-      // It keeps each bucket that is made of several windows.
-      return states(merge.family(), traits, sizes.of(merge));
-    }
-    if (traits.layout() == Layout.SLIDING) {
-      // Of at most 2√n partial merges, half are there on average.
-      return (1 + Math.sqrt(MergeWork.windows(merge)))
-          * (constants.get(WINDOW_BYTES) + states(merge.family(), traits, sizes.half(merge)));
-    }
-    return traits.layout() == Layout.SUBTRACTIVE
-        ? constants.get(WINDOW_BYTES) + states(merge.family(), traits, sizes.of(merge))
-        : 0;
-  }
-
-  private double result(RelNode rel, Traits traits) {
-    Size result = sizes.of(rel);
-    return constants.get(WINDOW_BYTES)
-        + StateType.familyOf(rel)
-            .map(family -> states(family, traits, result))
-            .orElseGet(() -> result.rows() * row(rel, result.asRows()));
-  }
-
-  private static double states(Family family, Traits traits, Size states) {
-    return states.rows() * family.bytes(traits.parameters(), states.rowsPerState());
+    List<RelDataType> types = RelOptUtil.getFieldTypeList(rel.getInput(0).getRowType());
+    return summary.family().itemOf(summary.arguments()).orElse(List.of()).stream()
+        .anyMatch(column -> !SqlTypeUtil.isIntType(types.get(column)));
   }
 
   /** A label set belongs to its series. */
-  private double row(RelNode rel, Size rows) {
-    if (rows.isSamples()) {
-      return constants.get(SAMPLE_BYTES);
-    }
-    double bytes = constants.get(ROW_BYTES);
+  private double row(RelNode rel) {
+    double bytes = constants.get(Constant.ROW_BYTES);
     for (RelDataTypeField column : rel.getRowType().getFieldList()) {
       if (!SqlTypeUtil.isMap(column.getType())) {
-        bytes += constants.get(SqlTypeUtil.isString(column.getType()) ? TEXT_BYTES : NUMBER_BYTES);
+        bytes +=
+            constants.get(
+                SqlTypeUtil.isString(column.getType())
+                    ? Constant.TEXT_BYTES
+                    : Constant.NUMBER_BYTES);
       }
     }
     return bytes;

@@ -1,5 +1,7 @@
 package io.asap.cost;
 
+import com.google.common.primitives.Doubles;
+import io.asap.family.Parameters;
 import io.asap.family.SketchFamily;
 import io.asap.memo.Demands;
 import io.asap.plan.CostModel;
@@ -10,6 +12,7 @@ import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryMerge;
 import io.asap.rel.TimeRange;
 import io.asap.selection.Problem;
+import io.asap.series.SeriesSelector;
 import io.asap.time.Grid;
 import io.asap.time.Schedule;
 import io.asap.time.Slice;
@@ -27,65 +30,72 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns predicted work and memory into cores, under one deployment's objective. */
 final class PriceList implements CostModel.Prices {
-  private static final double NANOS_PER_SECOND = 1e9;
-  private static final double GIBIBYTE = 1 << 30;
-
   /** What work that nobody waits for counts when the objective is latency. */
   private static final double BACKGROUND_WEIGHT = 0.01;
 
-  private final Work work;
+  private final CostConstants constants;
+  private final SizeEstimator sizes;
+  private final WorkloadReads reads;
   private final Memory memory;
-  private final Browsing browsing;
-  private final HeldSeries held;
-  private final Deployment deployment;
+  private final Work work;
   private final double backgroundWeight;
-  private final double coresPerByte;
 
   PriceList(Statistics statistics, CostConstants constants, Workload workload) {
-    SizeEstimator sizes = SizeEstimator.of(statistics, workload);
-    this.browsing = new Browsing(statistics, constants);
-    this.held = new HeldSeries(statistics, workload);
-    RetentionEstimate retention = new RetentionEstimate(workload);
-    this.work = new Work(sizes, constants, retention);
-    this.memory = new Memory(sizes, constants, workload.deployment(), retention);
-    this.deployment = workload.deployment();
+    this.constants = constants;
+    this.sizes = new SizeEstimator(statistics, workload);
+    this.reads = new WorkloadReads(statistics, workload.queries());
+    this.memory = new Memory(sizes, constants, workload.deployment(), reads);
+    this.work = new Work(sizes, constants, memory);
     this.backgroundWeight =
-        deployment.objective() == Deployment.Objective.LATENCY ? BACKGROUND_WEIGHT : 1;
-    this.coresPerByte = backgroundWeight * constants.get(Constant.CORES_PER_GIB) / GIBIBYTE;
+        workload.deployment().objective() == Deployment.Objective.LATENCY ? BACKGROUND_WEIGHT : 1;
   }
 
   @Override
   public Problem.Price of(RelNode rel) {
     Traits traits = Traits.of(rel);
-    if (!ResultKind.of(rel).isScheduled()) {
-      // Rows are stored as they arrive, whenever they are read.
-      Timing timing = rel instanceof TableScan ? Timing.INGESTION_TIME : traits.timing();
-      return price(cores(work.perSecond(rel, traits), timing), memory.ofUnscheduled(rel, traits));
-    }
-    return price(
-        scheduled(work.perEvaluation(rel, traits), traits), memory.ofScheduled(rel, traits));
+    double cores =
+        ResultKind.of(rel).isScheduled()
+            ? scheduled(work.perEvaluation(rel, traits), traits)
+            : cores(work.perSecond(rel, traits), traits.timing());
+    return price(cores, memory.of(rel, traits));
   }
 
   @Override
   public Problem.Price ofSource(TableScan scan) {
-    return price(cores(work.taking(scan), Timing.INGESTION_TIME), memory.ofSource(scan));
+    return price(cores(work.taking(sizes.of(scan)), Timing.INGESTION_TIME), memory.ofSource(scan));
   }
 
+  /** To read a state takes as long as its size asks, and that is its producer's choice. */
   @Override
   public double ofReading(RelNode producer, RelNode consumer) {
-    return consumer instanceof Readout readout
-        ? scheduled(work.reading(readout, Traits.of(producer).parameters()), Traits.of(consumer))
-        : 0;
+    if (!(consumer instanceof Readout readout)) {
+      return 0;
+    }
+    Parameters parameters = Traits.of(producer).parameters();
+    double nanos = constants.of(readout.family(), parameters).reading(sizes.input(readout));
+    return scheduled(nanos, Traits.of(readout));
   }
 
+  /**
+   * The finished steps of a template's binding are cached, so a refresh computes the newest, and a
+   * request with other values computes them all.
+   */
   @Override
   public Schedule computed(Query query) {
-    return browsing.computed(query);
+    Schedule asked = query.schedule();
+    if (query.varying().isEmpty() || !asked.repeatsResults()) {
+      return asked;
+    }
+    double newest = asked.newestOnly().perSecond();
+    double browsing = newest + constants.get(Constant.BROWSED_SHARE) * asked.perSecond();
+    return asked.withPerSecond(
+        Doubles.min(asked.perSecond(), browsing, reads.bindings(query) * newest));
   }
 
   @Override
   public boolean holdsApart(RelNode filter, long reachMillis) {
-    return MetricFilter.of(filter).filter(found -> held.isApart(found, reachMillis)).isPresent();
+    SeriesSelector selector = WorkloadReads.selector(filter);
+    return selector != null && reads.isApart(selector, reachMillis);
   }
 
   /** The head reaches as far back as the whole range, so both hold the same samples. */
@@ -117,20 +127,17 @@ final class PriceList implements CostModel.Prices {
 
   @Override
   public Problem.Price perMilliHeld(RelNode holder) {
-    MetricFilter filter = MetricFilter.of(holder).orElse(null);
+    SeriesSelector selector = WorkloadReads.selector(holder);
     return price(
         0,
-        filter == null
+        selector == null
             ? memory.perMilli(holder, Traits.of(holder))
-            : memory.perMilli(holder.getInput(0), Traits.of(holder)) * held.share(filter));
+            : memory.perMilli(holder.getInput(0), Traits.of(holder)) * reads.share(selector));
   }
 
   @Override
   public long paidMillis(RelNode holder, long reachMillis) {
-    long millis = memory.paidMillis(holder, reachMillis);
-    return ResultKind.of(holder) == ResultKind.STREAM
-        ? Math.max(0, millis - memory.paidMillis(holder, deployment.rawRetentionMillis()))
-        : millis;
+    return memory.paidMillis(holder, reachMillis);
   }
 
   private double scheduled(double nanos, Traits traits) {
@@ -138,12 +145,11 @@ final class PriceList implements CostModel.Prices {
   }
 
   private double cores(double nanosPerSecond, @Nullable Timing timing) {
-    return nanosPerSecond
-        / NANOS_PER_SECOND
-        * (timing == Timing.INGESTION_TIME ? backgroundWeight : 1);
+    return nanosPerSecond / 1e9 * (timing == Timing.INGESTION_TIME ? backgroundWeight : 1);
   }
 
   private Problem.Price price(double cores, double bytes) {
-    return new Problem.Price(cores + bytes * coresPerByte, bytes);
+    double memoryCores = bytes / (1 << 30) * constants.get(Constant.CORES_PER_GIB);
+    return new Problem.Price(cores + backgroundWeight * memoryCores, bytes);
   }
 }

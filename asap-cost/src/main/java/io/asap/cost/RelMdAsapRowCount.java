@@ -1,7 +1,6 @@
 package io.asap.cost;
 
 import io.asap.rel.OpaqueOperator;
-import java.util.List;
 import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.SingleRel;
@@ -49,6 +48,6 @@ public final class RelMdAsapRowCount implements MetadataHandler<BuiltInMetadata.
             .getContext()
             .maybeUnwrap(Statistics.class)
             .orElse(Statistics.NONE);
-    return new SizeEstimator(statistics, List.of(), any -> mq).own(rel).rows();
+    return new SizeEstimator(statistics, mq).own(rel).rows();
   }
 }

@@ -1,5 +1,6 @@
 package io.asap.cost;
 
+import com.google.common.collect.ImmutableMap;
 import io.asap.function.BucketGrids;
 import io.asap.function.JavaFunction;
 import io.asap.series.LabelFunctions;
@@ -7,10 +8,7 @@ import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.metadata.RelMdUtil;
@@ -23,52 +21,49 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.jspecify.annotations.Nullable;
 
 /** How conditions and expressions change the number of rows and of distinct values. */
 final class Selectivity {
+  private static final ImmutableMap<TimeUnitRange, Double> PART_VALUES =
+      ImmutableMap.of(
+          TimeUnitRange.SECOND,
+          60.0,
+          TimeUnitRange.MINUTE,
+          60.0,
+          TimeUnitRange.HOUR,
+          24.0,
+          TimeUnitRange.DOW,
+          7.0,
+          TimeUnitRange.ISODOW,
+          7.0);
+
   private Selectivity() {}
 
-  /** A parameter passes what a typical binding does, whatever stands in the query's text. */
-  static Size filter(
-      Size input,
-      RexNode condition,
-      Set<LabelMatcher> parameters,
-      Function<RexNode, @Nullable Double> known) {
-    double rows = input.rows();
+  /** Returns what is left of some rows if a share of them pass a condition. */
+  static Size narrowed(Size input, RexNode conjunct, double share) {
+    List<Integer> columns = RelOptUtil.InputFinder.bits(conjunct).asList();
     List<Cardinality> distinct = new ArrayList<>(input.distinct());
-    for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
-      ImmutableBitSet columns = RelOptUtil.InputFinder.bits(conjunct);
-      LabelMatcher matcher = LabelMatcher.of(conjunct).orElse(null);
-      double share;
-      if (matcher == null) {
-        share = Objects.requireNonNullElseGet(known.apply(conjunct), () -> share(input, conjunct));
-      } else {
+    if (columns.size() == 1) {
+      Cardinality values = distinct.get(columns.get(0));
+      if (LabelMatcher.of(conjunct).isPresent()) {
         // Somebody wrote the matcher for a series that there is.
-        share =
-            Math.max(
-                columns.isEmpty() ? 1 : 1 / Math.max(1, distinct.get(columns.nth(0)).count()),
-                parameters.contains(matcher)
-                    ? typicalShare(input.source(), matcher)
-                    : matcherShare(input.source(), matcher));
+        share = Math.max(share, 1 / Math.max(1, values.count()));
       }
-      rows *= share;
-      if (columns.cardinality() == 1) {
-        Cardinality values = distinct.get(columns.nth(0));
-        distinct.set(
-            columns.nth(0),
-            new Cardinality(
-                Math.max(1, values.count() * Math.max(share, Double.MIN_NORMAL)), values.skew()));
-      }
+      double count = Math.max(1, values.count() * Math.max(share, Double.MIN_NORMAL));
+      distinct.set(columns.get(0), new Cardinality(count, values.skew()));
     }
-    return input.withRows(rows).withColumns(distinct);
+    return input
+        .withRows(input.rows() * share)
+        .withSeries(input.series() * share)
+        .withColumns(distinct);
   }
 
-  private static double typicalShare(SourceStatistics source, LabelMatcher parameter) {
+  /** A parameter passes what a typical binding does, whatever stands in the query's text. */
+  static double parameterShare(SourceStatistics source, LabelMatcher parameter) {
     return parameter.isNegated() ? 1 : 1 / source.distinctValues(parameter.name());
   }
 
-  private static double share(Size input, RexNode conjunct) {
+  static double share(Size input, RexNode conjunct) {
     if (!(conjunct instanceof RexCall call)) {
       return RelMdUtil.guessSelectivity(conjunct);
     } else if (call.isA(SqlKind.EQUALS)) {
@@ -86,17 +81,15 @@ final class Selectivity {
   }
 
   static double matcherShare(SourceStatistics source, LabelMatcher matcher) {
-    String operator = matcher.operator();
     String text = matcher.text();
-    boolean negated = matcher.isNegated();
-    boolean isPattern = operator.endsWith("~");
+    boolean isPattern = matcher.operator().endsWith("~");
     if (text.isEmpty() || (isPattern && (text.equals(".*") || text.equals(".+")))) {
       return 1;
     }
     double values = source.distinctValues(matcher.name());
     double matched =
         Math.min(values, isPattern ? text.chars().filter(c -> c == '|').count() + 1.0 : 1);
-    return (negated ? Math.max(1, values - matched) : matched) / values;
+    return (matcher.isNegated() ? Math.max(1, values - matched) : matched) / values;
   }
 
   /** Returns the values that an expression takes in the rows of some seconds. */
@@ -117,9 +110,10 @@ final class Selectivity {
         call.getOperands().stream()
             .mapToDouble(operand -> distinct(input, operand, seconds))
             .reduce(1, (a, b) -> a * b);
-    Optional<Double> buckets = buckets(call, seconds);
-    if (buckets.isPresent() && Double.isInfinite(combinations)) {
-      return buckets.get();
+    Optional<Long> bucketMillis =
+        Double.isInfinite(combinations) ? bucketMillis(call) : Optional.empty();
+    if (bucketMillis.isPresent()) {
+      return Math.min(partValues(call), Math.max(1, seconds * 1000 / bucketMillis.get()));
     } else if (call.getOperator().equals(LabelFunctions.KEEP) || call.isA(SqlKind.ITEM)) {
       return Math.min(combinations, labelValues(input.source(), call));
     } else if (call.getOperator().equals(LabelFunctions.DROP)) {
@@ -144,38 +138,25 @@ final class Selectivity {
         : 1;
   }
 
-  /** Returns how many values a part of the event time takes in some seconds. */
-  private static Optional<Double> buckets(RexCall call, double seconds) {
-    boolean extracts = call.isA(SqlKind.EXTRACT);
+  private static Optional<Long> bucketMillis(RexCall call) {
     ImmutableBitSet columns = RelOptUtil.InputFinder.bits(call);
-    Optional<Long> width =
-        columns.isEmpty() ? Optional.empty() : BucketGrids.lengthMillis(call, columns.nth(0));
-    double most = extracts ? partValues(call.getOperands().get(0)) : Double.POSITIVE_INFINITY;
-    return width.map(millis -> Math.min(most, Math.max(1, seconds * 1000 / millis)));
+    return columns.isEmpty() ? Optional.empty() : BucketGrids.lengthMillis(call, columns.nth(0));
   }
 
-  private static double partValues(RexNode unit) {
-    Object part = unit instanceof RexLiteral literal ? literal.getValue() : null;
-    if (part == TimeUnitRange.SECOND || part == TimeUnitRange.MINUTE) {
-      return 60;
-    } else if (part == TimeUnitRange.DOW || part == TimeUnitRange.ISODOW) {
-      return 7;
-    }
-    return part == TimeUnitRange.HOUR ? 24 : Double.POSITIVE_INFINITY;
+  /** Returns how many values a call has if it extracts a part of a time, such as the hour. */
+  private static double partValues(RexCall call) {
+    return call.isA(SqlKind.EXTRACT) && call.getOperands().get(0) instanceof RexLiteral unit
+        ? PART_VALUES.getOrDefault(unit.getValue(), Double.POSITIVE_INFINITY)
+        : Double.POSITIVE_INFINITY;
   }
 
+  /** Returns how many combinations there are of the labels that a call names. */
   private static double labelValues(SourceStatistics source, RexCall call) {
-    return texts(call).stream()
-        .filter(label -> !label.equals(Labels.NAME))
+    return call.getOperands().stream()
+        .filter(label -> label instanceof RexLiteral && SqlTypeUtil.isCharacter(label.getType()))
+        .map(RexLiteral::stringValue)
+        .filter(label -> label != null && !label.equals(Labels.NAME))
         .mapToDouble(source::distinctValues)
         .reduce(1, (a, b) -> Math.min(a * b, Double.MAX_VALUE));
-  }
-
-  private static List<String> texts(RexCall call) {
-    return call.getOperands().stream()
-        .filter(
-            operand -> operand instanceof RexLiteral && SqlTypeUtil.isCharacter(operand.getType()))
-        .map(literal -> Objects.requireNonNullElse(RexLiteral.stringValue(literal), ""))
-        .toList();
   }
 }

@@ -2,9 +2,9 @@ package io.asap.cost;
 
 import io.asap.plan.CostModel;
 import io.asap.workload.Workload;
-import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.metadata.RelMetadataProvider;
+import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apiguardian.api.API;
 
 /** Prices operators by the rows and states that statistics predict for them. */
@@ -29,7 +29,7 @@ public final class StatisticsCostModel implements CostModel {
   /** Returns how many rows one evaluation of a query is predicted to yield. */
   @API(status = API.Status.INTERNAL)
   public double rows(RelNode query) {
-    return new SizeEstimator(statistics, List.of(), any -> null).of(query).rows();
+    return new SizeEstimator(statistics, (RelMetadataQuery) null).of(query).rows();
   }
 
   @API(status = API.Status.INTERNAL)

@@ -76,6 +76,8 @@ public final class Calibration {
 
   static List<Constant> in(String... units) {
     return Stream.of(Constant.values())
+        // No probe has a data folder.
+        .filter(constant -> constant != Constant.SEALED_SAMPLE_NANOS)
         .filter(constant -> Stream.of(units).anyMatch(constant.key()::endsWith))
         .toList();
   }

@@ -1,5 +1,8 @@
 package io.asap.calibration;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.asap.cost.CostConstants;
 import io.asap.input.TextFiles;
@@ -9,7 +12,6 @@ import io.asap.workload.InputException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Reads cost constants from a file in the format that {@link CostConstants#text} writes. */
 public final class CostFile {
@@ -17,6 +19,21 @@ public final class CostFile {
 
   /** Far above any real value, and low enough that no sum of products overflows. */
   private static final double LARGEST = 1e9;
+
+  /** Version 1 has these too. They price steps that the runtime does not take, and are skipped. */
+  private static final ImmutableSet<String> UNUSED =
+      ImmutableSet.of(
+          "push_row_nanos",
+          "seek_nanos",
+          "cold_seek_nanos",
+          "unpack_nanos",
+          "stored_row_nanos",
+          "cold_row_nanos",
+          "series_nanos",
+          "expression_nanos",
+          "labels_lookup_nanos",
+          "join_nanos",
+          "recent_sample_bytes");
 
   private CostFile() {}
 
@@ -44,8 +61,9 @@ public final class CostFile {
           "this is version %s of the costs file, and only %d is read; run 'asap calibrate' again"
               .formatted(version.text(), CostConstants.VERSION));
     }
-    document.allowKeys(Stream.concat(Stream.of(VERSION), CostConstants.keys().stream()).toList());
-    Map<String, YamlValue> given = Maps.filterKeys(document.entries(), key -> !key.equals(VERSION));
+    List<String> keys = CostConstants.keys();
+    document.allowKeys(ImmutableList.copyOf(Iterables.concat(List.of(VERSION), keys, UNUSED)));
+    Map<String, YamlValue> given = Maps.filterKeys(document.entries(), keys::contains);
     return CostConstants.DEFAULT.with(Maps.transformValues(given, CostFile::constant));
   }
 

@@ -32,6 +32,9 @@ final class FamilyTimer {
 
   private static final int ACCUMULATOR_ROWS = 32;
 
+  /** How many samples of a series an accumulator is given at once. */
+  private static final int RUN_ROWS = 128;
+
   /** A few full sketches merge too soon to time, and too seldom to be compiled, unless repeated. */
   private static final int SKETCH_PASSES = 32;
 
@@ -81,6 +84,8 @@ final class FamilyTimer {
       timeRepeats();
     } else if (listRows > 0 && merges()) {
       timeAbsorbing();
+    } else if (fullRows == ACCUMULATOR_ROWS && distinct.takesRuns()) {
+      timeRuns();
     }
   }
 
@@ -140,6 +145,12 @@ final class FamilyTimer {
     direct.merge(StateStep.ADD, (double) nanos / ROWS, Math::min);
   }
 
+  private void timeRuns() {
+    States states = distinct.create(1);
+    long nanos = ProcessMeters.cpuNanosOf(() -> distinct.addRuns(states, Kernel.VALUES, RUN_ROWS));
+    direct.merge(StateStep.ADD, (double) nanos / Kernel.VALUES, Math::min);
+  }
+
   /** Returns the constants that explain the times so far, by name. */
   Map<String, Double> constants() {
     Map<StateStep, Double> steps = new EnumMap<>(direct);
@@ -155,7 +166,7 @@ final class FamilyTimer {
     }
     if (fullRows > 0) {
       Times full = requireNonNull(times.get(fullRows));
-      steps.put(StateStep.ADD, (full.build - one.build) / fullRows);
+      steps.putIfAbsent(StateStep.ADD, (full.build - one.build) / fullRows);
       if (family instanceof SketchFamily) {
         double bytes = family.bytes(distinct.parameters, fullRows);
         steps.put(StateStep.MERGE_BYTE, (full.merge - one.merge) / bytes);

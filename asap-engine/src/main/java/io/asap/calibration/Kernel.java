@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class Kernel {
   /** How many values there are of each kind. */
   static final int VALUES = 1 << 15;
+
+  private static final long[] TIMES = LongStream.range(0, VALUES).toArray();
 
   private record Use(Statistic statistic, SqlTypeName type) {
     boolean fits(Family family, RelDataTypeFactory types) {
@@ -141,6 +144,20 @@ public final class Kernel {
       } else {
         states.addObject(slot, i, values[i % VALUES]);
       }
+    }
+  }
+
+  /**
+   * Returns whether the family takes the numbers themselves, as it does the samples of a series.
+   */
+  boolean takesRuns() {
+    return objects == null;
+  }
+
+  /** Adds the first numbers to a state in runs, as an operator adds the samples of a window. */
+  void addRuns(States states, int rows, int rowsPerRun) {
+    for (int from = 0; from < rows; from += rowsPerRun) {
+      states.addAll(0, TIMES, numbers, from, from + rowsPerRun);
     }
   }
 

@@ -45,7 +45,7 @@ record Probe(Synthetic data, Plan plan, long reachMillis) {
     SyntheticTable numbers = SyntheticTable.of(50, "1s", latency);
     SyntheticTable texts =
         SyntheticTable.of(
-            50, "1s", service, new SyntheticTable.Column("path", SyntheticTable.Kind.TEXT, 1000));
+            50, "1s", service, new SyntheticTable.Column("path", SyntheticTable.Kind.TEXT, 40));
     SyntheticTable shops =
         SyntheticTable.of(
             50, "1s", new SyntheticTable.Column("shop", SyntheticTable.Kind.TEXT, 1500), latency);
@@ -62,6 +62,10 @@ record Probe(Synthetic data, Plan plan, long reachMillis) {
         raw(many, "count_over_time(x[5m])", "15s"),
         raw(many, "sum by (job) (rate(x[5m]))", "15s"),
         raw(slow, "rate(x[2m]) / rate(x[3m])", "15s"),
+        raw(
+            slow,
+            "max by (instance) (sum by (job, instance) (abs(min without (code) (x)) > 1))",
+            "15s"),
         raw(SyntheticMetric.gauges(1000, "1m"), "topk(3, x)", "15s"),
         raw(SyntheticMetric.gauges(400, "1m"), "sort(x)", "15s"),
         raw(SyntheticMetric.gauges(8000, "2m"), "avg_over_time(x[6m])", "2m"),
@@ -85,6 +89,14 @@ record Probe(Synthetic data, Plan plan, long reachMillis) {
                 + SyntheticTable.last(20)
                 + "GROUP BY shop ORDER BY n LIMIT 9",
             "2m"),
+        windows(
+            events,
+            "SELECT service, COUNT(DISTINCT visitor)"
+                + SyntheticTable.last(20)
+                + "GROUP BY service",
+            "30s"),
+        raw(SyntheticMetric.gauges(300, "5s"), "quantile_over_time(0.75, x[20m])", "30s"),
+        raw(events, "SELECT COUNT(DISTINCT visitor)" + recent, "10s"),
         windows(one, "sum_over_time(x[601s])", "10m"),
         windows(one, "sum_over_time(x[2d])", "15s"),
         windows(numbers, "SELECT SUM(latency)" + recent, "10m"),
@@ -97,6 +109,7 @@ record Probe(Synthetic data, Plan plan, long reachMillis) {
         raw(numbers, "SELECT SUM(latency)" + SyntheticTable.last(1), "10m"),
         raw(texts, "SELECT COUNT(*)" + recent, "10s"),
         raw(events, "SELECT service, SUM(latency)" + recent + "GROUP BY service", "10s"),
+        raw(texts, "SELECT service, path, COUNT(*)" + recent + "GROUP BY service, path", "10s"),
         raw(events, "SELECT SUM(latency)" + recent + "AND service = 'service-1'", "10s"),
         raw(events, "SELECT SUM(latency * 2), MAX(latency + 1)" + recent, "10s"),
         raw(

@@ -3,6 +3,7 @@ package io.asap.calibration;
 import io.asap.cost.SourceStatistics;
 import io.asap.input.Quantities;
 import io.asap.promql.PromqlFrontend;
+import io.asap.runtime.batch.Batch;
 import io.asap.series.Labels;
 import io.asap.series.MetricTable;
 import io.asap.workload.EventTable;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.asap.cost.SourceStatistics;
 import io.asap.input.Quantities;
+import io.asap.runtime.batch.Batch;
 import io.asap.sql.SqlFrontend;
 import io.asap.workload.EventTable;
 import java.util.List;

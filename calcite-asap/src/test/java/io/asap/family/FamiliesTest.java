@@ -94,7 +94,12 @@ class FamiliesTest {
     for (int i = 0; i < slots * rows; i++) {
       // Three decimal places, so that the values suit a DECIMAL column too.
       double value = Math.rint(1000 * Math.exp(random.nextGaussian())) / 1000;
-      states.add(i % slots, i, family instanceof Hll || family instanceof Theta ? i : value);
+      if (family.equals(Families.DISTINCT_VALUES)) {
+        // Its estimate is for whole numbers.
+        states.addObject(i % slots, i, (long) i);
+      } else {
+        states.add(i % slots, i, family instanceof Hll || family instanceof Theta ? i : value);
+      }
     }
     assertThat(states.bytes() / (slots * family.bytes(size, rows)))
         .as("%s %s with %d rows", family, size, rows)

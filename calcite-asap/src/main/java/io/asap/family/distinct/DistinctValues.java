@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The set of values, for an exact COUNT(DISTINCT). Numbers that compare equal are one value. */
 public final class DistinctValues implements SummaryState<DistinctValues> {
   /** A hash table's node and its share of the buckets. */
-  public static final int ENTRY_BYTES = Footprint.OBJECT + 2 * Footprint.REFERENCE;
+  private static final int ENTRY_BYTES = Footprint.OBJECT + 2 * Footprint.REFERENCE;
 
   // Identifiers are mostly whole numbers, which a set of their own holds without boxes.
   private final LongSet wholes = new LongOpenHashSet(0);

@@ -36,7 +36,9 @@ public final class ExactFamily extends AbstractFamily {
   /** The bytes of an empty collection. */
   private static final int COLLECTION = 60;
 
-  private static final int MEMBER = DistinctValues.ENTRY_BYTES + BOX;
+  /** A whole number in a set. The cost model adds the object of any other member. */
+  private static final int MEMBER = 2 * Long.BYTES;
+
   private static final Predicate<Domain> ANY = Predicates.alwaysTrue();
   private static final Predicate<Domain> NUMBERS = Domain::isNumeric;
   private static final Statistic[] SUMS = {Plain.SUM, Plain.AVG};

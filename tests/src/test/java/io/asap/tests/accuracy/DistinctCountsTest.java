@@ -97,6 +97,29 @@ class DistinctCountsTest {
         .anyMatch(error -> error > 0);
   }
 
+  /** A set holds a whole number in about 16 bytes, and a text in about 80. */
+  @ParameterizedTest
+  @CsvSource({"bigint, 16", "varchar, 80"})
+  void anExactSetIsPricedByTheTypeOfItsValues(String type, double bytesEach) throws IOException {
+    String yaml =
+        """
+        data: [{table: events, time: ts, columns: {ts: timestamp, visitor: %s}}]
+        statistics: {events: {rows_per_second: 10000, distinct: {visitor: 1000}}}
+        deployment: {lateness: 0s}
+        queries:
+          - sql: >
+              SELECT COUNT(DISTINCT visitor) FROM events
+              WHERE ts > CURRENT_TIMESTAMP - INTERVAL '1' HOUR AND ts <= CURRENT_TIMESTAMP
+        """
+            .formatted(type);
+    Engine engine =
+        Engine.load(List.of(Files.writeString(folder.resolve("w.yaml"), yaml)), Defaults.NONE);
+    assertThat(engine.planner().explore(engine.workload()).select().nodes())
+        .filteredOn(node -> node.rel() instanceof SummaryTumblingWindowChain)
+        .singleElement()
+        .satisfies(chain -> assertThat(chain.bytes() / 60_000 / bytesEach).isBetween(0.8, 1.25));
+  }
+
   /** A window takes 600,000 rows, but keeps only their five values. */
   @Test
   void aStateIsPricedByItsDistinctValues() throws IOException {
