@@ -33,8 +33,14 @@ final class LiveRuns {
   private final Sender sender;
   private final long historyMillis;
 
-  /** A turn's CPU for a tick, and how many series its last refresh showed. */
-  private record Turn(String title, double cpuMillis, double seconds, int series) {}
+  /**
+   * What was measured of one set of files.
+   *
+   * @param series how many its last refresh showed
+   * @param originalSeries how many the original dashboards show for the same time
+   */
+  private record Turn(
+      String title, double cpuMillis, double seconds, int series, int originalSeries) {}
 
   LiveRuns(ServerProcess server, Sender sender, long historyMillis) {
     this.server = server;
@@ -62,14 +68,16 @@ final class LiveRuns {
             "Prometheus's CPU for a tick, ms",
             "The originals' mean over it",
             "Seconds measured",
-            "Series in the last refresh");
+            "Series in the last refresh",
+            "The originals' for that time");
     for (Turn turn : turns) {
       table.row(
           turn.title,
           figure(turn.cpuMillis),
           times(originals / turn.cpuMillis),
           figure(turn.seconds),
-          String.valueOf(turn.series));
+          String.valueOf(turn.series),
+          String.valueOf(turn.originalSeries));
     }
   }
 
@@ -88,33 +96,33 @@ final class LiveRuns {
     targets.advance();
     sleepUntil(start);
     Duration before = server.cpu();
-    long ticks = TURN.toMillis() / Sender.INTERVAL_MILLIS;
+    int ticks = Math.toIntExact(TURN.toMillis() / Sender.INTERVAL_MILLIS);
     int series = 0;
+    long now = start;
     for (int tick = 0; tick < ticks; tick++) {
-      series = refresh(files, tick);
+      now = System.currentTimeMillis();
+      series = refresh(files, tick, now);
       targets.advance();
       sleepUntil(start + (tick + 1) * Sender.INTERVAL_MILLIS);
     }
-    Turn turn =
-        new Turn(
-            files.title(),
-            server.cpu().minus(before).toNanos() / 1e6 / ticks,
-            (System.currentTimeMillis() - start) / 1e3,
-            series);
+    double cpuMillis = server.cpu().minus(before).toNanos() / 1e6 / ticks;
+    double seconds = (System.currentTimeMillis() - start) / 1e3;
     for (String route : List.of("/api/v1/targets", "/api/v1/rules")) {
       List<String> errors =
           JSON.readTree(server.connection().get(route)).findValuesAsText("lastError");
       checkState(errors.stream().allMatch(String::isEmpty), "%s has errors: %s", route, errors);
     }
-    return turn;
+    ExportedFiles originals = ExportedFiles.originals(files.fleet());
+    int wanted = files.copies().isEmpty() ? series : refresh(originals, ticks - 1, now);
+    return new Turn(files.title(), cpuMillis, seconds, series, wanted);
   }
 
-  private int refresh(ExportedFiles files, int tick) throws IOException {
+  private int refresh(ExportedFiles files, int tick, long now) throws IOException {
     Fleet fleet = files.fleet();
     List<Dashboard> shown = Lists.newArrayList(fleet.dashboards());
     shown.add(fleet.browsed().get(tick % fleet.browsed().size()));
     int series = 0;
-    for (ClusterQuery request : files.requests(shown, System.currentTimeMillis(), historyMillis)) {
+    for (ClusterQuery request : files.requests(shown, now, historyMillis)) {
       Connection.Reply reply = server.connection().post(request.route(), request.form());
       checkState(reply.succeeded(), "the query %s fails", request.query());
       JsonNode result = JSON.readTree(reply.body()).at("/data/result");
