@@ -12,11 +12,16 @@ import java.util.List;
  */
 public final class Trials {
   private final List<Trial> trials = new ArrayList<>();
+
+  /** A workload's plans share their planner, which must not count as the memory of one of them. */
+  private final List<Plan> plans = new ArrayList<>();
+
   private final List<List<Double>> cores = new ArrayList<>();
 
   public Trial add(Plan plan, Synthetic data, long reachMillis) {
     Trial trial = new Trial(plan, data, reachMillis);
     trials.add(trial);
+    plans.add(plan);
     cores.add(new ArrayList<>());
     return trial;
   }
@@ -29,7 +34,7 @@ public final class Trials {
   }
 
   /**
-   * Drops the plans one by one, and returns how much of the heap each frees. Load and cold code
+   * Drops the trials one by one, and returns how much of the heap each frees. Load and cold code
    * only ever add to a time, so the CPU is that of the lower quartile of the rounds.
    */
   public List<Usage> finish() {
@@ -43,6 +48,7 @@ public final class Trials {
               Quantiles.quartiles().index(1).compute(cores.get(i)), (double) (before - after));
       before = after;
     }
+    plans.clear();
     return List.of(usages);
   }
 }
