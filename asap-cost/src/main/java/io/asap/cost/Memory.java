@@ -51,19 +51,21 @@ public final class Memory implements ReflectiveVisitor {
     this.reads = reads;
   }
 
-  /** Returns what an operator holds however far its readers reach, with the results it keeps. */
+  /** Returns what an operator holds for its own work, however far its readers reach. */
   double of(RelNode rel, Traits traits) {
-    double bytes = dispatcher.invoke(rel, traits);
+    return dispatcher.invoke(rel, traits);
+  }
+
+  /** Returns the results that a scheduled operator keeps. */
+  double kept(RelNode rel, Traits traits) {
     Schedule schedule = traits.schedule();
-    if (schedule == null
-        || traits.lifetime() != Lifetime.ACROSS_EVALUATIONS
-        || !ResultKind.of(rel).isScheduled()) {
-      return bytes;
+    if (schedule == null || traits.lifetime() != Lifetime.ACROSS_EVALUATIONS) {
+      return 0;
     }
     double history = SizeEstimator.bounded(schedule.historyMillis());
     double results =
         history == 0 ? 1 : 1 + (history + deployment.latenessMillis()) / schedule.intervalMillis();
-    return bytes + results * result(rel, traits, sizes.of(rel));
+    return results * result(rel, traits, sizes.of(rel));
   }
 
   /** Whatever the plan, a metric holds its series, and samples to check late ones against. */
@@ -114,8 +116,10 @@ public final class Memory implements ReflectiveVisitor {
       return result(merge, traits, sizes.of(merge));
     }
     // Of at most 2√n partial merges, half are there on average.
-    double partials = traits.layout() == Layout.SLIDING ? 1 + Math.sqrt(range.windows()) : 0;
-    return partials * result(merge, traits, sizes.states(range.chain(), range.seconds() / 2));
+    return traits.layout() == Layout.SLIDING
+        ? (1 + Math.sqrt(range.windows()))
+            * result(merge, traits, sizes.states(range.chain(), range.seconds() / 2))
+        : 0;
   }
 
   /** Returns the bytes of each millisecond that a chain or a scan holds. */
@@ -134,9 +138,7 @@ public final class Memory implements ReflectiveVisitor {
     return bytes / chain.grid().widthMillis();
   }
 
-  /**
-   * Returns for how many milliseconds a holder pays. Its source pays for those it retains anyway.
-   */
+  /** Returns for how many milliseconds a holder pays, less what its source retains anyway. */
   long paidMillis(RelNode holder, long reachMillis) {
     long millis = SizeEstimator.bounded(reachMillis);
     long retained =
@@ -229,13 +231,9 @@ public final class Memory implements ReflectiveVisitor {
   private double row(RelNode rel) {
     double bytes = constants.get(Constant.ROW_BYTES);
     for (RelDataTypeField column : rel.getRowType().getFieldList()) {
-      if (!SqlTypeUtil.isMap(column.getType())) {
-        bytes +=
-            constants.get(
-                SqlTypeUtil.isString(column.getType())
-                    ? Constant.TEXT_BYTES
-                    : Constant.NUMBER_BYTES);
-      }
+      Constant value =
+          SqlTypeUtil.isString(column.getType()) ? Constant.TEXT_BYTES : Constant.NUMBER_BYTES;
+      bytes += SqlTypeUtil.isMap(column.getType()) ? 0 : constants.get(value);
     }
     return bytes;
   }

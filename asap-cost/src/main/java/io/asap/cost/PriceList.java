@@ -9,21 +9,16 @@ import io.asap.rel.Members;
 import io.asap.rel.Readout;
 import io.asap.rel.ResultKind;
 import io.asap.rel.SummaryAgg;
-import io.asap.rel.SummaryMerge;
 import io.asap.rel.TimeRange;
 import io.asap.selection.Problem;
 import io.asap.series.SeriesSelector;
 import io.asap.time.Grid;
 import io.asap.time.Schedule;
-import io.asap.time.Slice;
-import io.asap.trait.Lifetime;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
 import io.asap.workload.Query;
 import io.asap.workload.Workload;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
 import org.jspecify.annotations.Nullable;
@@ -53,11 +48,11 @@ final class PriceList implements CostModel.Prices {
   @Override
   public Problem.Price of(RelNode rel) {
     Traits traits = Traits.of(rel);
-    double cores =
-        ResultKind.of(rel).isScheduled()
-            ? scheduled(work.perEvaluation(rel, traits), traits)
-            : cores(work.perSecond(rel, traits), traits.timing());
-    return price(cores, memory.of(rel, traits));
+    double bytes = memory.of(rel, traits);
+    return ResultKind.of(rel).isScheduled()
+        ? price(
+            scheduled(work.perEvaluation(rel, traits), traits), bytes + memory.kept(rel, traits))
+        : price(cores(work.perSecond(rel, traits), traits.timing()), bytes);
   }
 
   @Override
@@ -102,27 +97,9 @@ final class PriceList implements CostModel.Prices {
   @Override
   public boolean edgesMayPay(SummaryAgg build, Grid grid) {
     TimeRange range = Members.find(build.getInput(), TimeRange.class).orElse(null);
-    if (range == null || build.summary().family() instanceof SketchFamily) {
-      return true;
-    }
-    List<RelNode> edges = new ArrayList<>();
-    for (Slice part : Slice.cut(range.slice().span(), grid)) {
-      if (part.isEdge()) {
-        RelNode rows = TimeRange.create(range.getInput(), range.timeColumn(), part);
-        edges.add(SummaryAgg.create(rows, build.summary()));
-      }
-    }
-    return treeWork(SummaryMerge.ofStates(edges)) < treeWork(build);
-  }
-
-  /** Returns the work of one evaluation of an operator and of all between it and the streams. */
-  private double treeWork(RelNode input) {
-    RelNode rel = Members.definition(input);
-    if (!ResultKind.of(rel).isScheduled()) {
-      return 0;
-    }
-    return work.perEvaluation(rel, Traits.of(rel).with(Timing.QUERY_TIME, Lifetime.NONE, null))
-        + rel.getInputs().stream().mapToDouble(this::treeWork).sum();
+    return range == null
+        || build.summary().family() instanceof SketchFamily
+        || work.leastWithEdges(build, range, grid) < work.fromRaw(build, range, range.slice());
   }
 
   @Override

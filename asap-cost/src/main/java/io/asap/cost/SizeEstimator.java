@@ -2,6 +2,7 @@ package io.asap.cost;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.asap.cost.Cardinality.UNKNOWN;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
@@ -11,14 +12,13 @@ import io.asap.rel.Bucketing;
 import io.asap.rel.Members;
 import io.asap.rel.OpaqueOperator;
 import io.asap.rel.PartitionedSort;
-import io.asap.rel.RawDataMerge;
 import io.asap.rel.Readout;
 import io.asap.rel.ResultKind;
+import io.asap.rel.Sliced;
 import io.asap.rel.Subquery;
 import io.asap.rel.SummaryAgg;
 import io.asap.rel.SummaryMerge;
 import io.asap.rel.SummaryTumblingWindowChain;
-import io.asap.rel.TimeRange;
 import io.asap.rel.WindowChain;
 import io.asap.series.LabelMatcher;
 import io.asap.series.MetricTable;
@@ -208,12 +208,8 @@ public final class SizeEstimator implements ReflectiveVisitor {
         .toList();
   }
 
-  public Size estimate(TimeRange range) {
-    return during(range.getInput(), seconds(range.slice()));
-  }
-
-  public Size estimate(RawDataMerge merge) {
-    return during(merge.getInput(), seconds(merge.slice()));
+  public Size estimate(Sliced range) {
+    return during(range.getInput(0), seconds(requireNonNull(range.slice())));
   }
 
   public Size estimate(Aggregate aggregate) {

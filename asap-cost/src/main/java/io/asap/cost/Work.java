@@ -20,12 +20,14 @@ import io.asap.rel.SummaryMerge;
 import io.asap.rel.SummaryTumblingWindowChain;
 import io.asap.rel.TimeRange;
 import io.asap.rel.WindowChain;
+import io.asap.time.Grid;
 import io.asap.time.Layout;
 import io.asap.time.Slice;
 import io.asap.trait.StateType;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import io.asap.workload.ArchivedTable;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -96,6 +98,24 @@ public final class Work implements ReflectiveVisitor {
         : nanos(Constant.TAKE_ROW_NANOS, rows.rows());
   }
 
+  /** Returns the work of an exact build if it reads a slice of its range from raw rows. */
+  double fromRaw(SummaryAgg build, TimeRange range, Slice slice) {
+    double seconds = SizeEstimator.seconds(slice);
+    return nanos(Constant.OPERATOR_NANOS, 2)
+        + scanning(range.getInput(), seconds, secondsAgo(slice))
+        + building(build, Parameters.NONE, sizes.during(range.getInput(), seconds));
+  }
+
+  /** Returns the least that it takes from windows: the edges, and a merge of each kind. */
+  double leastWithEdges(SummaryAgg build, TimeRange range, Grid grid) {
+    double merge = merging(build, Parameters.NONE, Collections.nCopies(2, sizes.of(build)));
+    double work = 2 * (nanos(Constant.OPERATOR_NANOS, 1) + merge);
+    for (Slice part : Slice.cut(range.slice().span(), grid)) {
+      work += part.isEdge() ? fromRaw(build, range, part) : 0;
+    }
+    return work;
+  }
+
   public double of(RelNode rel, Traits traits) {
     return passing(sizes.of(rel).rows());
   }
@@ -129,10 +149,12 @@ public final class Work implements ReflectiveVisitor {
     KeptEdge edge = KeptEdge.of(range, traits);
     double seconds = edge == null ? SizeEstimator.seconds(slice) : edge.secondsRead();
     double work = scanning(range.getInput(), seconds, secondsAgo(slice));
-    ArchivedTable archive = Demands.archiveOf(range).orElse(null);
-    // The newest rows are held anyway.
-    boolean isRecent = slice.part() == Slice.Part.TAIL && slice.span().closed().endMillis() == 0;
-    return archive == null || isRecent
+    // A metric has no archive, and a table's newest rows are held anyway.
+    boolean isHeld =
+        sizes.input(range).isSamples()
+            || (slice.part() == Slice.Part.TAIL && slice.span().closed().endMillis() == 0);
+    ArchivedTable archive = isHeld ? null : Demands.archiveOf(range).orElse(null);
+    return archive == null
         ? work
         : work + archive.nanosPerRow() * sizes.of(SelectProject.of(range).base()).rows() * seconds;
   }
@@ -163,24 +185,20 @@ public final class Work implements ReflectiveVisitor {
   }
 
   public double of(SummaryAgg build, Traits traits) {
-    Summary summary = build.summary();
     KeptEdge edge = KeptEdge.of(build.getInput(), traits);
-    Size rows =
-        edge == null
-            ? sizes.input(build)
-            : sizes.during(edge.range().getInput(), edge.secondsRead());
-    Size built = rows.summarized(summary);
-    return grouping(build, summary.keys().cardinality(), rows.runs(), built.rows())
-        + constants.of(summary.family(), traits.parameters()).building(rows, built)
-        + (edge == null
-            ? 0
-            : edge.merges() * merging(build, traits, List.of(sizes.of(build), built)));
+    if (edge == null) {
+      return building(build, traits.parameters(), sizes.input(build));
+    }
+    Size rows = sizes.during(edge.range().getInput(), edge.secondsRead());
+    List<Size> parts = List.of(sizes.of(build), rows.summarized(build.summary()));
+    return building(build, traits.parameters(), rows)
+        + edge.merges() * merging(build, traits.parameters(), parts);
   }
 
   public double of(SummaryMerge merge, Traits traits) {
     MergedRange range = MergedRange.of(merge);
     if (range == null) {
-      return merging(merge, traits, Util.transform(merge.getInputs(), sizes::of));
+      return merging(merge, traits.parameters(), Util.transform(merge.getInputs(), sizes::of));
     }
     StateCosts costs = constants.of(merge.family(), traits.parameters());
     return new MergeWork(sizes, constants, costs).of(merge, range, traits);
@@ -264,9 +282,16 @@ public final class Work implements ReflectiveVisitor {
     return passing(rows * expressions);
   }
 
+  private double building(SummaryAgg build, Parameters parameters, Size rows) {
+    Summary summary = build.summary();
+    Size states = rows.summarized(summary);
+    return grouping(build, summary.keys().cardinality(), rows.runs(), states.rows())
+        + constants.of(summary.family(), parameters).building(rows, states);
+  }
+
   /** Returns the work of merging states that are found by their keys. */
-  private double merging(RelNode rel, Traits traits, List<Size> parts) {
-    StateCosts costs = constants.of(StateType.familyOf(rel).orElseThrow(), traits.parameters());
+  private double merging(RelNode rel, Parameters parameters, List<Size> parts) {
+    StateCosts costs = constants.of(StateType.familyOf(rel).orElseThrow(), parameters);
     Size result = sizes.of(rel);
     double states = parts.stream().mapToDouble(Size::rows).sum();
     return grouping(rel, result.distinct().size() - 1, states, result.rows())

@@ -51,7 +51,7 @@ public interface CostModel {
 
     /**
      * Returns whether windows of a grid might make a metric's states for less than a build from raw
-     * samples does, at query time. They cannot if their two raw edges alone cost more.
+     * samples does, at query time. They cannot if their raw edges and the merges alone cost more.
      */
     default boolean edgesMayPay(SummaryAgg build, Grid grid) {
       return true;

@@ -71,7 +71,7 @@ public final class RawEdgesRule extends WorkloadRule {
         || prices.edgesMayPay((SummaryAgg) call.matched().rel(), grid)) {
       return false;
     }
-    call.prune("windows of " + grid, "their raw edges alone cost more than the whole range");
+    call.prune("windows of " + grid, "their raw edges and merges cost more than the whole range");
     return true;
   }
 }
