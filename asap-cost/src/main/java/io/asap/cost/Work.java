@@ -258,7 +258,7 @@ public final class Work implements ReflectiveVisitor {
     if (!stream.isSamples()) {
       return 0;
     }
-    double surplus = Math.min(stream.series() * CHUNK, stream.rows() * secondsAgo);
+    double surplus = Math.min(stream.series() * CHUNK, stream.rows() * Math.max(0, secondsAgo));
     double sealed = Math.min(seconds, memory.sealedSeconds(secondsAgo));
     return passing(stream.series())
         + nanos(Constant.SAMPLE_NANOS, stream.rows() * seconds + surplus)

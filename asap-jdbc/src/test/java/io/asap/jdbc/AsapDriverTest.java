@@ -33,8 +33,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 public class AsapDriverTest {
   private static final int REQUESTS = 100_001;
   private static final long START = Instant.parse("2024-01-01T00:00:00Z").toEpochMilli();
-  private static final String P99 =
-      "PERCENTILE_CONT(0.99) WITHIN GROUP (ORDER BY ms) FROM requests";
+
+  /** To select one percentile exactly costs less than a sketch does, so there are several. */
+  private static final String QUARTILES =
+      ", PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY ms), PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY ms) FROM requests";
+
+  private static final String P99 = "PERCENTILE_CONT(0.99) WITHIN GROUP (ORDER BY ms)" + QUARTILES;
   private static final String HINT = "/*+ ACCURACY(relative='0.01') */ ";
 
   private static String workload;
@@ -196,7 +200,7 @@ public class AsapDriverTest {
 
   @Test
   void aWarningIsOnTheStatementAndItsResult() throws SQLException {
-    String onAFalseFact = "SELECT /*+ ACCURACY(absolute='1') */ MEDIAN(ms) FROM requests";
+    String onAFalseFact = "SELECT /*+ ACCURACY(absolute='1') */ MEDIAN(ms)" + QUARTILES;
     try (Connection connection = DriverManager.getConnection(workload);
         Statement statement = connection.createStatement()) {
       ResultSet result = statement.executeQuery(onAFalseFact);
