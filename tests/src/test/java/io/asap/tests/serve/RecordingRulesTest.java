@@ -182,7 +182,7 @@ class RecordingRulesTest {
     Path rules =
         Files.writeString(
             folder.resolve("long.yaml"),
-            "groups: [{name: a, rules: [{record: r, expr: 'sum(increase(bursts_total[1d]))'}]}]");
+            "groups: [{name: a, rules: [{record: r, expr: 'sum(increase(bursts_total[3h]))'}]}]");
     export(rules, "--measured-error=0.2");
     assertThat(Files.readString(folder.resolve("out/asap.report")))
         .contains("left alone: recorded parts are off");
