@@ -19,8 +19,15 @@ final class Dimension<T> extends RelTraitDef<RelTrait> {
     this.type = type;
   }
 
+  @SuppressWarnings("ReferenceEquality") // A dimension is a constant.
   @Nullable T get(RelTraitSet traits) {
-    return traits.getTrait(this) instanceof Value trait ? type.cast(trait.value) : null;
+    // RelTraitSet.getTrait would make a virtual call for each trait.
+    for (int i = traits.size() - 1; i >= 0; i--) {
+      if (traits.getTrait(i) instanceof Value trait && trait.dimension == this) {
+        return type.cast(trait.value);
+      }
+    }
+    return null;
   }
 
   RelTraitSet set(RelTraitSet traits, @Nullable T value) {

@@ -1,6 +1,7 @@
 package io.asap.trait;
 
 import io.asap.family.Family;
+import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -20,8 +21,9 @@ public final class StateType extends AbstractSqlType {
 
   /** Returns the family of the states that an operator yields, or nothing if it yields rows. */
   public static Optional<Family> familyOf(RelNode rel) {
-    for (RelDataTypeField field : rel.getRowType().getFieldList()) {
-      if (field.getType() instanceof StateType state) {
+    List<RelDataTypeField> fields = rel.getRowType().getFieldList();
+    for (int i = fields.size() - 1; i >= 0; i--) {
+      if (fields.get(i).getType() instanceof StateType state) {
         return Optional.of(state.family);
       }
     }
