@@ -1,6 +1,8 @@
 package io.asap.memo;
 
-import io.asap.series.LabelMatcher;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -16,12 +18,8 @@ final class ParameterFlow {
 
   ParameterFlow(Memo memo) {
     for (Group group : memo.groups()) {
-      if (group.queries().stream()
-          .filter(query -> !query.varying().isEmpty())
-          .anyMatch(
-              query ->
-                  conditions(group).stream()
-                      .anyMatch(condition -> LabelMatcher.isParameter(condition, query)))) {
+      if (Iterables.any(group.queries(), query -> !requireNonNull(query).varying().isEmpty())
+          && !group.varying(conditions(group)).isEmpty()) {
         bound.add(group);
       }
     }

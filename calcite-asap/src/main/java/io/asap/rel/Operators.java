@@ -9,6 +9,7 @@ import java.util.StringJoiner;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.externalize.RelWriterImpl;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlExplainLevel;
 import org.apache.calcite.util.Pair;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,13 @@ public final class Operators {
     }
     String traits = Traits.of(rel).toString();
     return name(rel) + arguments + (traits.isEmpty() ? "" : " [" + traits + "]");
+  }
+
+  /** Returns the row type of a copy over some inputs, if it need not be derived again. */
+  static @Nullable RelDataType knownType(RelNode rel, List<RelNode> inputs) {
+    return rel.getInput(0).getRowType().equals(inputs.get(0).getRowType())
+        ? rel.getRowType()
+        : null;
   }
 
   /** Returns an operator's arguments, without its inputs. */

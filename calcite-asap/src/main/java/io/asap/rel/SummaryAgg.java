@@ -42,7 +42,9 @@ public final class SummaryAgg extends SingleRel {
 
   @Override
   public RelNode copy(RelTraitSet traits, List<RelNode> inputs) {
-    return new SummaryAgg(traits, sole(inputs), summary);
+    SummaryAgg copy = new SummaryAgg(traits, sole(inputs), summary);
+    copy.rowType = Operators.knownType(this, inputs);
+    return copy;
   }
 
   @Override

@@ -23,6 +23,7 @@ import org.apache.calcite.rel.RelVisitor;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Pair;
@@ -106,10 +107,10 @@ public final class SummaryMerge extends AbstractRelNode implements Windowed, Sli
 
   /** The keys are the unique key of every state, so equal row types mean equal unique keys. */
   private static void checkMergeable(RelNode first, RelNode input) {
-    long states =
-        input.getRowType().getFieldList().stream()
-            .filter(field -> field.getType() instanceof StateType)
-            .count();
+    int states = 0;
+    for (RelDataTypeField field : input.getRowType().getFieldList()) {
+      states += field.getType() instanceof StateType ? 1 : 0;
+    }
     checkArgument(states == 1, "every input of a merge must have exactly one state column");
     checkArgument(
         StateType.familyOf(first).equals(StateType.familyOf(input)),
@@ -193,7 +194,9 @@ public final class SummaryMerge extends AbstractRelNode implements Windowed, Sli
 
   @Override
   public RelNode copy(RelTraitSet traits, List<RelNode> inputs) {
-    return new SummaryMerge(traits, inputs, slice, droppedKeys, buckets);
+    SummaryMerge copy = new SummaryMerge(traits, inputs, slice, droppedKeys, buckets);
+    copy.rowType = Operators.knownType(this, inputs);
+    return copy;
   }
 
   @Override

@@ -93,13 +93,12 @@ abstract class PhysicalRule extends WorkloadRule {
     } else if (scheduled && !isAligned(rel, Demands.workSchedule(traits))) {
       return Optional.of("the windows do not line up with the reader's schedule");
     }
-    long reach = Demands.heldMillis(rel, traits).orElse(0);
-    if ((rel instanceof TimeRange || rel instanceof RawDataMerge || rel instanceof WindowChain)
-        && reach > deployment.maxRawRetentionMillis()) {
+    long limit = deployment.maxRawRetentionMillis();
+    if (limit < Long.MAX_VALUE
+        && (rel instanceof TimeRange || rel instanceof RawDataMerge || rel instanceof WindowChain)
+        && Demands.heldMillis(rel, traits).orElse(0) > limit) {
       return Optional.of(
-          "raw rows are retained for at most "
-              + Durations.format(deployment.maxRawRetentionMillis())
-              + " (max_raw_retention)");
+          "raw rows are retained for at most " + Durations.format(limit) + " (max_raw_retention)");
     }
     return Optional.empty();
   }
