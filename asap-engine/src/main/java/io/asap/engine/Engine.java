@@ -90,10 +90,7 @@ public final class Engine {
     promqlOptions = defaults.promql().apply(declared.promqlOptions());
     constants = defaults.costs();
     frontEnds = new FrontEnds(schema, data.databases(), promqlOptions);
-    List<Query> lowered =
-        declaredQueries.stream()
-            .flatMap(query -> frontEnds.lower(query, statuses::add).stream())
-            .toList();
+    List<Query> lowered = frontEnds.lower(declaredQueries, statuses::add);
     Evidence evidence = declared.evidence(data);
     List<Query> queries = admit(declaredQueries, new Workload(lowered, deployment, evidence));
     recorded = new RecordedMetrics(declaredQueries, queries, data.metrics());
@@ -287,8 +284,7 @@ public final class Engine {
   /** Returns those of some further queries that can be planned beside the files' own. */
   @API(status = API.Status.INTERNAL)
   public List<Query> lower(List<DeclaredQuery> further) {
-    List<Query> queries =
-        further.stream().flatMap(query -> frontEnds.lower(query, status -> {}).stream()).toList();
+    List<Query> queries = frontEnds.lower(further, status -> {});
     Set<String> refused =
         UnanswerableQueries.objections(
                 new Workload(queries, workload.deployment(), workload.evidence()), query -> true)

@@ -3,6 +3,7 @@ package io.asap.engine;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import io.asap.accuracy.Target;
 import io.asap.data.TextAsNumber;
 import io.asap.database.Databases;
@@ -18,6 +19,7 @@ import io.asap.sql.SqlInspection;
 import io.asap.workload.EventTable;
 import io.asap.workload.InputException;
 import io.asap.workload.Query;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -25,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
@@ -32,6 +35,7 @@ import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Pair;
 
 /** Hands each query to the front end of its language. */
 final class FrontEnds {
@@ -43,14 +47,36 @@ final class FrontEnds {
     this.sql = dialect -> new SqlFrontend(schema, dialect, databases::bindQuery);
   }
 
-  /** Returns a query's algebra unless it is refused or skipped, and reports which. */
-  Optional<Query> lower(DeclaredQuery declared, Consumer<QueryStatus> statuses) {
+  /**
+   * Returns the algebra of the queries that are neither refused nor skipped, and reports on each.
+   */
+  List<Query> lower(List<DeclaredQuery> all, Consumer<QueryStatus> statuses) {
+    List<Supplier<RelNode>> algebra = all.parallelStream().map(this::lowerPromql).toList();
+    List<Query> queries = new ArrayList<>();
+    Pair.forEach(all, algebra, (query, rel) -> lower(query, rel, statuses).ifPresent(queries::add));
+    return queries;
+  }
+
+  /** PromQL needs no schema, and so is lowered on all cores. A fault waits for its query's turn. */
+  private Supplier<RelNode> lowerPromql(DeclaredQuery declared) {
+    Supplier<RelNode> rel = () -> promql.lower(declared.text());
+    try {
+      return declared.language() == DeclaredQuery.Language.PROMQL
+          ? Suppliers.ofInstance(rel.get())
+          : rel;
+    } catch (InputException e) {
+      return rel;
+    }
+  }
+
+  private Optional<Query> lower(
+      DeclaredQuery declared, Supplier<RelNode> ofPromql, Consumer<QueryStatus> statuses) {
     Optional<Query> query = Optional.empty();
     QueryStatus.Outcome outcome = QueryStatus.Outcome.SKIPPED;
     String reason = Objects.requireNonNullElse(declared.provenance().objection(), "not a query");
     if (declared.language() != DeclaredQuery.Language.OTHER) {
       try {
-        query = Optional.of(lower(declared));
+        query = Optional.of(lower(declared, ofPromql));
         outcome = QueryStatus.Outcome.PLANNED;
         reason = "";
       } catch (InputException e) {
@@ -66,16 +92,13 @@ final class FrontEnds {
     return query;
   }
 
-  private Query lower(DeclaredQuery declared) {
+  private Query lower(DeclaredQuery declared, Supplier<RelNode> ofPromql) {
     String objection = declared.provenance().objection();
     if (objection != null) {
       throw new InputException(objection);
     }
     if (declared.language() == DeclaredQuery.Language.PROMQL) {
-      return query(
-          declared,
-          promql.lower(declared.text()),
-          declared.target(Optional.empty(), Optional.empty()));
+      return query(declared, ofPromql.get(), declared.target(Optional.empty(), Optional.empty()));
     }
     LoweredSql lowered = sql.apply(declared.dialect()).lower(declared.text());
     new TextAsNumber(lowered.rel()).check();
