@@ -143,8 +143,9 @@ public final class Memory implements ReflectiveVisitor {
     long millis = SizeEstimator.bounded(reachMillis);
     long retained =
         ResultKind.of(holder) == ResultKind.STREAM ? deployment.rawRetentionMillis() : 0;
-    return discounted(holder, millis, RESIDENT_MILLIS)
-        - discounted(holder, Math.min(millis, retained), IDLE_MILLIS);
+    long paidAnyway = discounted(holder, Math.min(millis, retained), IDLE_MILLIS);
+    // That is the greater of the two if a disk is priced above memory.
+    return Math.max(0, discounted(holder, millis, RESIDENT_MILLIS) - paidAnyway);
   }
 
   /** What is sealed counts with a small share, for the disk and for the references to it. */

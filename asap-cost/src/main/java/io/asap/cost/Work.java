@@ -219,7 +219,9 @@ public final class Work implements ReflectiveVisitor {
       return pulling(chain, traits) + passing(arrivals);
     }
     double held = memory.heldSeconds(chain);
-    double newKeys = sizes.states(chain, held + seconds).rows() - sizes.states(chain, held).rows();
+    // The estimate of skewed keys can fall a little as the rows grow.
+    double newKeys =
+        Math.max(0, sizes.states(chain, held + seconds).rows() - sizes.states(chain, held).rows());
     StateCosts costs = constants.of(chain.summary().family(), traits.parameters());
     return pulling(chain, traits)
         + nanos(Constant.OPEN_WINDOW_NANOS, Math.min(1, rows.rows()))

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.asap.cost.CostConstants;
 import io.asap.input.TextFiles;
 import io.asap.input.Yaml;
@@ -12,6 +13,7 @@ import io.asap.workload.InputException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Reads cost constants from a file in the format that {@link CostConstants#text} writes. */
 public final class CostFile {
@@ -62,7 +64,9 @@ public final class CostFile {
               .formatted(version.text(), CostConstants.VERSION));
     }
     List<String> keys = CostConstants.keys();
-    document.allowKeys(ImmutableList.copyOf(Iterables.concat(List.of(VERSION), keys, UNUSED)));
+    // The error for an unknown key must not propose one that would be skipped.
+    Set<String> skipped = Sets.intersection(UNUSED, document.entries().keySet());
+    document.allowKeys(ImmutableList.copyOf(Iterables.concat(List.of(VERSION), keys, skipped)));
     Map<String, YamlValue> given = Maps.filterKeys(document.entries(), keys::contains);
     return CostConstants.DEFAULT.with(Maps.transformValues(given, CostFile::constant));
   }

@@ -219,6 +219,8 @@ class LoadingTest {
           deployment: {families: [kl]}                           | 1: an entry of 'families': unknown family 'kl'; did you mean 'kll'?
           deployment: {memory: 1GB}~---~deployment: {memory: 2GB} | 3: 'memory' has another value at
           statistics: {m: {series: 0}}                           | 1: 'series' must be at least 1
+          statistics: {m: {series: 1e300}}                       | 1: 1e300 is too large
+          statistics: {m: {rows_per_second: 1e300}}              | 1: 1e300 is too large
           evidence: {m: {min: 2, max: 1}}                        | 1: 'min' is above 'max'
           data: [{table: t, files: [x*.csv]}]                    | 1: an entry of 'files': no file matches
           data: [{tabel: t}]                                     | 1: unknown key 'tabel'; did you mean 'table'?

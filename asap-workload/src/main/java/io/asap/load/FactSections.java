@@ -20,6 +20,9 @@ import java.util.function.Consumer;
 
 /** The {@code statistics} and {@code evidence} of workload files, which both describe the data. */
 final class FactSections {
+  /** Far above any real source, and low enough that the costs of its queries stay finite. */
+  private static final double LARGEST_SIZE = 1e12;
+
   private final Map<String, YamlValue> statistics = new LinkedHashMap<>();
   private final Map<String, YamlValue> evidence = new LinkedHashMap<>();
 
@@ -95,7 +98,7 @@ final class FactSections {
         .forEach((name, exponent) -> skew.put(column(table, name, exponent), exponent.atLeast(0)));
     return SourceStatistics.ofTable(
         SourceStatistics.Origin.DECLARED,
-        yaml.get("rows_per_second").map(rate -> rate.atLeast(0)).orElse(known.rowsPerSecond()),
+        yaml.get("rows_per_second").map(rate -> size(rate, 0)).orElse(known.rowsPerSecond()),
         distinct,
         skew);
   }
@@ -103,8 +106,8 @@ final class FactSections {
   private static SourceStatistics ofMetric(
       YamlValue yaml, SourceStatistics known, Map<String, Double> distinct) {
     yaml.allowKeys("series", "scrape_interval", "rows_per_second", "distinct");
-    double series = yaml.get("series").map(count -> count.atLeast(1)).orElse(known.series());
-    Optional<Double> declaredRate = yaml.get("rows_per_second").map(rate -> rate.atLeast(0));
+    double series = yaml.get("series").map(count -> size(count, 1)).orElse(known.series());
+    Optional<Double> declaredRate = yaml.get("rows_per_second").map(rate -> size(rate, 0));
     Optional<Double> scrapedRate =
         yaml.get("scrape_interval")
             .map(every -> series * 1000 / every.as(Quantities::positiveMillis));
@@ -114,6 +117,14 @@ final class FactSections {
     double rate =
         declaredRate.or(() -> scrapedRate).orElse(known.rowsPerSecond() / known.series() * series);
     return new SourceStatistics(SourceStatistics.Origin.DECLARED, rate, series, distinct);
+  }
+
+  private static double size(YamlValue value, int least) {
+    if (value.atLeast(least) > LARGEST_SIZE) {
+      throw value.fault(
+          value.text() + " is too large; a count of series or a rate is at most 1e12");
+    }
+    return value.number();
   }
 
   Evidence evidence(Dataset dataset) {

@@ -50,6 +50,7 @@ class CostsCommandsTest {
           row_nanos: 5                         | start it with 'version: 1'
           version: 2                           | costs.yaml:1: this is version 2 of the costs file
           version: 1~row_nano: 5               | costs.yaml:2: unknown key 'row_nano'; did you mean 'row_nanos'?
+          version: 1~cold_seek_nano: 5         | unknown key 'cold_seek_nano'; did you mean 'cold_series_nanos'?
           version: 1~row_nanos: -5             | costs.yaml:2: 'row_nanos' must be at least 0
           version: 1~row_nanos: fast           | costs.yaml:2: 'row_nanos': 'fast' is not a number
           version: 1~row_nanos: NaN            | costs.yaml:2: 'row_nanos'

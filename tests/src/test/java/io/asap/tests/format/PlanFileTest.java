@@ -192,6 +192,8 @@ class PlanFileTest {
           SELECT store FROM stores QUALIFY ROW_NUMBER() OVER (ORDER BY city) <= 1         | [[1]]
           SELECT SUM(store) OVER (ORDER BY city) FROM stores                              | [[1]]
           SELECT city FROM (SELECT * FROM stores UNION ALL SELECT * FROM stores) WHERE store = 1 | [[Oslo], [Oslo]]
+          SELECT (SELECT city FROM stores s WHERE s.store = o.store), n FROM orders o     | [[Oslo, 5]]
+          SELECT * FROM UNNEST(ARRAY(SELECT city FROM stores)) WITH ORDINALITY            | [[Oslo, 1]]
           """)
   void aFileHoldsOnlyTheColumnsThatThePlanReads(String sql, String rows, @TempDir Path folder)
       throws IOException {
