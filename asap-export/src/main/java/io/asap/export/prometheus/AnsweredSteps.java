@@ -56,7 +56,7 @@ record AnsweredSteps(String query, Table<String, Long, Double> values, Optional<
   }
 
   boolean isAllZero() {
-    return values.values().stream().allMatch(value -> value == 0 || value.isNaN());
+    return values.values().stream().allMatch(value -> value == 0 || !Double.isFinite(value));
   }
 
   /** Returns the same values, each with its rank at its time in the place of its labels. */

@@ -34,7 +34,7 @@ final class DryRun {
    * The largest relative error of any value.
    *
    * @param note why that says less than it might; empty if it is a plain measurement
-   * @param isAllZero whether the original had no value but 0 or NaN, which shows no relative error
+   * @param isAllZero whether the original had no finite value but 0, which shows no relative error
    */
   record Finding(double error, String note, boolean isAllZero) {
     static Finding unknown(String why) {
@@ -118,7 +118,7 @@ final class DryRun {
         return Finding.unknown("the server has only just started to scrape");
       }
     }
-    long count = Math.min(ticks, isMeasured ? MEASURED_STEPS : EXACT_STEPS);
+    long count = isMeasured ? Longs.constrainToRange(ticks, 1, MEASURED_STEPS) : EXACT_STEPS;
     long step = Math.max(1, ticks / count) * tick;
     AnsweredSteps original = server.steps(texts.original(), end, step, count);
     if (original.refusal().isPresent()) {

@@ -90,6 +90,8 @@ record Rewrite(
     }
     List<RuleManifest.Texts> parts = new ArrayList<>();
     estimates.forEach(read -> parts.add(requireNonNull(read.comparison())));
+    UnaryOperator<String> withZeros = it -> EmptyTerms.withZeros(it, emptyTerms);
+    RuleManifest.Texts filled = new RuleManifest.Texts(query.printed(), text).map(withZeros);
     if (query.isRule()) {
       // The error of a difference can be far larger than that of its terms.
       Streams.zip(
@@ -99,10 +101,10 @@ record Rewrite(
           .filter(
               it ->
                   estimates.stream().anyMatch(read -> it.rewritten().contains(read.rule().name())))
-          .map(it -> it.map(this::withZeros))
+          .map(it -> it.map(withZeros))
           .forEach(parts::add);
       if (ComparedOperands.of(text).isEmpty() && !emptyTerms.isEmpty()) {
-        parts.add(new RuleManifest.Texts(query.printed(), text).map(this::withZeros));
+        parts.add(filled);
       }
     }
     Predicate<RecordedVector.Read> followsZoom =
@@ -115,19 +117,11 @@ record Rewrite(
     RuleManifest.Trial trial =
         new RuleManifest.Trial(
             whole(), parts.stream().distinct().toList(), estimates.stream().allMatch(followsZoom));
-    return views.stream().map(trial::map).distinct().toList();
-  }
-
-  /**
-   * One empty term empties a sum. With 0 in its place, the sum is as when its series first appear.
-   */
-  private String withZeros(String printed) {
-    String result = printed;
-    for (String term : emptyTerms) {
-      result =
-          result.replaceAll(
-              "(?<= [+-] )%1$s|(?<![\\w:])%1$s(?= [+-] )".formatted(Pattern.quote(term)), "0");
-    }
-    return result;
+    // What follows a comparison is tried as a whole, which need not have an answer.
+    Stream<RuleManifest.Trial> afterComparisons =
+        filled.rewritten().equals(text) || parts.contains(filled)
+            ? Stream.of()
+            : Stream.of(new RuleManifest.Trial(filled, List.of(), false));
+    return Stream.concat(views.stream().map(trial::map), afterComparisons).distinct().toList();
   }
 }

@@ -188,11 +188,13 @@ final class RuleCatalog {
 
   /**
    * Returns whether a rule's aggregated rates have no series, as those of errors that never
-   * occurred. They cost next to nothing, and the error of their parts could not be measured.
+   * occurred, and may stay as they are. They cost next to nothing, and the error of their parts
+   * could not be measured.
    */
   boolean isEmptyTerm(EditableQuery query, String expression) {
     return query.isRule()
         && AGGREGATED_RATES.matcher(expression).matches()
+        && !EmptyTerms.isSubtracted(query.printed(), expression)
         && counts.isEmpty(expression);
   }
 

@@ -34,6 +34,7 @@ final class RuleFiles {
       """
       # Written by asap export, to fill the history of %s. Do not load this file.
       # Here each rule reads the samples themselves, since promtool cannot fill one rule from another.
+      # It skips the times that are recorded already, which a sum over time would count twice.
       groups:
       """
           .formatted(RULES);
@@ -110,7 +111,10 @@ final class RuleFiles {
         RULES,
         groups.isEmpty() ? "groups: []\n" : header(manifest) + "groups:\n" + groups.indent(2));
     if (!groups.isEmpty()) {
-      files.put(FILL, FILL_HEADER + groups(rules, List.of()).indent(2));
+      files.put(
+          FILL,
+          FILL_HEADER
+              + groups(rules.stream().map(RuleFiles::filling).toList(), List.of()).indent(2));
       files.put(PromtoolTests.FILE, PromtoolTests.of(manifest));
       resource(inputs).ifPresent(head -> files.put(RESOURCE, head + groups.indent(4)));
     }
@@ -124,6 +128,16 @@ final class RuleFiles {
               }
             });
     return files;
+  }
+
+  /** The ticks of promtool are not the server's, so its samples would not replace recorded ones. */
+  private static NewRule filling(NewRule rule) {
+    return new NewRule(
+        rule.name(),
+        "(%s) unless on () count_over_time(%s[%s])"
+            .formatted(
+                rule.expression(), rule.name(), Durations.format(rule.home().intervalMillis())),
+        rule.home());
   }
 
   /** Returns how far back the readers of the export's file reach. */

@@ -127,11 +127,20 @@ public final class RulesVerifier {
     Function<String, AnsweredSteps> ask =
         query -> server.steps(query, end, step, TICKS_COMPARED + 1);
     Range<Long> judged = Range.greaterThan(end - TICKS_COMPARED * step);
-    return Rankings.error(
-        ask.apply(reader.texts().original()),
-        ask.apply(reader.texts().rewritten()),
-        (original, rewritten) -> original.errorOfRecorded(rewritten, step, judged),
-        ask);
+    // An alert that does not fire shows no error, even if its parts are recorded twice.
+    Stream<RuleManifest.Texts> parts =
+        reader.trials().stream().filter(any -> reader.isRule()).flatMap(it -> it.parts().stream());
+    return Stream.concat(Stream.of(reader.texts()), parts)
+        .distinct()
+        .mapToDouble(
+            texts ->
+                Rankings.error(
+                    ask.apply(texts.original()),
+                    ask.apply(texts.rewritten()),
+                    (original, rewritten) -> original.errorOfRecorded(rewritten, step, judged),
+                    ask))
+        .max()
+        .orElseThrow();
   }
 
   /** Returns the latest time whose tick is surely over. */

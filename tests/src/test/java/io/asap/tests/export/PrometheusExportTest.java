@@ -284,7 +284,11 @@ class PrometheusExportTest {
             "sum by (a) (last_over_time(R[1s]))",
             "sum by (b) (last_over_time(R[1s]))",
             "max by (a) (y)");
-    assertThat(expressions("asap.fill.yml")).hasSize(5).contains(SUM, "count by (b) (y)");
+    assertThat(expressions("asap.fill.yml"))
+        .hasSize(5)
+        .contains(
+            "(" + SUM + ") unless on () count_over_time(R[30s])",
+            "(count by (b) (y)) unless on () count_over_time(R[30s])");
     assertThat(promtool(List.of("test", "rules", "asap.test.yml"))).isZero();
   }
 

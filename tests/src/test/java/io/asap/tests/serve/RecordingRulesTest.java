@@ -160,6 +160,10 @@ class RecordingRulesTest {
             - {name: d, rules: [{record: Plus, expr: '%1$s + %2$s'}]}
             - {name: e, rules: [{record: Minus, expr: '%2$s + %1$s - 290'}]}
             - {name: f, rules: [{record: Ratio, expr: '%2$s / (%1$s - 290)'}]}
+            - {name: g, rules: [{record: Cancelled, expr: '%1$s - (2 + %2$s)'}]}
+            - {name: h, rules: [{record: Factor, expr: '1 + %2$s * (%1$s - 290)'}]}
+            - {name: i, rules: [{record: Infinite, expr: '(%1$s - 290) / (%2$s + %2$s)'}]}
+            - {name: j, rules: [{record: Filtered, expr: '(%1$s > 0) - 290 + %2$s'}]}
             """
                 .formatted(sum, "sum(rate(requests_total{code=\"418\"}[1h]))")),
         "--measured-error=0.05");
@@ -170,10 +174,49 @@ class RecordingRulesTest {
         .containsPattern("Zero .* left alone: .* every value was zero")
         .containsPattern("Plus .* within a measured error")
         .containsPattern("Minus .* left alone: recorded parts are off")
-        .containsPattern("Ratio .* left alone: .* no data");
+        .containsPattern("Ratio .* left alone: .* no data")
+        .containsPattern("Cancelled .* left alone: .* no data")
+        .containsPattern("Factor .* left alone: .* no data")
+        .containsPattern("Infinite .* left alone")
+        .containsPattern("Filtered .* left alone: recorded parts are off");
     // A term with no series stays exact, and does not hide the error of the others.
     assertThat(Files.readString(folder.resolve("out/quiet.yaml")))
         .containsPattern("Plus.*asap:.* \\+ sum\\(rate\\(requests_total\\{code=\"418");
+  }
+
+  @Test
+  void partsThatAreRecordedTwiceAreFoundWhileTheirAlertIsQuiet() throws Exception {
+    export(
+        Files.writeString(
+            folder.resolve("twice.yaml"),
+            "groups: [{name: a, rules: [{alert: A, expr: 'sum(rate(requests_total{job=\"j2\"}[1h])) > 1e6'}]}]"),
+        "--measured-error=0.05");
+    List<YamlValue> added = groups(folder.resolve("out/asap.rules.yaml"));
+    record(added, NOW - 90 * MINUTE, END);
+    assertThat(verify().out()).contains("The readers can be switched");
+
+    record(added, NOW - 90 * MINUTE + 30_000, END);
+    assertThat(verify().err()).contains("failed for A");
+  }
+
+  @Test
+  void aGroupThatTicksRarelyIsVerified() throws Exception {
+    Asap.succeed(
+        "export",
+        Files.writeString(
+            folder.resolve("rare.yaml"),
+            """
+            groups:
+            - name: a
+              interval: 2h
+              rules:
+              - {record: twice, expr: '2 * sum(rate(requests_total[1d]))'}
+              - {record: thrice, expr: '3 * sum(rate(requests_total[1d]))'}
+            """),
+        "--to=prometheus",
+        "--output=" + folder.resolve("out"));
+
+    assertThat(verify().out()).contains("Promise kept: 2 of 2");
   }
 
   /** Each burst falls between the last scrape before a tick and the first after it. */
@@ -239,7 +282,10 @@ class RecordingRulesTest {
     assertThat(asap.status()).isEqualTo(1);
   }
 
-  /** The samples lie in blocks, as they do once the head has moved past the time of loading. */
+  /**
+   * The samples lie in blocks, as they do once the head has moved past the time of loading. An
+   * earlier export has recorded some of the rule's.
+   */
   @Test
   void theCommandInTheRuleFileFillsTheHistory() throws Exception {
     long live = (NOW - 240 * MINUTE) / 1000;
@@ -251,6 +297,11 @@ class RecordingRulesTest {
     }
     exportWithoutServer("x", "sum(x)");
     Path out = folder.resolve("out");
+    String rule = JSON.readTree(out.resolve("asap.manifest").toFile()).at("/rules/0/name").asText();
+    long earlier = live - 9000;
+    for (long time = earlier - 900; time < earlier + 300; time += 30) {
+      samples.append("%s 1 %d.123\n".formatted(rule, time));
+    }
     String command =
         Files.readString(out.resolve("asap.rules.yaml"))
             .replaceAll("(?s).*?(promtool tsdb.*?asap.fill.yml).*", "$1")
@@ -278,6 +329,12 @@ class RecordingRulesTest {
       old.start();
 
       assertThat(Asap.succeed(verify).out()).contains("1 of 1", "The readers can be switched");
+      assertThat(
+              old.range(
+                      "count_over_time(" + rule + "[10m])", earlier * 1000, earlier * 1000, MINUTE)
+                  .points()
+                  .values())
+          .containsExactly(20.0);
     }
   }
 
