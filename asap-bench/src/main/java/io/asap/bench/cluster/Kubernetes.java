@@ -282,7 +282,9 @@ final class Kubernetes implements Fleet {
             server
                 .with("component", "apiserver", "group", "group" + resource / 6 + ".example")
                 .with("version", "v1", "resource", "kinds" + resource, "verb", verb)
-                .with("scope", verb.equals("LIST") ? "namespace" : "resource")
+                .with(
+                    "scope",
+                    !verb.equals("LIST") ? "resource" : resource % 2 == 0 ? "namespace" : "cluster")
                 .histogram("apiserver_request_sli_duration_seconds", API_BOUNDS, 0.2, requests)
                 .counter("apiserver_request_duration_seconds_count", requests)
                 .seconds("apiserver_request_duration_seconds_sum", 0.2 * requests);
