@@ -9,6 +9,7 @@ import io.asap.plan.Planning;
 import io.asap.workload.InputException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.concurrent.ForkJoinTask;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -108,6 +109,10 @@ final class PlanCommand extends WorkloadCommand {
 
   private Report report(Engine engine, Planning planning) {
     if (stage == null) {
+      // The selector reads only the problem's numbers, so another core prices the baseline
+      // meanwhile.
+      planning.problem();
+      ForkJoinTask.adapt(planning::baseline).fork();
       Plan plan = planning.select();
       return new PlanReport(
           engine,

@@ -73,16 +73,18 @@ public final class Planning {
    * @throws InfeasibleException if no plan meets the targets and the deployment's limits
    */
   public Plan select() {
-    Plan selected;
+    Selection solution;
     try {
-      selected = plan(selection());
+      solution = selection();
     } catch (InfeasibleException e) {
       // The selector knows only numbers, and the rules' reasons say more.
       Feasibility.check(memo, problem());
       throw e;
     }
-    Deployment deployment = memo.workload().deployment();
+    // If another thread is pricing the baseline, this waits before the prices are used again.
     Plan alone = baseline();
+    Plan selected = plan(solution);
+    Deployment deployment = memo.workload().deployment();
     boolean allowed =
         alone.bytes() <= deployment.memoryBytes()
             && alone.nodes().stream()

@@ -15,7 +15,9 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.plan.Convention;
@@ -55,6 +57,8 @@ final class Algebra {
   private final RelTraitSet traits = cluster.traitSetOf(Convention.NONE);
   private final RelDataType doubleType = rex.getTypeFactory().createSqlType(SqlTypeName.DOUBLE);
 
+  private final Map<String, RexNode> texts = new HashMap<>();
+
   static RexNode column(RelNode rel, int index) {
     return RexInputRef.of(index, rel.getRowType());
   }
@@ -64,7 +68,7 @@ final class Algebra {
   }
 
   RexNode text(String value) {
-    return rex.makeLiteral(value);
+    return texts.computeIfAbsent(value, rex::makeLiteral);
   }
 
   RexNode call(SqlOperator operator, RexNode... operands) {
