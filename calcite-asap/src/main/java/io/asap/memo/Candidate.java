@@ -24,7 +24,7 @@ public record Candidate(
 
   @Override
   public int hashCode() {
-    return rel.hashCode();
+    return rel.getId();
   }
 
   @Override

@@ -156,6 +156,12 @@ public final class Group {
     return Collections.unmodifiableList(pruned);
   }
 
+  /** Groups key the maps of every analysis, and an identity hash is slow to get. */
+  @Override
+  public int hashCode() {
+    return subset.getId();
+  }
+
   @Override
   public String toString() {
     return "group " + id;

@@ -150,6 +150,12 @@ public record Schedule(
         : this;
   }
 
+  /** The memo hashes a schedule for each candidate, and a record's own method is slow to start. */
+  @Override
+  public int hashCode() {
+    return 31 * requester + Long.hashCode(31 * (31 * intervalMillis + phaseMillis) + historyMillis);
+  }
+
   @Override
   public String toString() {
     if (isOnce()) {
