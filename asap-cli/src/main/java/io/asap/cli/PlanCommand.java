@@ -6,6 +6,7 @@ import io.asap.page.PlanDot;
 import io.asap.page.PlanPage;
 import io.asap.plan.Plan;
 import io.asap.plan.Planning;
+import io.asap.selection.InfeasibleException;
 import io.asap.workload.InputException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -98,21 +99,22 @@ final class PlanCommand extends WorkloadCommand {
       warn(err, "the files hold no query; add one under 'queries'");
     }
     Planning planning = engine.planner().explore(engine.workload());
-    switch (format) {
-      case TEXT -> report(engine, planning).print(InertWriter.over(out, false));
-      case JSON -> JsonOutput.printIndented(report(engine, planning).json(), out);
-      case DOT -> PlanDot.print(planning.select(), out);
-      case HTML -> out.print(PlanPage.of(PlanData.of(engine, planning)));
+    try {
+      switch (format) {
+        case TEXT -> report(engine, planning).print(InertWriter.over(out, false));
+        case JSON -> JsonOutput.printIndented(report(engine, planning).json(), out);
+        case DOT -> PlanDot.print(planning.select(), out);
+        case HTML -> out.print(PlanPage.of(PlanData.of(engine, planning)));
+      }
+    } catch (InfeasibleException e) {
+      throw planning.explained(e);
     }
     return Main.DONE;
   }
 
   private Report report(Engine engine, Planning planning) {
     if (stage == null) {
-      // The selector reads only the problem's numbers, so another core prices the baseline
-      // meanwhile.
-      planning.problem();
-      ForkJoinTask.adapt(planning::baseline).fork();
+      solveBesideBaseline(planning);
       Plan plan = planning.select();
       return new PlanReport(
           engine,
@@ -127,5 +129,18 @@ final class PlanCommand extends WorkloadCommand {
       case PHYSICAL -> new MemoReport(planning.memo(), MemoReport.View.PHYSICAL);
       case MILP -> MilpReport.of(planning.problem());
     };
+  }
+
+  /**
+   * The selector reads only the problem's numbers, so another core can use the prices meanwhile.
+   */
+  private static void solveBesideBaseline(Planning planning) {
+    planning.problem();
+    ForkJoinTask<?> baseline = ForkJoinTask.adapt(planning::baseline).fork();
+    try {
+      planning.selection();
+    } finally {
+      baseline.quietlyJoin();
+    }
   }
 }

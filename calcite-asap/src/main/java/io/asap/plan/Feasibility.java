@@ -6,12 +6,12 @@ import io.asap.memo.Group;
 import io.asap.memo.Memo;
 import io.asap.memo.Pruned;
 import io.asap.rel.ResultKind;
-import io.asap.selection.InfeasibleException;
 import io.asap.selection.Problem;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 
@@ -31,17 +31,18 @@ final class Feasibility {
     this.runnable = runnable;
   }
 
-  static void check(Memo memo, Problem problem) {
+  static Optional<String> obstacle(Memo memo, Problem problem) {
     Feasibility feasibility = new Feasibility(memo, runnable(problem));
     for (int query = 0; query < problem.goals().size(); query++) {
       if (feasibility.explain(memo.roots().get(query), memo.edges().admissibleAnswers(query))) {
-        throw new InfeasibleException(
+        return Optional.of(
             "query %s has no plan within its accuracy target and the deployment's limits: %s"
                 .formatted(
                     problem.goals().get(query).query(),
                     String.join("; ", Sets.union(feasibility.limits, feasibility.omissions))));
       }
     }
+    return Optional.empty();
   }
 
   private static BitSet runnable(Problem problem) {

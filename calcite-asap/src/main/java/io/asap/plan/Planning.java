@@ -77,11 +77,9 @@ public final class Planning {
     try {
       solution = selection();
     } catch (InfeasibleException e) {
-      // The selector knows only numbers, and the rules' reasons say more.
-      Feasibility.check(memo, problem());
-      throw e;
+      throw explained(e);
     }
-    // If another thread is pricing the baseline, this waits before the prices are used again.
+
     Plan alone = baseline();
     Plan selected = plan(solution);
     Deployment deployment = memo.workload().deployment();
@@ -98,6 +96,14 @@ public final class Planning {
             alone.cost(),
             selected.gap())
         : selected;
+  }
+
+  /**
+   * Returns a selector's failure, which knows only numbers, with the rules' reasons if it has any.
+   */
+  @API(status = API.Status.INTERNAL)
+  public InfeasibleException explained(InfeasibleException failure) {
+    return Feasibility.obstacle(memo, problem()).map(InfeasibleException::new).orElse(failure);
   }
 
   /**

@@ -140,7 +140,9 @@ class ErrorsTest {
     String workload =
         "deployment: {max_raw_retention: 10m, %s}\nqueries: [{promql: '%s', accuracy: {rank: 0.01}}]"
             .formatted(deployment, query);
-    assertThat(Asap.run("plan", write("w.yaml", workload)).err().strip())
-        .endsWith("limits: raw rows are retained for at most 10m (max_raw_retention)" + further);
+    String reason = "limits: raw rows are retained for at most 10m (max_raw_retention)" + further;
+    Path file = write("w.yaml", workload);
+    assertThat(Asap.run("plan", file).err().strip()).endsWith(reason);
+    assertThat(Asap.run("plan", file, "--stage", "milp").err().strip()).endsWith(reason);
   }
 }
