@@ -10,10 +10,12 @@ import io.asap.rel.Readout;
 import io.asap.rel.ResultKind;
 import io.asap.rel.SummaryAgg;
 import io.asap.rel.TimeRange;
+import io.asap.rel.WindowChain;
 import io.asap.selection.Problem;
 import io.asap.series.SeriesSelector;
 import io.asap.time.Grid;
 import io.asap.time.Schedule;
+import io.asap.trait.Lifetime;
 import io.asap.trait.Timing;
 import io.asap.trait.Traits;
 import io.asap.workload.Deployment;
@@ -96,10 +98,39 @@ final class PriceList implements CostModel.Prices {
   /** The head reaches as far back as the whole range, so both hold the same samples. */
   @Override
   public boolean edgesMayPay(SummaryAgg build, Grid grid) {
-    TimeRange range = Members.find(build.getInput(), TimeRange.class).orElse(null);
+    TimeRange range = exactRange(build);
     return range == null
-        || build.summary().family() instanceof SketchFamily
         || work.leastWithEdges(build, range, grid) < work.fromRaw(build, range, range.slice());
+  }
+
+  /**
+   * Only half of the memory counts as saved, since a reader of a shorter range may still hold the
+   * newer windows. The wider chain is taken to be new, and to be filled at query time.
+   */
+  @Override
+  public boolean narrowerMayPay(
+      SummaryAgg build, WindowChain narrow, WindowChain wide, double perSecond) {
+    TimeRange range = exactRange(build);
+    if (range == null) {
+      return true;
+    }
+    Traits traits = Traits.of(wide).with(Timing.QUERY_TIME, Lifetime.ACROSS_EVALUATIONS, null);
+    double saved =
+        (memory.perMilli(narrow, traits) / 2 - memory.perMilli(wide, traits))
+            * paidMillis(narrow, range.slice().span().rangeMillis());
+    double longerEdges =
+        work.leastWithEdges(build, range, wide.grid())
+            - work.leastWithEdges(build, range, narrow.grid());
+    double nanosPerSecond = perSecond * Math.max(0, longerEdges) + work.perSecond(wide, traits);
+    return price(cores(nanosPerSecond, Timing.QUERY_TIME), memory.of(wide, traits)).cost()
+        >= price(0, Math.max(0, saved)).cost();
+  }
+
+  /** Returns the range that a build reads, unless its cost depends on the size of a sketch. */
+  private static @Nullable TimeRange exactRange(SummaryAgg build) {
+    return build.summary().family() instanceof SketchFamily
+        ? null
+        : Members.find(build.getInput(), TimeRange.class).orElse(null);
   }
 
   @Override

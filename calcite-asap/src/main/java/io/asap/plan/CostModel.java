@@ -1,6 +1,7 @@
 package io.asap.plan;
 
 import io.asap.rel.SummaryAgg;
+import io.asap.rel.WindowChain;
 import io.asap.selection.Problem;
 import io.asap.time.Grid;
 import io.asap.time.Schedule;
@@ -54,6 +55,18 @@ public interface CostModel {
      * samples does, at query time. They cannot if their raw edges and the merges alone cost more.
      */
     default boolean edgesMayPay(SummaryAgg build, Grid grid) {
+      return true;
+    }
+
+    /**
+     * Returns whether a metric's narrow windows might be worth holding for a build's range, in the
+     * place of wider ones. They are not if their memory costs far more than their shorter raw edges
+     * save.
+     *
+     * @param perSecond how often this range and any longer ones are read
+     */
+    default boolean narrowerMayPay(
+        SummaryAgg build, WindowChain narrow, WindowChain wide, double perSecond) {
       return true;
     }
 

@@ -1,5 +1,6 @@
 package io.asap.rules.window;
 
+import com.google.common.collect.Ordering;
 import io.asap.coverage.BucketedState;
 import io.asap.coverage.Coverage;
 import io.asap.memo.MemoCall;
@@ -12,7 +13,9 @@ import io.asap.time.Grid;
 import io.asap.time.Schedule;
 import io.asap.workload.ArchivedTable;
 import io.asap.workload.EventTable;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -30,11 +33,15 @@ import java.util.Set;
  *
  * <p>A reader that is always on a grid needs no raw rows. It is offered them only for a long range
  * of a metric, whose packed samples take less memory than a state per series and minute. A range of
- * a few samples per series is offered none, since it is cheaper to read it whole.
+ * a few samples per series is offered none, since it is cheaper to read it whole. Nor is a month
+ * offered minutes, unless it is read so often that shorter edges may pay for their memory.
  */
 public final class RawEdgesRule extends WorkloadRule {
   public static final RuleConfig DEFAULT =
       RuleConfig.of(RawEdgesRule::new, b -> b.operand(SummaryAgg.class).anyInputs());
+
+  private static final Ordering<Grid> WIDEST_FIRST =
+      Ordering.from(Comparator.comparingLong(Grid::widthMillis)).reverse();
 
   private RawEdgesRule(RuleConfig config) {
     super(config);
@@ -47,7 +54,7 @@ public final class RawEdgesRule extends WorkloadRule {
     EventTable table = state.table().orElse(null);
     if (table instanceof MetricTable) {
       grids.addAll(Grids.hours(call));
-      grids.removeIf(grid -> cannotPay(grid, call));
+      removeUnprofitable(grids, call);
     } else if (BucketedState.of(state).isEmpty()
         && (state.slidingSpan().isEmpty()
             || (table instanceof ArchivedTable && !grids.isEmpty()))) {
@@ -63,15 +70,42 @@ public final class RawEdgesRule extends WorkloadRule {
     }
   }
 
-  /** Only at query time is there no other way to get the edges. Records the grid if it is so. */
-  private static boolean cannotPay(Grid grid, MemoCall call) {
+  /** Only at query time is there no other way to get the edges. Records each grid that goes. */
+  private static void removeUnprofitable(Set<Grid> grids, MemoCall call) {
     CostModel.Prices prices = call.getPlanner().getContext().unwrap(CostModel.Prices.class);
-    if (prices == null
-        || !call.schedules().stream().allMatch(Schedule::anyTime)
-        || prices.edgesMayPay((SummaryAgg) call.matched().rel(), grid)) {
-      return false;
+    if (prices == null || !call.schedules().stream().allMatch(Schedule::anyTime)) {
+      return;
     }
-    call.prune("windows of " + grid, "their raw edges and merges cost more than the whole range");
-    return true;
+    SummaryAgg build = (SummaryAgg) call.matched().rel();
+    Grid wider = null;
+    for (Grid grid : WIDEST_FIRST.sortedCopy(grids)) {
+      if (!prices.edgesMayPay(build, grid)) {
+        call.prune(
+            "windows of " + grid, "their raw edges and merges cost more than the whole range");
+        grids.remove(grid);
+      } else if (wider != null && !mayBeat(grid, wider, prices, call)) {
+        call.prune(
+            "windows of " + grid, "their memory costs more than the longer edges of " + wider);
+        grids.remove(grid);
+      } else {
+        wider = grid;
+      }
+    }
+  }
+
+  /** A reader that is always on a grid may hold the narrow windows anyway. */
+  private static boolean mayBeat(Grid narrow, Grid wide, CostModel.Prices prices, MemoCall call) {
+    Coverage state = call.coverage();
+    List<WindowRead> reads = WindowRead.overTime(call).toList();
+    long range = state.slidingSpan().orElseThrow().rangeMillis();
+    return !reads.stream().allMatch(read -> read.schedule().anyTime())
+        || prices.narrowerMayPay(
+            (SummaryAgg) call.matched().rel(),
+            state.chain(narrow, false),
+            state.chain(wide, false),
+            reads.stream()
+                .filter(read -> read.span().rangeMillis() >= range)
+                .mapToDouble(read -> read.schedule().perSecond())
+                .sum());
   }
 }

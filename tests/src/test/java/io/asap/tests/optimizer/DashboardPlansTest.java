@@ -27,6 +27,7 @@ import io.asap.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -212,6 +213,55 @@ class DashboardPlansTest {
       assertThat(pruned.memo().logical().size() < all.memo().logical().size())
           .isEqualTo(scrapeMillis > 100);
     }
+  }
+
+  @Test
+  void narrowWindowsOfLongRangesAreLeftOutAndThePlanIsAsCheap() {
+    Random random = new Random(1);
+    List<String> texts =
+        Stream.of("1h", "6h", "1d", "3d", "30d")
+            .flatMap(
+                range ->
+                    Stream.of("rate(x[%s])", "rate(x{a='b'}[%s])", "sum(sum_over_time(x[%s]))")
+                        .map(text -> text.formatted(range)))
+            .toList();
+    int fewer = 0;
+    for (int draw = 0; draw < 24; draw++) {
+      List<Query> queries = new ArrayList<>();
+      for (String text : texts) {
+        long interval = List.of(1_000, 15_000, 60_000, 60_000).get(random.nextInt(4));
+        if (random.nextInt(3) == 0) {
+          Schedule schedule = Schedule.every(interval).withAnyTime(random.nextInt(8) > 0);
+          queries.add(Plans.promql(text, text, schedule, Target.EXACT));
+        }
+      }
+      Workload workload =
+          new Workload(
+              queries,
+              Deployment.DEFAULT.withObjective(
+                  draw % 2 == 0 ? Deployment.Objective.COST : Deployment.Objective.LATENCY),
+              Evidence.NONE);
+      SourceStatistics metric =
+          SourceStatistics.ofMetric(
+              SourceStatistics.Origin.DECLARED,
+              Math.pow(10, 1 + random.nextInt(4)),
+              List.of(100.0, 15_000.0, 60_000.0).get(draw % 3),
+              Map.of("a", Math.pow(10, random.nextInt(4))));
+      Statistics statistics = new Statistics(Map.of("x", metric));
+      Planning pruned = Plans.explore(workload, statistics);
+      Planning all = Plans.exploreAll(workload, statistics);
+
+      assertThat(pruned.select().cost())
+          .as("draw %s", draw)
+          .isCloseTo(all.select().cost(), withinPercentage(1));
+      fewer +=
+          pruned.memo().groups().stream()
+                  .flatMap(group -> group.pruned().stream())
+                  .anyMatch(grid -> grid.reason().startsWith("their memory costs more"))
+              ? 1
+              : 0;
+    }
+    assertThat(fewer).isGreaterThan(12);
   }
 
   @Test

@@ -52,7 +52,7 @@ final class Plans {
           return Reflection.newProxy(
               CostModel.Prices.class,
               (proxy, method, arguments) ->
-                  method.getName().equals("edgesMayPay") ? true : method.invoke(usual, arguments));
+                  method.getName().endsWith("MayPay") ? true : method.invoke(usual, arguments));
         };
     return new Planner(AsapRules.ALL, unpruned, new MilpSelector()).explore(workload);
   }
