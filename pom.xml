@@ -383,6 +383,12 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <compilerArgs>
+              <!-- Otherwise each string concatenation is linked on first use, which slows a short command. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -439,7 +445,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <failOnWarning>true</failOnWarning>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>-Xlint:rawtypes,unchecked,deprecation</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
