@@ -63,7 +63,7 @@ public interface CostModel {
      * place of wider ones. They are not if their memory costs far more than their shorter raw edges
      * save.
      *
-     * @param perSecond how often this range and any longer ones are read
+     * @param perSecond how often the older half of the range is read, by any query
      */
     default boolean narrowerMayPay(
         SummaryAgg build, WindowChain narrow, WindowChain wide, double perSecond) {

@@ -91,8 +91,11 @@ final class Grids {
   }
 
   private static boolean isWorthWidening(WindowRead reading, Grid grid) {
-    return grid.widthMillis() > reading.grid().widthMillis()
-        && MIN_ROUND_WINDOWS * grid.widthMillis() <= reading.span().rangeMillis();
+    return grid.widthMillis() > reading.grid().widthMillis() && hasManyWindows(reading, grid);
+  }
+
+  static boolean hasManyWindows(WindowRead reading, Grid grid) {
+    return MIN_ROUND_WINDOWS * grid.widthMillis() <= reading.span().rangeMillis();
   }
 
   /**

@@ -33,8 +33,9 @@ import java.util.Set;
  *
  * <p>A reader that is always on a grid needs no raw rows. It is offered them only for a long range
  * of a metric, whose packed samples take less memory than a state per series and minute. A range of
- * a few samples per series is offered none, since it is cheaper to read it whole. Nor is a month
- * offered minutes, unless it is read so often that shorter edges may pay for their memory.
+ * a few samples per series is offered none, since it is cheaper to read it whole. A long range is
+ * not offered narrow windows, such as minutes for a month, unless their shorter edges may pay for
+ * their memory.
  */
 public final class RawEdgesRule extends WorkloadRule {
   public static final RuleConfig DEFAULT =
@@ -85,7 +86,8 @@ public final class RawEdgesRule extends WorkloadRule {
         grids.remove(grid);
       } else if (wider != null && !mayBeat(grid, wider, prices, call)) {
         call.prune(
-            "windows of " + grid, "their memory costs more than the longer edges of " + wider);
+            "windows of " + grid,
+            "their memory costs more than the longer raw edges of " + wider + " windows");
         grids.remove(grid);
       } else {
         wider = grid;
@@ -93,19 +95,23 @@ public final class RawEdgesRule extends WorkloadRule {
     }
   }
 
-  /** A reader that is always on a grid may hold the narrow windows anyway. */
+  /**
+   * The older half of the narrow windows can go only if all that reach into it take the wide ones.
+   * A reader that is always on a grid may not, nor one whose own range is short.
+   */
   private static boolean mayBeat(Grid narrow, Grid wide, CostModel.Prices prices, MemoCall call) {
     Coverage state = call.coverage();
-    List<WindowRead> reads = WindowRead.overTime(call).toList();
-    long range = state.slidingSpan().orElseThrow().rangeMillis();
-    return !reads.stream().allMatch(read -> read.schedule().anyTime())
+    long half = -state.slidingSpan().orElseThrow().startMillis() / 2;
+    List<WindowRead> older =
+        WindowRead.overTime(call)
+            .filter(read -> read.schedule().historyMillis() - read.span().startMillis() > half)
+            .toList();
+    return !older.stream()
+            .allMatch(read -> read.schedule().anyTime() && Grids.hasManyWindows(read, wide))
         || prices.narrowerMayPay(
             (SummaryAgg) call.matched().rel(),
             state.chain(narrow, false),
             state.chain(wide, false),
-            reads.stream()
-                .filter(read -> read.span().rangeMillis() >= range)
-                .mapToDouble(read -> read.schedule().perSecond())
-                .sum());
+            older.stream().mapToDouble(read -> read.schedule().perSecond()).sum());
   }
 }

@@ -34,6 +34,8 @@ import java.util.stream.Stream;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.TableScan;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the planner chooses for templates, and for queries that are asked at any time. */
 class DashboardPlansTest {
@@ -262,6 +264,28 @@ class DashboardPlansTest {
               : 0;
     }
     assertThat(fewer).isGreaterThan(12);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "max_over_time(x[30d]), max_over_time(x[5d] offset 30d), 100000, 15000",
+    "sum(rate(x[24h])), sum(rate(x[1296m])), 1000, 60000",
+    "rate(x{a='b'}[1d]), rate(x[30m] offset 1d), 100000, 100"
+  })
+  void narrowWindowsStayIfABusierReaderHoldsThem(
+      String rare, String busy, double series, double scrapeMillis) {
+    Workload workload =
+        Workload.of(
+                Plans.promql("rare", rare, Schedule.every(60_000).withAnyTime(true), Target.EXACT),
+                Plans.promql("busy", busy, Schedule.every(5_000).withAnyTime(true), Target.EXACT))
+            .withDeployment(Deployment.DEFAULT.withObjective(Deployment.Objective.LATENCY));
+    SourceStatistics metric =
+        SourceStatistics.ofMetric(
+            SourceStatistics.Origin.DECLARED, series, scrapeMillis, Map.of("a", 1.0));
+    Statistics statistics = new Statistics(Map.of("x", metric));
+
+    assertThat(Plans.explore(workload, statistics).select().cost())
+        .isCloseTo(Plans.exploreAll(workload, statistics).select().cost(), withinPercentage(1e-6));
   }
 
   @Test
