@@ -134,7 +134,7 @@ final class PrometheusTarget implements ExportTarget {
   }
 
   private static void printRules(PrometheusExport.Exported result, Path folder, PrintWriter out) {
-    if (result.rules() == 0) {
+    if (result.queries().stream().allMatch(query -> query.promise() == null)) {
       out.println("No recording rule would pay, so there is nothing to deploy.");
       return;
     }
@@ -142,14 +142,19 @@ final class PrometheusTarget implements ExportTarget {
     double after =
         result.rulesCost()
             + result.queries().stream().mapToDouble(PrometheusExport.Treatment::after).sum();
+    if (result.rules() > 0) {
+      out.printf(
+          "New rules: %d, with about %,d series%n", result.rules(), Math.round(result.series()));
+    }
     out.printf(
-        "New rules: %d, with about %,d series%n", result.rules(), Math.round(result.series()));
-    out.printf(
-        "Predicted cost, with the new rules: %s instead of %s, which is %s%n%n",
-        Figures.cores(after), Figures.cores(before), Figures.saving(after, before));
+        "Predicted cost%s: %s instead of %s, which is %s%n%n",
+        result.rules() > 0 ? ", with the new rules" : "",
+        Figures.cores(after),
+        Figures.cores(before),
+        Figures.saving(after, before));
     out.println("Try it now: asap verify " + shellWord(folder.toString()) + " --against URL");
     if (result.rulesInGroups() == result.rules()) {
-      out.println("The new rules are in the copies of your rule files. Deploy those in one step.");
+      out.println("All changes are in the copies of your rule files. Deploy those in one step.");
     } else {
       out.printf(
           "1. Load %s, and fill its history as its first lines say. Its readers need %s.%n",

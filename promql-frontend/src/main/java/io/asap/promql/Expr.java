@@ -56,6 +56,10 @@ sealed interface Expr {
     public ResultType type() {
       return ResultType.VECTOR;
     }
+
+    Aggregation with(List<Expr> arguments) {
+      return new Aggregation(position, operator, grouping, arguments);
+    }
   }
 
   record Unary(Position position, ResultType type, boolean negated, Expr operand) implements Expr {}
@@ -68,7 +72,11 @@ sealed interface Expr {
       Matching matching,
       Expr left,
       Expr right)
-      implements Expr {}
+      implements Expr {
+    Binary with(Expr left, Expr right) {
+      return new Binary(position, type, operator, returnsBool, matching, left, right);
+    }
+  }
 
   /** A condition on one label, whose operator is one of {@code = != =~ !~}. */
   record Matcher(String name, String operator, String text) {

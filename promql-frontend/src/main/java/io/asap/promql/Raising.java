@@ -51,7 +51,7 @@ final class Raising {
   private final RaisedJoins joins = new RaisedJoins(this);
   private final IdentityHashMap<RelNode, Expr> done = new IdentityHashMap<>();
 
-  /** The selectors of recorded series, by the expressions that take their names off. */
+  /** Queries on recorded series, by the expressions that take their names off. */
   private final IdentityHashMap<Expr, Expr> named = new IdentityHashMap<>();
 
   Raising(PromqlOptions options) {
@@ -217,17 +217,25 @@ final class Raising {
     }
     expect(index(labels) == InstantVector.LABELS && index(value) == InstantVector.VALUE);
     if (rel instanceof PromqlPrinter.Verbatim verbatim) {
-      Expr parsed = Syntax.parse(verbatim.promql(), options);
-      if (!(parsed instanceof Expr.Selector)) {
-        return parsed;
-      }
-      Expr nameless = nameless(parsed);
-      named.put(nameless, parsed);
-      return nameless;
+      return recorded(Syntax.parse(verbatim.promql(), options));
     } else if (rel instanceof PartitionedSort sort) {
       return aggregates.ranking(sort);
     }
     return rel instanceof Union union ? joins.or(union) : joins.filtering(as(Join.class, rel));
+  }
+
+  /**
+   * A product with 1 takes a metric's name off, which a reader that ignores names can do without.
+   */
+  private Expr recorded(Expr parsed) {
+    Expr vector = parsed instanceof Expr.Selector ? nameless(parsed) : parsed;
+    if (vector instanceof Expr.Binary product
+        && product.operator() == Operator.MULTIPLY
+        && product.right() instanceof Expr.NumberLiteral factor
+        && factor.value() == 1) {
+      named.put(vector, product.left());
+    }
+    return vector;
   }
 
   private Expr filter(Filter filter, RexNode labels, RexNode value) {
@@ -298,7 +306,7 @@ final class Raising {
   }
 
   /** PromQL has no function that only takes the name off, but any arithmetic does. */
-  private static Expr nameless(Expr vector) {
+  static Expr nameless(Expr vector) {
     return new Expr.Binary(
         START,
         ResultType.VECTOR,

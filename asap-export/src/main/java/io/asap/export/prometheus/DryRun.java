@@ -27,8 +27,8 @@ final class DryRun {
 
   private static final Pattern RECORDED =
       Pattern.compile(
-          "%1$s|(?<![\\w:])(?<name>%2$s[\\w:]++)(?<matchers>\\{(?:%1$s|[^}])*+\\})?(?:\\[(?<range>\\w++)\\])?(?<offset> offset \\w++)?"
-              .formatted(Promql.STRING, NewRule.PREFIX));
+          "%1$s|(?<![\\w:])(?<name>\\w*+:[\\w:]*+)(?<matchers>\\{(?:%1$s|[^}])*+\\})?(?:\\[(?<range>\\w++)\\])?(?<offset> offset \\w++)?"
+              .formatted(Promql.STRING));
 
   /**
    * The largest relative error of any value.
@@ -124,7 +124,7 @@ final class DryRun {
     if (original.refusal().isPresent()) {
       return new Finding(0, "the server refuses the original: " + original.refusal().get(), false);
     }
-    AnsweredSteps rewritten = server.steps(inlined(texts.rewritten()), end, step, count);
+    AnsweredSteps rewritten = server.steps(inlined(texts.rewritten(), reader), end, step, count);
     String note =
         rewritten
             .refusal()
@@ -140,9 +140,9 @@ final class DryRun {
         original.isAllZero());
   }
 
-  private String inlined(String query) {
+  private String inlined(String query, RuleManifest.Reader reader) {
     Map<String, RuleManifest.Recorded> rules =
-        Maps.uniqueIndex(manifest.rules(), RuleManifest.Recorded::name);
+        Maps.uniqueIndex(manifest.rulesOf(reader), RuleManifest.Recorded::name);
     Matcher found = RECORDED.matcher(query);
     StringBuilder text = new StringBuilder();
     while (found.find()) {

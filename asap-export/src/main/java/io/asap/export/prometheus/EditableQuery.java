@@ -9,7 +9,6 @@ import io.asap.promql.ResultType;
 import io.asap.time.Schedule;
 import io.asap.workload.InputException;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.calcite.plan.RelOptUtil;
@@ -90,8 +89,9 @@ record EditableQuery(
     return group != null;
   }
 
-  Optional<YamlValue.Extent> extent() {
-    return expression.extent();
+  /** Returns where in its file the expression begins. */
+  int position() {
+    return expression.extent().orElseThrow().start();
   }
 
   /** Returns a rule's {@code query_offset}. */

@@ -4,13 +4,13 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -32,7 +32,7 @@ final class FinerRules {
 
   /** Some rules, and one that is as fine as each. */
   private record Cluster(
-      NewRule finest, GroupedQuery grouping, Map<NewRule, GroupedQuery> members) {}
+      RecordingRule finest, GroupedQuery grouping, Map<RecordingRule, GroupedQuery> members) {}
 
   private final RuleCatalog catalog;
   private final SeriesCounts counts;
@@ -44,14 +44,11 @@ final class FinerRules {
     this.costs = costs;
   }
 
-  /**
-   * Returns how some rules of the export's own file can be derived, after each of the two steps.
-   */
-  List<Map<NewRule, DerivedRule>> of(Set<NewRule> rules) {
+  /** Returns how some rules can be derived, after each of the two steps. */
+  List<Map<RecordingRule, DerivedRule>> of(Collection<RecordingRule> rules) {
     List<Cluster> alone = new ArrayList<>();
-    for (NewRule rule : rules) {
+    for (RecordingRule rule : rules) {
       GroupedQuery.of(rule.expression())
-          .filter(any -> rule.home().group() == null)
           .ifPresent(it -> alone.add(new Cluster(rule, it, Map.of(rule, it))));
     }
     List<Cluster> byKeys = merge(alone, GroupedQuery::aggregated);
@@ -87,7 +84,7 @@ final class FinerRules {
     if (Math.max(counts.of(one.finest), counts.of(other.finest)) > most) {
       return Optional.empty();
     }
-    Map<NewRule, GroupedQuery> members = new LinkedHashMap<>(one.members);
+    Map<RecordingRule, GroupedQuery> members = new LinkedHashMap<>(one.members);
     members.putAll(other.members);
     return catalog
         .offer(grouping.printed(), one.finest.home())
@@ -96,17 +93,14 @@ final class FinerRules {
         .map(rule -> new Cluster(rule, grouping, members));
   }
 
-  private static Map<NewRule, DerivedRule> derivations(List<Cluster> clusters) {
-    Map<NewRule, DerivedRule> all = new HashMap<>();
+  private static Map<RecordingRule, DerivedRule> derivations(List<Cluster> clusters) {
+    Map<RecordingRule, DerivedRule> all = new HashMap<>();
     for (Cluster cluster : clusters) {
       cluster.members.forEach(
           (rule, grouping) -> {
             if (!rule.equals(cluster.finest)) {
-              String expression = grouping.rolledUpFrom(cluster.grouping, cluster.finest.name());
-              all.put(
-                  rule,
-                  new DerivedRule(
-                      new NewRule(rule.name(), expression, rule.home()), cluster.finest));
+              String expression = grouping.rolledUpFrom(cluster.grouping, cluster.finest);
+              all.put(rule, DerivedRule.of(rule, expression, cluster.finest));
             }
           });
     }

@@ -111,15 +111,16 @@ record GroupedQuery(Input input, Set<String> keys, Set<LabelMatcher> matchers) {
     return Promql.PRINTER.print(Promql.algebra(over(input.function, aggregated()))).orElseThrow();
   }
 
-  /**
-   * Returns it as a query on a finer one, which the same tick has recorded as a metric. An older
-   * sample would be of a failed evaluation, or of a series that ended during a restart.
-   */
-  String rolledUpFrom(GroupedQuery finer, String metric) {
+  /** Returns whether it rolls up from another query, and is not the same. */
+  boolean isCoarserThan(GroupedQuery other) {
+    return input.equals(other.input) && !equals(other) && union(other).equals(other);
+  }
+
+  /** Returns it as a query on a finer one, which a rule has recorded in the same tick. */
+  String rolledUpFrom(GroupedQuery finer, RecordingRule source) {
     return over(
         input.function.equals("count") ? "sum" : input.function,
-        "last_over_time(%s%s[1s])"
-            .formatted(metric, braced(Sets.difference(matchers, finer.matchers))));
+        DerivedRule.thisTick(source.name() + braced(Sets.difference(matchers, finer.matchers))));
   }
 
   private String over(String function, String vector) {

@@ -48,7 +48,7 @@ final class LeakGuard {
   }
 
   /** Returns whether no selector can match a rule's series. */
-  boolean allows(NewRule rule) {
+  boolean allows(RecordingRule rule) {
     if (open.isEmpty()) {
       return true;
     }

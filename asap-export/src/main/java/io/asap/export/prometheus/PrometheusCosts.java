@@ -65,11 +65,12 @@ final class PrometheusCosts implements CostModel, CostModel.Prices {
       return new Problem.Price(
           EventTable.of(scan)
               .flatMap(table -> counts.rule(table.name()))
+              .filter(RecordingRule::isNew)
               .map(this::ofRule)
               .orElse(0.0),
           0);
     }
-    Optional<NewRule> derived =
+    Optional<RecordingRule> derived =
         rel instanceof Filter filter
             ? counts.derived(LabelMatcher.in(filter.getCondition()))
             : Optional.empty();
@@ -79,7 +80,7 @@ final class PrometheusCosts implements CostModel, CostModel.Prices {
     return schedule == null ? Problem.Price.FREE : new Problem.Price(own(rel, schedule), 0);
   }
 
-  double ofRule(NewRule rule) {
+  double ofRule(RecordingRule rule) {
     Schedule ticks = Schedule.every(rule.home().intervalMillis());
     double series = counts.of(rule);
     return ofQuery(Promql.algebra(rule.expression()), ticks)

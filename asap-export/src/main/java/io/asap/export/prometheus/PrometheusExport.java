@@ -89,6 +89,7 @@ public final class PrometheusExport {
   private final SeriesCounts counts;
   private final RuleCatalog catalog;
   private final PrometheusCosts costs;
+  private final EarlierRules earlier;
 
   /**
    * Prepares an export.
@@ -142,17 +143,18 @@ public final class PrometheusExport {
                 .collect(toImmutableSet()));
     catalog = new RuleCatalog(editable, counts, guard);
     costs = new PrometheusCosts(counts);
+    earlier = new EarlierRules(declared, editable, counts, costs);
   }
 
   /** A second export would drop the rules that a copy reads. */
   private static void checkOriginal(DeclaredQuery query, Query lowered) {
     Recording recording = query.provenance().recording();
-    if ((recording != null && recording.metric().startsWith(NewRule.PREFIX))
+    if ((recording != null && recording.metric().startsWith(RecordingRule.PREFIX))
         || Promql.selectors(lowered.rel()).stream()
-            .anyMatch(it -> it.metric().startsWith(NewRule.PREFIX))) {
+            .anyMatch(it -> it.metric().startsWith(RecordingRule.PREFIX))) {
       throw new InputException(
           "%s: '%s' uses a metric named %s..., so an export wrote this file; give the original"
-              .formatted(query.place(), query.name(), NewRule.PREFIX));
+              .formatted(query.place(), query.name(), RecordingRule.PREFIX));
     }
   }
 
@@ -164,7 +166,7 @@ public final class PrometheusExport {
       rewrites = select(query -> allowedError > 0 && !exactOnly.contains(query.name()));
     } while (exactOnly.addAll(tooInexact(rewrites)));
     RuleManifest manifest = RuleManifest.of(rewrites, allowedError);
-    List<NewRule> rules = RuleFiles.written(rewrites);
+    List<RecordingRule> rules = RuleFiles.written(rewrites);
     return new Exported(
         RuleFiles.of(rewrites, manifest, inputs),
         treatments(rewrites, exactOnly),
@@ -190,7 +192,8 @@ public final class PrometheusExport {
   }
 
   private List<Rewrite> select(Predicate<EditableQuery> mayEstimate) {
-    RecordedSeriesRule.Ways ways = new RecordedSeriesRule.Ways(catalog, counts, mayEstimate);
+    RecordedSeriesRule.Ways ways =
+        new RecordedSeriesRule.Ways(catalog, earlier, counts, mayEstimate);
     Workload workload =
         Workload.of(editable.stream().map(ways::register).toArray(Query[]::new))
             .withDeployment(PROMETHEUS);

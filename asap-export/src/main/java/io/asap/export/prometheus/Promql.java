@@ -11,12 +11,15 @@ import io.asap.normalize.Normalizer;
 import io.asap.promql.PromqlFrontend;
 import io.asap.promql.PromqlOptions;
 import io.asap.promql.PromqlPrinter;
+import io.asap.promql.PromqlSubstitution;
 import io.asap.rel.Members;
 import io.asap.rel.Subquery;
 import io.asap.rel.TimeRange;
 import io.asap.series.LabelMatcher;
 import io.asap.series.SeriesSelector;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
@@ -43,6 +46,11 @@ final class Promql {
 
   static RelNode algebra(String query) {
     return canonical(FRONTEND.lower(query));
+  }
+
+  /** Returns a printed query in which each recorded part is the query that a function gives. */
+  static String substitute(String printed, Function<String, Optional<String>> recorded) {
+    return new PromqlSubstitution(OPTIONS, recorded).apply(printed);
   }
 
   static String quote(String text) {

@@ -65,14 +65,20 @@ final class RecordedSeriesRule extends WorkloadRule {
   /** The ways to ask the queries of one memo. */
   static final class Ways {
     private final RuleCatalog catalog;
+    private final EarlierRules earlier;
     private final SeriesCounts counts;
     private final Predicate<EditableQuery> mayEstimate;
     private final List<Rewrite> all = new ArrayList<>();
     private final Map<String, EditableQuery> byName = new HashMap<>();
     private final Map<Group, Optional<String>> recordable = new HashMap<>();
 
-    Ways(RuleCatalog catalog, SeriesCounts counts, Predicate<EditableQuery> mayEstimate) {
+    Ways(
+        RuleCatalog catalog,
+        EarlierRules earlier,
+        SeriesCounts counts,
+        Predicate<EditableQuery> mayEstimate) {
       this.catalog = catalog;
+      this.earlier = earlier;
       this.counts = counts;
       this.mayEstimate = mayEstimate;
     }
@@ -82,12 +88,14 @@ final class RecordedSeriesRule extends WorkloadRule {
       byName.put(query.name(), query);
       RelNode root =
           root(
-              new Rewrite(
-                  query,
-                  query.isRule() ? query.printed() : CarriedLabels.widen(query.printed()),
-                  List.of(),
-                  List.of(),
-                  List.of()));
+              query.isRule()
+                  ? earlier.readBy(query, mayEstimate)
+                  : new Rewrite(
+                      query,
+                      CarriedLabels.widen(query.printed()),
+                      List.of(),
+                      List.of(),
+                      List.of()));
       Set<RexNode> parameters =
           Promql.operators(root)
               .filter(Filter.class::isInstance)
@@ -104,7 +112,7 @@ final class RecordedSeriesRule extends WorkloadRule {
     }
 
     /** Returns every rule that some way reads. */
-    Set<NewRule> rules() {
+    Set<RecordingRule> rules() {
       return all.stream()
           .flatMap(way -> way.reads().stream())
           .map(RecordedVector.Read::rule)
@@ -170,7 +178,8 @@ final class RecordedSeriesRule extends WorkloadRule {
 
   @Override
   protected void apply(MemoCall call) {
-    EditableQuery query = ways.of(call.matched().rel()).query();
+    Rewrite start = ways.of(call.matched().rel());
+    EditableQuery query = start.query();
     Map<String, Rewrite> found = new TreeMap<>();
     for (boolean estimates : ways.mayEstimate.test(query) ? List.of(false, true) : List.of(false)) {
       for (boolean highest : List.of(false, true)) {
@@ -185,9 +194,7 @@ final class RecordedSeriesRule extends WorkloadRule {
           Promql.PRINTER
               .print(tree)
               .filter(any -> !reads.isEmpty())
-              .map(
-                  text ->
-                      new Rewrite(query, text, reads, List.copyOf(search.emptyTerms), List.of()))
+              .map(text -> start.reading(text, reads, List.copyOf(search.emptyTerms)))
               .filter(way -> !way.mixesTimes())
               .ifPresent(way -> found.put(way.text(), way));
         }
@@ -287,7 +294,7 @@ final class RecordedSeriesRule extends WorkloadRule {
           group.queries().stream()
               .map(reader -> requireNonNull(ways.byName.get(reader.name())))
               .filter(other -> Objects.equals(other.group(), query.group()))
-              .sorted(Comparator.comparingInt(rule -> rule.extent().orElseThrow().start()))
+              .sorted(Comparator.comparingInt(EditableQuery::position))
               .toList();
       return sharers.size() > 1 ? Optional.of(sharers.get(0)) : Optional.empty();
     }

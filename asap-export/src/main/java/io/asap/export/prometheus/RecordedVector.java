@@ -8,13 +8,16 @@ import org.jspecify.annotations.Nullable;
 /** What a query reads from a new rule, in the place of a group. It exists only to be printed. */
 final class RecordedVector extends AbstractRelNode implements PromqlPrinter.Verbatim {
   /**
-   * A query on one new rule.
+   * A query on one rule's series.
    *
    * @param reachMillis how far back it reads the rule's series
    * @param comparison for a query that is not exact, it and what it stands for, with no filter
    */
   record Read(
-      NewRule rule, String promql, long reachMillis, RuleManifest.@Nullable Texts comparison) {}
+      RecordingRule rule,
+      String promql,
+      long reachMillis,
+      RuleManifest.@Nullable Texts comparison) {}
 
   final Read read;
 

@@ -40,8 +40,14 @@ record Rewrite(
     return !query.isRule() && !reads.isEmpty() && READS_CLOCK.matcher(Promql.code(text)).find();
   }
 
+  /** Returns a rewrite of this one, which reads further rules. */
+  Rewrite reading(String text, List<RecordedVector.Read> more, List<String> emptyTerms) {
+    return new Rewrite(
+        query, text, Stream.concat(reads.stream(), more.stream()).toList(), emptyTerms, derived);
+  }
+
   /** Returns it with those of its rules derived that can be. */
-  Rewrite deriving(Map<NewRule, DerivedRule> possible) {
+  Rewrite deriving(Map<RecordingRule, DerivedRule> possible) {
     return new Rewrite(
         query,
         text,
@@ -51,6 +57,10 @@ record Rewrite(
             .flatMap(it -> Stream.ofNullable(possible.get(it.rule())))
             .distinct()
             .toList());
+  }
+
+  List<RecordingRule> newRules() {
+    return reads.stream().map(RecordedVector.Read::rule).filter(RecordingRule::isNew).toList();
   }
 
   Promise promise() {
@@ -108,7 +118,7 @@ record Rewrite(
       }
     }
     Predicate<RecordedVector.Read> followsZoom =
-        read -> read.rule().home().name().equals(NewRule.PANELS);
+        read -> read.rule().home().name().equals(RecordingRule.PANELS);
     List<UnaryOperator<String>> views = new ArrayList<>(List.of(query.template()::asked));
     if (estimates.stream().anyMatch(followsZoom)) {
       ZOOMED_OUT_STEPS.forEach(

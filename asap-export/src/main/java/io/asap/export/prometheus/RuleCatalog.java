@@ -43,6 +43,7 @@ final class RuleCatalog {
   private static final int LEAST_PARTS = 30;
 
   private static final int SCRAPES_PER_PART = 4;
+  private static final long MINUTE_MILLIS = 60_000;
   private static final Set<String> PLAIN_GROUP =
       Set.of("name", "interval", "query_offset", "rules");
   private static final Pattern AGGREGATED_RATES =
@@ -52,9 +53,9 @@ final class RuleCatalog {
 
   private final SeriesCounts counts;
   private final LeakGuard guard;
-  private final NewRule.Home panels;
-  private final Map<String, NewRule.Home> groupsByRule = new HashMap<>();
-  private final Map<NewRule, Boolean> offered = new HashMap<>();
+  private final RecordingRule.Home panels;
+  private final Map<String, RecordingRule.Home> groupsByRule = new HashMap<>();
+  private final Map<RecordingRule, Boolean> offered = new HashMap<>();
 
   RuleCatalog(List<EditableQuery> queries, SeriesCounts counts, LeakGuard guard) {
     this.counts = counts;
@@ -66,14 +67,16 @@ final class RuleCatalog {
         String name = identity(query, group);
         groupsByRule.put(
             query.name(),
-            new NewRule.Home(
+            new RecordingRule.Home(
                 name + ";" + names.add(name, 1),
                 query.schedule().intervalMillis(),
                 query.offsetMillis(),
                 group));
       }
     }
-    panels = new NewRule.Home(NewRule.PANELS, PANEL_INTERVAL_MILLIS, lateness(queries), null);
+    panels =
+        new RecordingRule.Home(
+            RecordingRule.PANELS, PANEL_INTERVAL_MILLIS, lateness(queries), null);
   }
 
   /**
@@ -83,7 +86,9 @@ final class RuleCatalog {
   private static String identity(EditableQuery query, YamlValue group) {
     YamlValue rule =
         group.child("rules").items().stream()
-            .filter(it -> it.isMapping() && it.child("expr").extent().equals(query.extent()))
+            .filter(
+                it ->
+                    it.isMapping() && it.child("expr").extent().equals(query.expression().extent()))
             .findFirst()
             .orElseThrow();
     Map<String, String> labels = new TreeMap<>();
@@ -115,7 +120,7 @@ final class RuleCatalog {
         .orElse(0);
   }
 
-  private static List<String> metrics(String query) {
+  static List<String> metrics(String query) {
     return Lists.transform(Promql.selectors(Promql.algebra(query)), SeriesSelector::metric);
   }
 
@@ -157,7 +162,8 @@ final class RuleCatalog {
    * @param query the panel that has it, or the first of a group's rules that share it
    */
   Optional<RecordedVector.Read> whole(EditableQuery query, String expression, String filter) {
-    NewRule.Home home = query.isRule() ? requireNonNull(groupsByRule.get(query.name())) : panels;
+    RecordingRule.Home home =
+        query.isRule() ? requireNonNull(groupsByRule.get(query.name())) : panels;
     if (query.template().hasPlaceholder(expression)
         || (home.group() != null && !canJoin(home.group(), expression))) {
       return Optional.empty();
@@ -170,7 +176,7 @@ final class RuleCatalog {
    * A group's labels and limit would apply to the new rule. And as that comes first, it must not
    * read what the group writes.
    */
-  private static boolean canJoin(YamlValue group, String expression) {
+  static boolean canJoin(YamlValue group, String expression) {
     List<YamlValue> rules = group.child("rules").items();
     Set<String> written = Sets.newHashSet("ALERTS", "ALERTS_FOR_STATE");
     rules.stream()
@@ -196,6 +202,15 @@ final class RuleCatalog {
         && AGGREGATED_RATES.matcher(expression).matches()
         && !EmptyTerms.isSubtracted(query.printed(), expression)
         && counts.isEmpty(expression);
+  }
+
+  /** Returns whether an expression has a window that is long enough to be summed from parts. */
+  static boolean hasLongWindow(String expression) {
+    return Promql.operators(Promql.algebra(expression))
+        .anyMatch(
+            rel ->
+                rel instanceof TimeRange range
+                    && range.slice().span().rangeMillis() >= LEAST_PARTS * MINUTE_MILLIS);
   }
 
   /** Returns how a query can estimate aggregated rates from recorded ones over a fixed range. */
@@ -230,15 +245,14 @@ final class RuleCatalog {
     long part =
         Math.min(
             window, Math.max(Math.max(leastMillis, PANEL_INTERVAL_MILLIS), window - beyondTick));
-    String factor =
-        rates.group("function").equals("rate") ? "" : " * " + template.rateIntervalSeconds();
+    String factor = rates.group("function").equals("rate") ? "1" : template.rateIntervalSeconds();
     return estimate(
         rates,
         part,
         panels,
         filter,
         series ->
-            "(avg_over_time(%1$s[%2$s]%3$s) or %1$s%3$s * 1)%4$s"
+            "(avg_over_time(%1$s[%2$s]%3$s) or %1$s%3$s) * %4$s"
                 .formatted(series, template.interval(), rates.group("offset"), factor));
   }
 
@@ -250,7 +264,8 @@ final class RuleCatalog {
       EditableQuery query, Matcher rates, long scrapeMillis, String filter) {
     long window = PromqlDurations.parseMillis(rates.group("range"));
     long part =
-        LongMath.divide(SCRAPES_PER_PART * scrapeMillis, 60_000, RoundingMode.CEILING) * 60_000;
+        LongMath.divide(SCRAPES_PER_PART * scrapeMillis, MINUTE_MILLIS, RoundingMode.CEILING)
+            * MINUTE_MILLIS;
     if (!rates.group("outer").startsWith("sum")
         || !rates.group("end").equals(")")
         || query.template().hasPlaceholder(rates.group("range"))
@@ -269,7 +284,7 @@ final class RuleCatalog {
     return estimate(
         rates,
         part + scrapeMillis,
-        new NewRule.Home(name, part, late, null),
+        new RecordingRule.Home(name, part, late, null),
         filter,
         series ->
             "sum_over_time(%s[%s]%s)%s"
@@ -279,7 +294,7 @@ final class RuleCatalog {
   private Optional<RecordedVector.Read> estimate(
       Matcher rates,
       long rangeMillis,
-      NewRule.Home home,
+      RecordingRule.Home home,
       String filter,
       UnaryOperator<String> combined) {
     String offset = rates.group("offset").replace(" offset ", "");
@@ -304,14 +319,14 @@ final class RuleCatalog {
   }
 
   /** Returns the rule for an expression, if it may be written and the server can evaluate it. */
-  Optional<NewRule> offer(String expression, NewRule.Home home) {
+  Optional<RecordingRule> offer(String expression, RecordingRule.Home home) {
     // A panel reads the newest sample, so that must be younger than the lookback.
     if (home.equals(panels)
         && home.offsetMillis() + 2 * home.intervalMillis()
             > PromqlOptions.DEFAULT.lookbackMillis()) {
       return Optional.empty();
     }
-    return Optional.of(NewRule.of(expression, home))
+    return Optional.of(RecordingRule.of(expression, home))
         .filter(
             rule ->
                 offered.computeIfAbsent(

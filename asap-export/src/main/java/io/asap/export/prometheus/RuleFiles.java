@@ -55,26 +55,27 @@ final class RuleFiles {
       """
           .formatted(ALERT, ALERT_SUMMARY);
 
-  private static final Comparator<NewRule> BY_HOME =
-      Comparator.comparing((NewRule rule) -> rule.home().name()).thenComparing(NewRule::name);
+  private static final Comparator<RecordingRule> BY_HOME =
+      Comparator.comparing((RecordingRule rule) -> rule.home().name())
+          .thenComparing(RecordingRule::name);
 
   private RuleFiles() {}
 
-  /** Returns the rules as they are deployed. A derived one comes after its source. */
-  static List<NewRule> written(List<Rewrite> rewrites) {
+  /** Returns the new rules as they are deployed. A derived one comes after its source. */
+  static List<RecordingRule> written(List<Rewrite> rewrites) {
     Map<String, DerivedRule> derived = new HashMap<>();
-    Set<NewRule> read = new TreeSet<>(BY_HOME);
+    Set<RecordingRule> read = new TreeSet<>(BY_HOME);
     for (Rewrite rewrite : rewrites) {
       rewrite.derived().forEach(rule -> derived.putIfAbsent(rule.written().name(), rule));
-      rewrite.reads().forEach(it -> read.add(it.rule()));
+      read.addAll(rewrite.newRules());
     }
-    Set<NewRule> ordered = new LinkedHashSet<>();
+    Set<RecordingRule> ordered = new LinkedHashSet<>();
     read.forEach(rule -> addWithSources(rule, derived, ordered));
     return List.copyOf(ordered);
   }
 
   private static void addWithSources(
-      NewRule rule, Map<String, DerivedRule> derived, Set<NewRule> ordered) {
+      RecordingRule rule, Map<String, DerivedRule> derived, Set<RecordingRule> ordered) {
     DerivedRule how = derived.get(rule.name());
     if (how != null) {
       addWithSources(how.source(), derived, ordered);
@@ -88,18 +89,18 @@ final class RuleFiles {
   static Map<String, String> of(
       List<Rewrite> rewrites, RuleManifest manifest, Collection<Path> inputs) {
     FileCopies copies = new FileCopies(inputs);
-    Set<NewRule> rules = new TreeSet<>(BY_HOME);
+    Set<RecordingRule> rules = new TreeSet<>(BY_HOME);
     for (Rewrite rewrite : rewrites) {
       EditableQuery query = rewrite.query();
       copies.replace(query.file(), query.expression(), query.template().restore(rewrite.text()));
-      for (RecordedVector.Read read : rewrite.reads()) {
-        YamlValue group = read.rule().home().group();
-        if (rules.add(read.rule()) && group != null) {
+      for (RecordingRule rule : rewrite.newRules()) {
+        YamlValue group = rule.home().group();
+        if (rules.add(rule) && group != null) {
           copies.prepend(
               query.file(),
               group.child("rules").items().get(0),
               "Shared by later rules of this group, which stay " + Promise.EXACT.words() + ".",
-              ImmutableMap.of("record", read.rule().name(), "expr", read.rule().expression()));
+              ImmutableMap.of("record", rule.name(), "expr", rule.expression()));
         }
       }
     }
@@ -131,8 +132,8 @@ final class RuleFiles {
   }
 
   /** The ticks of promtool are not the server's, so its samples would not replace recorded ones. */
-  private static NewRule filling(NewRule rule) {
-    return new NewRule(
+  private static RecordingRule filling(RecordingRule rule) {
+    return new RecordingRule(
         rule.name(),
         "(%s) unless on () count_over_time(%s[%s])"
             .formatted(
@@ -164,10 +165,10 @@ final class RuleFiles {
         .formatted(seconds, FILL);
   }
 
-  private static String groups(Collection<NewRule> rules, List<RuleManifest.Reader> readers) {
+  private static String groups(Collection<RecordingRule> rules, List<RuleManifest.Reader> readers) {
     StringBuilder text = new StringBuilder();
-    NewRule.Home home = null;
-    for (NewRule rule : Iterables.filter(rules, it -> it.home().group() == null)) {
+    RecordingRule.Home home = null;
+    for (RecordingRule rule : Iterables.filter(rules, it -> it.home().group() == null)) {
       if (!rule.home().equals(home)) {
         home = rule.home();
         text.append(

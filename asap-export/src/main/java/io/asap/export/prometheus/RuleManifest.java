@@ -28,7 +28,7 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
               DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES);
 
   /**
-   * A new rule.
+   * A rule that some rewritten query reads.
    *
    * @param isInGroup whether it is deployed with its readers, and so needs no history
    * @param historyMillis how far back its readers reach
@@ -93,7 +93,7 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
   }
 
   static RuleManifest of(List<Rewrite> rewrites, double allowedError) {
-    Map<NewRule, Long> histories = new TreeMap<>(Comparator.comparing(NewRule::name));
+    Map<RecordingRule, Long> histories = new TreeMap<>(Comparator.comparing(RecordingRule::name));
     for (Rewrite rewrite : rewrites) {
       long history = rewrite.query().schedule().historyMillis();
       rewrite

@@ -31,7 +31,7 @@ final class SeriesCounts {
   /** Marks a selector that stands for a derived rule. */
   private static final String DERIVED = "__asap_derived__";
 
-  private record Counted(NewRule rule, RelNode rel, double series) {}
+  private record Counted(RecordingRule rule, RelNode rel, double series) {}
 
   private final Statistics statistics;
   private final StatisticsCostModel estimates;
@@ -52,7 +52,7 @@ final class SeriesCounts {
   }
 
   /** Sizes a rule's metric, and returns false if the server cannot evaluate the rule. */
-  boolean add(NewRule rule) {
+  boolean add(RecordingRule rule) {
     RelNode rel = Promql.algebra(rule.expression());
     boolean isStored =
         Promql.selectors(rel).stream().map(SeriesSelector::metric).allMatch(this::isOnServer);
@@ -78,7 +78,7 @@ final class SeriesCounts {
   }
 
   /** Returns the derived rule that some matchers mark. */
-  Optional<NewRule> derived(Collection<LabelMatcher> matchers) {
+  Optional<RecordingRule> derived(Collection<LabelMatcher> matchers) {
     return matchers.stream()
         .filter(it -> it.name().equals(DERIVED))
         .flatMap(it -> Stream.ofNullable(derived.get(it.text())))
@@ -91,11 +91,22 @@ final class SeriesCounts {
     return server != null && of(Promql.algebra(query)) == 0 && count(query).orElse(1) == 0;
   }
 
-  Optional<NewRule> rule(String metric) {
+  /**
+   * Returns whether the server shows that a rule's metric has no series that the rule did not yield
+   * lately. Those would be another file's, or federated.
+   */
+  boolean isOnlyWriter(RecordingRule rule) {
+    String others =
+        "%1$s unless (%2$s) unless last_over_time((%2$s)[5m:1m])"
+            .formatted(rule.name(), rule.expression());
+    return server != null && count(others).orElse(1) == 0;
+  }
+
+  Optional<RecordingRule> rule(String metric) {
     return Optional.ofNullable(rules.get(metric)).map(Counted::rule);
   }
 
-  double of(NewRule rule) {
+  double of(RecordingRule rule) {
     return requireNonNull(rules.get(rule.name())).series;
   }
 
@@ -133,7 +144,7 @@ final class SeriesCounts {
 
   private double selected(SeriesSelector selector) {
     Counted recorded =
-        rules.get(derived(selector.matchers()).map(NewRule::name).orElse(selector.metric()));
+        rules.get(derived(selector.matchers()).map(RecordingRule::name).orElse(selector.metric()));
     String metric =
         recorded == null ? selector.metric() : Promql.selectors(recorded.rel).get(0).metric();
     double all =

@@ -293,6 +293,28 @@ class PrometheusExportTest {
   }
 
   @Test
+  void aRuleIsDerivedFromOneThatRecordsAPartOfIt() throws Exception {
+    String part = "sum by (cpu, job) (rate(x[5m]))";
+    dashboard("avg(" + part + ")");
+    export();
+    String alone = panels().get(0);
+    dashboard(
+        "avg(" + part + ")",
+        "stddev by (job) (" + part + ")",
+        "max(" + part + " > 0) / sum(y)",
+        "sum(rate(x[5m]))");
+
+    export();
+
+    assertThat(panels().get(0)).isEqualTo(alone);
+    assertThat(expressions("asap.rules.yaml"))
+        .contains(part, "avg(last_over_time(R[1s]))", "stddev by (job) (last_over_time(R[1s]))")
+        .filteredOn(rule -> rule.contains("rate(x"))
+        .hasSize(1);
+    assertThat(promtool(List.of("test", "rules", "asap.test.yml"))).isZero();
+  }
+
+  @Test
   void aMatcherIsAppliedLastOnlyIfItsSeriesPassAloneWithTheirLabel() throws IOException {
     dashboard(
         Stream.of(

@@ -46,12 +46,12 @@ class RecordingRulesTest {
       groups:
         - name: api
           rules:
-            - record: job:errors:ratio
-              expr: sum by (job) (rate(requests_total{code="500"}[5m])) / sum by (job) (rate(requests_total[5m]))
             - alert: Errors
               expr: |
                 sum by (job) (rate(requests_total{code="500"}[5m]))
                   / sum by (job) (rate(requests_total[5m])) > 0.2
+            - record: job:errors:ratio
+              expr: sum by (job) (rate(requests_total{code="500"}[5m])) / sum by (job) (rate(requests_total[5m]))
         - name: budget
           rules:
             - alert: Burn
@@ -144,6 +144,95 @@ class RecordingRulesTest {
     Asap changed = verify();
     assertThat(changed.err()).contains("failed for job:errors:ratio");
     assertThat(changed.status()).isEqualTo(1);
+  }
+
+  @Test
+  void rulesReadWhatTheirGroupHasJustRecorded() throws Exception {
+    Path rules =
+        Files.writeString(
+            folder.resolve("earlier.yaml"),
+            """
+            groups:
+            - name: a
+              interval: 5s
+              rules:
+              - {record: 'pod:up', expr: 'requests_total %1$s'}
+              - {record: 'job:up', expr: 'sum by (job) (max by (job, pod) (requests_total) %1$s)'}
+              - {record: 'job:rate', expr: 'sum by (job) (rate(requests_total[5m]))'}
+              - {record: 'job:busy', expr: 'sum by (job) (rate(requests_total[5m])) > 1'}
+            """
+                .formatted(
+                    "* on (pod) group_left () max by (pod) (sgn(requests_total > 5000) == 1)"));
+    assertThat(export(rules))
+        .contains("exact: 2 queries", "in one step")
+        .doesNotContain("New rules");
+    assertThat(verify().out()).contains("Promise kept: 2 of 2", "History: none is needed");
+
+    Path copy = folder.resolve("out/earlier.yaml");
+    List<String> originals = expressions(rules);
+    List<String> copies = expressions(copy);
+    assertThat(copies)
+        .containsExactly(
+            originals.get(0),
+            "sum by (job) (max by (job, pod) (pod:up))",
+            originals.get(2),
+            "job:rate * 1 > 1");
+    String inlined = copies.get(1).replace("pod:up", originals.get(0));
+    prometheus
+        .range(inlined, START, NOW, MINUTE)
+        .assertSameAs(prometheus.range(originals.get(1), START, NOW, MINUTE), inlined);
+
+    // Prometheus's own ruler evaluates the copy.
+    prometheus.reconfigure(CONFIG + "rule_files: [%s]\n".formatted(copy));
+    String ticks = "max(timestamp(job:busy))";
+    Api.await(
+        "a tick", () -> !prometheus.query(ticks, System.currentTimeMillis()).vector().isEmpty());
+    long tick = Math.round(1000 * prometheus.query(ticks, System.currentTimeMillis()).value());
+    for (int reader : List.of(1, 3)) {
+      String recorded = reader == 1 ? "job:up * 1" : "job:busy * 1";
+      Api.Result wanted = prometheus.query(originals.get(reader), tick);
+      assertThat(wanted.vector()).hasSize(3);
+      prometheus.query(recorded, tick).assertSameAs(wanted, recorded);
+    }
+    prometheus.reconfigure(CONFIG);
+  }
+
+  @Test
+  void aRuleIsReadOnlyIfItsMetricHoldsItsExactResultAndNoMore() throws Exception {
+    Samples federated = new Samples();
+    for (long time = NOW - MINUTE; time < NOW + 30 * MINUTE; time += MINUTE) {
+      federated.add(time, 1, "job:federated", "job", "elsewhere");
+    }
+    prometheus.write(federated);
+    Path rules =
+        Files.writeString(
+            folder.resolve("unread.yaml"),
+            """
+            groups:
+            - {name: a, rules: [{record: 'job:read', %1$s}, %2$s]}
+            - {name: b, rules: [%2$s, {record: 'job:later', %1$s}]}
+            - {name: c, rules: [{record: 'job:apart', %1$s}]}
+            - {name: d, rules: [%2$s]}
+            - {name: e, rules: [{record: 'job:labelled', labels: {a: b}, %1$s}, %2$s]}
+            - {name: f, labels: {a: b}, rules: [{record: 'job:team', %1$s}, %2$s]}
+            - {name: g, rules: [{record: 'job:twice', %1$s}, %2$s]}
+            - {name: h, rules: [{record: 'job:twice', expr: 'vector(1)'}]}
+            - {name: i, rules: [{record: 'job:federated', %1$s}, %2$s]}
+            - {name: j, rules: [{record: 'job:estimated', %3$s}, {alert: A, %3$s}]}
+            """
+                .formatted(
+                    "expr: sum by (job) (requests_total)",
+                    "{alert: A, expr: sum by (job) (requests_total) > 1}",
+                    "expr: 'sum by (job) (rate(requests_total[1h]))'"));
+
+    export(rules, "--measured-error=0.1");
+
+    assertThat(expressions(folder.resolve("out/unread.yaml")))
+        .filteredOn(rule -> rule.matches(".*(?<!:)job:.*"))
+        .containsExactly("job:read * 1 > 1");
+    Asap.succeed("export", rules, "--to=prometheus", "--output", folder.resolve("out"));
+    assertThat(expressions(folder.resolve("out/unread.yaml")))
+        .noneMatch(rule -> rule.matches(".*(?<!:)job:.*"));
   }
 
   @Test

@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A recording rule that an export may add. Only as a {@link DerivedRule} does it read another. */
-record NewRule(String name, String expression, Home home) {
+/** A rule that an export may add, or one of the user's {@link EarlierRules}. */
+record RecordingRule(String name, String expression, Home home) {
   static final String PREFIX = "asap:";
   static final String PANELS = "asap.panels";
   private static final Pattern GROUPING = Pattern.compile("\\bby \\(([^)]*)\\)");
@@ -33,7 +33,7 @@ record NewRule(String name, String expression, Home home) {
    * name depends on nothing but the expression and its home, so it outlasts changes to the
    * workload.
    */
-  static NewRule of(String expression, Home home) {
+  static RecordingRule of(String expression, Home home) {
     String code = Promql.code(expression);
     Matcher grouping = GROUPING.matcher(code);
     String level =
@@ -51,7 +51,11 @@ record NewRule(String name, String expression, Home home) {
                 .distinct());
     String hash = Hashing.sha256().hashString(home.name + "\n" + expression, UTF_8).toString();
     String name = String.join(":", level, metric, operations + "_" + hash.substring(0, 8));
-    return new NewRule(PREFIX + name.replaceAll("[^\\w:]", "_"), expression, home);
+    return new RecordingRule(PREFIX + name.replaceAll("[^\\w:]", "_"), expression, home);
+  }
+
+  boolean isNew() {
+    return name.startsWith(PREFIX);
   }
 
   private static String words(Stream<String> all) {
