@@ -20,9 +20,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.BiConsumer;
@@ -95,14 +97,23 @@ public final class ExportSuite implements Suite {
       double hours = (sender.time() - start) / 3.6e6;
       RuleRecorder recorder = new RuleRecorder(server);
       server.settle();
+      // Every set of files stores these alike, so that is timed for none.
+      Set<Ruler.Rule> read = new LinkedHashSet<>();
       for (Variant variant : variants) {
         variant.files.record(recorder, start, sender.time());
+        read.addAll(variant.files.newlyRead());
+      }
+      for (long time = start + Sender.INTERVAL_MILLIS;
+          time <= sender.time();
+          time += Sender.INTERVAL_MILLIS) {
+        record(read, recorder, time);
       }
       double scrapeMillis = 0;
       for (int tick = 0; tick < size.ticks(); tick++) {
         Duration before = server.settle();
         scrape(sender, server);
         scrapeMillis += server.cpu().minus(before).toNanos() / 1e6;
+        record(read, recorder, sender.time());
         Dashboard browsed = fleet.browsed().get(tick % fleet.browsed().size());
         List<byte[]> expected =
             tick(variants.get(0), browsed, server, recorder, sender.time(), size);
@@ -137,6 +148,14 @@ public final class ExportSuite implements Suite {
     }
   }
 
+  private static void record(Set<Ruler.Rule> rules, RuleRecorder recorder, long now)
+      throws IOException {
+    for (Ruler.Rule rule : rules) {
+      long time = now - rule.offsetMillis();
+      recorder.record(rule.name(), rule.query(), time, time, Sender.INTERVAL_MILLIS);
+    }
+  }
+
   /** An export measures at the server's present, so that must have samples. */
   private static void keepUp(Sender sender, ServerProcess server) throws IOException {
     while (sender.time() < System.currentTimeMillis()) {
@@ -161,11 +180,10 @@ public final class ExportSuite implements Suite {
         files.record(recorder, now - Sender.INTERVAL_MILLIS, now);
       } else if (part == 1) {
         for (Ruler.Rule rule : new Ruler(files.ruleFiles()).rules()) {
-          long time = now - rule.offsetMillis();
           if (rule.name().startsWith("asap:")) {
-            recorder.record(rule.name(), rule.query(), time, time, Sender.INTERVAL_MILLIS);
+            record(Set.of(rule), recorder, now);
           } else {
-            replies.add(ask(server, ClusterQuery.instant(rule.query(), time)));
+            replies.add(ask(server, ClusterQuery.instant(rule.query(), now - rule.offsetMillis())));
           }
         }
       } else {

@@ -102,6 +102,16 @@ record ExportedFiles(Fleet fleet, double allowedError, Map<Path, Path> copies, L
     return all;
   }
 
+  /** Returns those of the fleet's own rules whose metrics a copy reads, and no original. */
+  List<Ruler.Rule> newlyRead() throws IOException {
+    List<Ruler.Rule> originals = new Ruler(fleet.rules()).rules();
+    List<Ruler.Rule> copied = new Ruler(ruleFiles()).rules();
+    return originals.stream()
+        .filter(rule -> originals.stream().noneMatch(it -> it.query().contains(rule.name())))
+        .filter(rule -> copied.stream().anyMatch(it -> it.query().contains(rule.name())))
+        .toList();
+  }
+
   /** Returns the requests of a refresh of some of the fleet's dashboards. */
   List<ClusterQuery> requests(List<Dashboard> dashboards, long now, long historyMillis)
       throws IOException {
