@@ -69,11 +69,21 @@ final class PrometheusTarget implements ExportTarget {
       throw new InputException(
           "the files hold no PromQL to rewrite; give rule files or dashboards");
     }
+    boolean isRepeated = folder.earlier(REPORT).isPresent();
     Map<String, String> files = new TreeMap<>(result.files());
     files.put(REPORT, report(result));
     folder.write(files);
     printQueries(export, result, out);
     printRules(result, folder.path(), out);
+    if (result.retired().orElse(0) > 0) {
+      out.printf(
+          "The server has %s of an earlier export that this one does not need. asap.rules.yaml marks them as retired; delete them once the copies are switched.%n",
+          Figures.count(result.retired().getAsInt(), "rule", "rules"));
+    } else if (result.retired().isEmpty() && isRepeated) {
+      WorkloadCommand.warn(
+          err,
+          "no server has listed its rules, so asap.rules.yaml may lack some that the copies of an earlier export read; put the originals back before you load it");
+    }
     if (server == null
         && engine.sources().stream()
             .anyMatch(it -> engine.statistics().of(it).equals(SourceStatistics.DEFAULT))) {

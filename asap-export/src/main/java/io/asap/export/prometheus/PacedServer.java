@@ -7,6 +7,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.asap.importer.PrometheusApi;
 import io.asap.input.ServerAccess;
 import io.asap.time.Durations;
+import io.asap.workload.InputException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Comparator;
@@ -36,6 +37,15 @@ final class PacedServer {
   long now() {
     JsonNode time = api.get("query", Map.of("query", "time()")).path("result");
     return Math.round(time.path(0).asDouble() * 1000);
+  }
+
+  /** Returns the groups of rules that the server evaluates, unless it does not tell. */
+  Optional<JsonNode> ruleGroups() {
+    try {
+      return Optional.of(api.get("rules", Map.of("type", "record")).path("groups"));
+    } catch (InputException e) {
+      return Optional.empty();
+    }
   }
 
   /** Returns when the server's samples of {@code up} begin, if that was in the last day. */

@@ -34,6 +34,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
@@ -65,6 +66,8 @@ public final class PrometheusExport {
    *
    * @param queries the costliest first
    * @param historyMillis how far back the readers of the export's own file of rules reach
+   * @param retired how many rules are written only for the copies of an earlier export; empty if no
+   *     server has told
    * @param blockers the queries whose selectors would have matched some rule's series
    */
   public record Exported(
@@ -72,6 +75,7 @@ public final class PrometheusExport {
       List<Treatment> queries,
       int rules,
       int rulesInGroups,
+      OptionalInt retired,
       double series,
       double rulesCost,
       long historyMillis,
@@ -167,11 +171,16 @@ public final class PrometheusExport {
     } while (exactOnly.addAll(tooInexact(rewrites)));
     RuleManifest manifest = RuleManifest.of(rewrites, allowedError);
     List<RecordingRule> rules = RuleFiles.written(rewrites);
+    Optional<List<RecordingRule>> retired =
+        Optional.ofNullable(server)
+            .flatMap(PacedServer::ruleGroups)
+            .map(groups -> RetiredRules.of(groups, catalog, rules));
     return new Exported(
-        RuleFiles.of(rewrites, manifest, inputs),
+        RuleFiles.of(rewrites, retired.orElse(List.of()), manifest, inputs),
         treatments(rewrites, exactOnly),
         rules.size(),
         (int) rules.stream().filter(rule -> rule.home().group() != null).count(),
+        retired.stream().mapToInt(List::size).findAny(),
         rules.stream().mapToDouble(counts::of).sum(),
         rules.stream().mapToDouble(costs::ofRule).sum(),
         RuleFiles.historyMillis(manifest),

@@ -3,6 +3,7 @@ package io.asap.export.prometheus;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import io.asap.export.FileCopies;
 import io.asap.rel.UniqueCheck;
 import io.asap.series.LabelMatcher;
@@ -11,6 +12,7 @@ import io.asap.series.MetricTable;
 import io.asap.series.SeriesSelector;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -55,8 +57,9 @@ final class PromtoolTests {
   /** The metrics of which a second series might be a duplicate, and fail some rule. */
   private final Set<String> single = new HashSet<>();
 
-  private PromtoolTests(RuleManifest manifest) {
-    Stream.concat(
+  private PromtoolTests(RuleManifest manifest, List<RecordingRule> retired) {
+    Streams.concat(
+            retired.stream().map(RecordingRule::expression),
             manifest.rules().stream().map(RuleManifest.Recorded::expression),
             manifest.readers().stream().map(it -> it.texts().original()))
         .map(Promql::algebra)
@@ -67,8 +70,8 @@ final class PromtoolTests {
         .forEach(rel -> Promql.selectors(rel).forEach(it -> single.add(it.metric())));
   }
 
-  static String of(RuleManifest manifest) {
-    PromtoolTests tests = new PromtoolTests(manifest);
+  static String of(RuleManifest manifest, List<RecordingRule> retired) {
+    PromtoolTests tests = new PromtoolTests(manifest, retired);
     StringBuilder text =
         new StringBuilder(
             "rule_files: [%s]\nevaluation_interval: 30s\ntests:\n".formatted(RuleFiles.RULES));

@@ -6,6 +6,10 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
 import io.asap.input.YamlValue;
+import io.asap.promql.PromqlDurations;
+import io.asap.time.Durations;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,7 +30,32 @@ record RecordingRule(String name, String expression, Home home) {
    *
    * @param group the user's own, if it is not one of the export's file
    */
-  record Home(String name, long intervalMillis, long offsetMillis, @Nullable YamlValue group) {}
+  record Home(String name, long intervalMillis, long offsetMillis, @Nullable YamlValue group) {
+    private static final Pattern PARTS =
+        Pattern.compile(
+            "asap\\.parts\\.(?<interval>%1$s)(?:\\.late\\.(?<offset>%1$s))?"
+                .formatted("(?:\\d+(?:ms|[dhms]))+"));
+
+    static Home ofParts(long intervalMillis, long offsetMillis) {
+      String late = offsetMillis == 0 ? "" : ".late." + Durations.format(offsetMillis);
+      return new Home(
+          "asap.parts." + Durations.format(intervalMillis) + late,
+          intervalMillis,
+          offsetMillis,
+          null);
+    }
+
+    static Optional<Home> ofParts(String name) {
+      return Optional.of(PARTS.matcher(name))
+          .filter(Matcher::matches)
+          .map(
+              it ->
+                  ofParts(
+                      PromqlDurations.parseMillis(it.group("interval")),
+                      PromqlDurations.parseMillis(
+                          Objects.requireNonNullElse(it.group("offset"), "0s"))));
+    }
+  }
 
   /**
    * Names a rule {@code asap:LABELS:METRIC:OPERATIONS_HASH}, after Prometheus's convention. The

@@ -124,6 +124,11 @@ final class RuleCatalog {
     return Lists.transform(Promql.selectors(Promql.algebra(query)), SeriesSelector::metric);
   }
 
+  /** Returns the group of the export's file that has a name. */
+  Optional<RecordingRule.Home> home(String name) {
+    return name.equals(panels.name()) ? Optional.of(panels) : RecordingRule.Home.ofParts(name);
+  }
+
   /** Returns whether a relation's series are still the same once recorded and selected again. */
   static boolean canRecord(RelNode rel) {
     List<RelNode> all = Promql.operators(rel).toList();
@@ -274,17 +279,13 @@ final class RuleCatalog {
       return Optional.empty();
     }
     long late = query.isRule() ? query.offsetMillis() : panels.offsetMillis();
-    String name =
-        "asap.parts."
-            + Durations.format(part)
-            + (late == 0 ? "" : ".late." + Durations.format(late));
     // A mean would count a new series as if it had been there for the whole window.
     String factor =
         rates.group("function").equals("rate") ? " / " + window / part : " * " + part / 1000;
     return estimate(
         rates,
         part + scrapeMillis,
-        new RecordingRule.Home(name, part, late, null),
+        RecordingRule.Home.ofParts(part, late),
         filter,
         series ->
             "sum_over_time(%s[%s]%s)%s"

@@ -12,6 +12,7 @@ import io.asap.time.Durations;
 import io.asap.workload.InputException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /** Writes the new rules, and the copies of the files that read them. */
 final class RuleFiles {
@@ -38,6 +40,8 @@ final class RuleFiles {
       groups:
       """
           .formatted(RULES);
+  private static final String RETIRED =
+      "# Retired. Delete it once this export's copies have replaced the earlier ones.\n";
   private static final String RESOURCE = "asap.prometheusrule.yml";
 
   private static final String ALERT_GROUP =
@@ -87,7 +91,10 @@ final class RuleFiles {
    * Returns the export's files by their names. The {@code inputs} hold all queries, changed or not.
    */
   static Map<String, String> of(
-      List<Rewrite> rewrites, RuleManifest manifest, Collection<Path> inputs) {
+      List<Rewrite> rewrites,
+      List<RecordingRule> retired,
+      RuleManifest manifest,
+      Collection<Path> inputs) {
     FileCopies copies = new FileCopies(inputs);
     Set<RecordingRule> rules = new TreeSet<>(BY_HOME);
     for (Rewrite rewrite : rewrites) {
@@ -104,19 +111,24 @@ final class RuleFiles {
         }
       }
     }
-    String own = groups(written(rewrites), manifest.readers());
+    List<RecordingRule> loaded = new ArrayList<>(written(rewrites));
+    loaded.addAll(retired);
+    loaded.sort(Comparator.comparing(rule -> rule.home().name()));
+    String own = groups(loaded, rule -> retired.contains(rule) ? RETIRED : readers(rule, manifest));
     String groups = own.isEmpty() ? "" : own + ALERT_GROUP;
     Map<String, String> files = new TreeMap<>();
     files.put(RuleManifest.FILE, manifest.json());
     files.put(
         RULES,
         groups.isEmpty() ? "groups: []\n" : header(manifest) + "groups:\n" + groups.indent(2));
-    if (!groups.isEmpty()) {
+    if (rules.stream().anyMatch(rule -> rule.home().group() == null)) {
       files.put(
           FILL,
           FILL_HEADER
-              + groups(rules.stream().map(RuleFiles::filling).toList(), List.of()).indent(2));
-      files.put(PromtoolTests.FILE, PromtoolTests.of(manifest));
+              + groups(rules.stream().map(RuleFiles::filling).toList(), any -> "").indent(2));
+      files.put(PromtoolTests.FILE, PromtoolTests.of(manifest, retired));
+    }
+    if (!groups.isEmpty()) {
       resource(inputs).ifPresent(head -> files.put(RESOURCE, head + groups.indent(4)));
     }
     copies
@@ -165,7 +177,19 @@ final class RuleFiles {
         .formatted(seconds, FILL);
   }
 
-  private static String groups(Collection<RecordingRule> rules, List<RuleManifest.Reader> readers) {
+  private static String readers(RecordingRule rule, RuleManifest manifest) {
+    return manifest.readers().stream()
+        .filter(reader -> reader.rules().contains(rule.name()))
+        .map(
+            reader ->
+                "# %s: %s\n"
+                    .formatted(
+                        reader.name().replaceAll("[\\p{C}\\p{Z}]", " "), reader.promise().words()))
+        .collect(joining());
+  }
+
+  private static String groups(
+      Collection<RecordingRule> rules, Function<RecordingRule, String> comment) {
     StringBuilder text = new StringBuilder();
     RecordingRule.Home home = null;
     for (RecordingRule rule : Iterables.filter(rules, it -> it.home().group() == null)) {
@@ -180,14 +204,7 @@ final class RuleFiles {
                 : "  query_offset: " + Durations.format(home.offsetMillis()) + "\n");
         text.append("  rules:\n");
       }
-      for (RuleManifest.Reader reader : readers) {
-        if (reader.rules().contains(rule.name())) {
-          text.append(
-              "    # %s: %s\n"
-                  .formatted(
-                      reader.name().replaceAll("[\\p{C}\\p{Z}]", " "), reader.promise().words()));
-        }
-      }
+      text.append(comment.apply(rule).indent(4));
       text.append(
           "    - record: %s\n      expr: %s\n"
               .formatted(rule.name(), FileCopies.yaml(rule.expression())));

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -86,6 +87,11 @@ class RecordingRulesTest {
     prometheus.write(history());
   }
 
+  @AfterEach
+  void unloadRules() throws Exception {
+    prometheus.reconfigure(CONFIG);
+  }
+
   @Test
   void anExportKeepsItsPromises() throws Exception {
     Path rules = Files.writeString(folder.resolve("rules.yaml"), RULES);
@@ -124,7 +130,7 @@ class RecordingRulesTest {
             + "rule_files: [%s, %s]\n"
                 .formatted(out.resolve("asap.rules.yaml"), out.resolve("rules.yaml")));
     assertThat(prometheus.get("/api/v1/rules").data().get("groups")).hasSize(added.size() + 2);
-    prometheus.reconfigure(CONFIG);
+    unloadRules();
 
     // A rule that records something else is found, although its history is whole.
     changeRules(rule -> rule.replace("max by (job)", "min by (job)"));
@@ -194,7 +200,6 @@ class RecordingRulesTest {
       assertThat(wanted.vector()).hasSize(3);
       prometheus.query(recorded, tick).assertSameAs(wanted, recorded);
     }
-    prometheus.reconfigure(CONFIG);
   }
 
   @Test
@@ -233,6 +238,41 @@ class RecordingRulesTest {
     Asap.succeed("export", rules, "--to=prometheus", "--output", folder.resolve("out"));
     assertThat(expressions(folder.resolve("out/unread.yaml")))
         .noneMatch(rule -> rule.matches(".*(?<!:)job:.*"));
+  }
+
+  @Test
+  void aLaterExportGoesOnRecordingWhatDeployedCopiesRead() throws Exception {
+    Path alert =
+        Files.writeString(
+            folder.resolve("late.yaml"),
+            "groups: [{name: a, query_offset: 1m, rules: [{alert: A, expr: 'sum(rate(requests_total{code=\"200\"}[1h])) > 1e6'}]}]");
+    Path out = folder.resolve("out");
+    export(alert, panel("min by (code) (requests_total)"), "--measured-error=0.05");
+    String earlier = Files.readString(out.resolve("asap.rules.yaml"));
+    // Prometheus 2.42 has no query_offset.
+    Path deployed =
+        Files.writeString(
+            folder.resolve("deployed.yaml"), earlier.replaceAll(".*query_offset.*\n", ""));
+    prometheus.reconfigure(CONFIG + "rule_files: [%s]\n".formatted(deployed));
+    export(alert, folder.resolve("one.json"), "--measured-error=0.05");
+    assertThat(out.resolve("asap.rules.yaml")).hasContent(earlier);
+
+    assertThat(export(panel("min by (job) (idle_total)")))
+        .contains("has 2 rules of an earlier export");
+
+    String later = Files.readString(out.resolve("asap.rules.yaml"));
+    assertThat(later.lines())
+        .containsAll(
+            earlier
+                .lines()
+                .filter(line -> line.matches(" +(- record|- name|expr|interval): .*"))
+                .toList());
+    assertThat(later)
+        .contains("- name: asap.parts.1m.late.1m\n    interval: 1m\n    query_offset: 1m\n")
+        .containsPattern("(?s)record: asap:job:idle.*# Retired.*record: asap:code:requests");
+    Asap offline =
+        Asap.succeed("export", folder.resolve("one.json"), "--to=prometheus", "--output", out);
+    assertThat(offline.err()).contains("put the originals back");
   }
 
   @Test
