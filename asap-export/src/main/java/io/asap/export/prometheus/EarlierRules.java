@@ -6,6 +6,8 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multiset;
+import io.asap.export.prometheus.query.EditableQuery;
+import io.asap.export.prometheus.query.Promql;
 import io.asap.input.YamlValue;
 import io.asap.load.DeclaredQuery;
 import io.asap.load.Recording;

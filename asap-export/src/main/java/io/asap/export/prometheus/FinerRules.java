@@ -3,6 +3,7 @@ package io.asap.export.prometheus;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
+import io.asap.export.prometheus.query.Promql;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

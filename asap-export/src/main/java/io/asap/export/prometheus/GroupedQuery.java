@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Sets;
+import io.asap.export.prometheus.query.Promql;
 import io.asap.rel.TimeRange;
 import io.asap.series.LabelMatcher;
 import io.asap.series.SeriesSelector;

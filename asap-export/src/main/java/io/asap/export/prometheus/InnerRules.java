@@ -1,6 +1,7 @@
 package io.asap.export.prometheus;
 
 import com.google.common.collect.Maps;
+import io.asap.export.prometheus.query.Promql;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;

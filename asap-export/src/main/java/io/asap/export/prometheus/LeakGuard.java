@@ -3,6 +3,7 @@ package io.asap.export.prometheus;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Multimap;
+import io.asap.export.prometheus.query.Promql;
 import io.asap.series.LabelMatcher;
 import io.asap.series.Labels;
 import io.asap.series.SeriesSelector;

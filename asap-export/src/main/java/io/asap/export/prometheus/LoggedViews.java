@@ -1,6 +1,8 @@
 package io.asap.export.prometheus;
 
 import com.google.common.collect.Maps;
+import io.asap.export.prometheus.query.EditableQuery;
+import io.asap.export.prometheus.query.Promql;
 import io.asap.workload.Query;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,6 +1,7 @@
 package io.asap.export.prometheus;
 
 import com.google.common.collect.Sets;
+import io.asap.export.prometheus.query.Promql;
 import io.asap.memo.Demands;
 import io.asap.plan.CostModel;
 import io.asap.rel.ResultKind;

@@ -9,6 +9,14 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.asap.accuracy.Guarantee;
 import io.asap.cost.Statistics;
+import io.asap.export.prometheus.query.EditableQuery;
+import io.asap.export.prometheus.query.Promql;
+import io.asap.export.prometheus.query.UnplannedSelectors;
+import io.asap.export.prometheus.verify.DryRun;
+import io.asap.export.prometheus.verify.PacedServer;
+import io.asap.export.prometheus.verify.Promise;
+import io.asap.export.prometheus.verify.RuleManifest;
+import io.asap.export.prometheus.verify.UnsavedValues;
 import io.asap.input.ServerAccess;
 import io.asap.load.DeclaredQuery;
 import io.asap.load.QuerySite;
@@ -169,7 +177,7 @@ public final class PrometheusExport {
     do {
       rewrites = select(query -> allowedError > 0 && !exactOnly.contains(query.name()));
     } while (exactOnly.addAll(tooInexact(rewrites)));
-    RuleManifest manifest = RuleManifest.of(rewrites, allowedError);
+    RuleManifest manifest = Rewrite.manifest(rewrites, allowedError);
     List<RecordingRule> rules = RuleFiles.written(rewrites);
     Optional<List<RecordingRule>> retired =
         Optional.ofNullable(server)
@@ -234,7 +242,7 @@ public final class PrometheusExport {
     if (server == null || estimates.isEmpty()) {
       return List.of();
     }
-    RuleManifest manifest = RuleManifest.of(estimates, allowedError);
+    RuleManifest manifest = Rewrite.manifest(estimates, allowedError);
     PacedServer asking = server;
     long now = asking.now();
     DryRun dry = new DryRun(asking, manifest, now);

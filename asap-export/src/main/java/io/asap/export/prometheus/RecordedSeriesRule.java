@@ -5,6 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.asap.accuracy.Target;
 import io.asap.coverage.Expressions;
+import io.asap.export.prometheus.query.CarriedLabels;
+import io.asap.export.prometheus.query.EditableQuery;
+import io.asap.export.prometheus.query.PanelTemplate;
+import io.asap.export.prometheus.query.Promql;
 import io.asap.memo.Candidate;
 import io.asap.memo.Group;
 import io.asap.memo.MemoCall;

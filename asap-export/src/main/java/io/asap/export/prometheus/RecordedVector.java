@@ -1,5 +1,6 @@
 package io.asap.export.prometheus;
 
+import io.asap.export.prometheus.verify.RuleManifest;
 import io.asap.memo.Group;
 import io.asap.promql.PromqlPrinter;
 import org.apache.calcite.rel.AbstractRelNode;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
+import io.asap.export.prometheus.query.Promql;
 import io.asap.input.YamlValue;
 import io.asap.promql.PromqlDurations;
 import io.asap.time.Durations;

@@ -3,10 +3,18 @@ package io.asap.export.prometheus;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
+import io.asap.export.prometheus.query.ComparedOperands;
+import io.asap.export.prometheus.query.EditableQuery;
+import io.asap.export.prometheus.query.EmptyTerms;
+import io.asap.export.prometheus.query.Promql;
+import io.asap.export.prometheus.verify.Promise;
+import io.asap.export.prometheus.verify.RuleManifest;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -70,8 +78,30 @@ record Rewrite(
     return query.isRule() || reads.isEmpty() ? Promise.EXACT : Promise.LAST_TICK;
   }
 
+  static RuleManifest manifest(List<Rewrite> rewrites, double allowedError) {
+    Map<RecordingRule, Long> histories = new TreeMap<>(Comparator.comparing(RecordingRule::name));
+    for (Rewrite rewrite : rewrites) {
+      long history = rewrite.query().schedule().historyMillis();
+      rewrite
+          .reads()
+          .forEach(read -> histories.merge(read.rule(), history + read.reachMillis(), Math::max));
+    }
+    List<RuleManifest.Recorded> rules = new ArrayList<>();
+    histories.forEach(
+        (rule, history) ->
+            rules.add(
+                new RuleManifest.Recorded(
+                    rule.name(),
+                    rule.expression(),
+                    rule.home().intervalMillis(),
+                    rule.home().offsetMillis(),
+                    rule.home().group() != null,
+                    history)));
+    return new RuleManifest(rules, rewrites.stream().map(it -> it.describe(allowedError)).toList());
+  }
+
   /** Returns what {@code verify} needs to know of it, with the default view's values filled in. */
-  RuleManifest.Reader describe(double allowedError) {
+  private RuleManifest.Reader describe(double allowedError) {
     return new RuleManifest.Reader(
         query.name(),
         promise(),

@@ -1,6 +1,5 @@
 /**
- * Prometheus as a target: what is worth a recording rule, the files that record and read it, and
- * their check on a running server.
+ * Prometheus as a target: what is worth a recording rule, and the files that record and read it.
  */
 @API(status = API.Status.INTERNAL)
 @NullMarked

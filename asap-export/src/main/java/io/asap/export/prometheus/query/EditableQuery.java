@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.query;
 
 import io.asap.input.YamlValue;
 import io.asap.load.DeclaredQuery;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param group that of a rule; null for a panel
  * @param printed its PromQL, with placeholders, as the printer writes it
  */
-record EditableQuery(
+public record EditableQuery(
     String name,
     Path file,
     YamlValue expression,
@@ -38,7 +38,7 @@ record EditableQuery(
    *
    * @throws InputException with the reason why it must stay as it is
    */
-  static EditableQuery of(DeclaredQuery declared) {
+  public static EditableQuery of(DeclaredQuery declared) {
     Schedule schedule = declared.schedule().withAnyTime(true);
     if (declared.provenance().site() instanceof QuerySite.InRule rule) {
       return of(
@@ -85,17 +85,17 @@ record EditableQuery(
     return new EditableQuery(name, file, expression, group, template, printed, schedule);
   }
 
-  boolean isRule() {
+  public boolean isRule() {
     return group != null;
   }
 
   /** Returns where in its file the expression begins. */
-  int position() {
+  public int position() {
     return expression.extent().orElseThrow().start();
   }
 
   /** Returns a rule's {@code query_offset}. */
-  long offsetMillis() {
+  public long offsetMillis() {
     return group == null
         ? 0
         : group
@@ -106,7 +106,7 @@ record EditableQuery(
             .orElse(0L);
   }
 
-  EditableQuery withPerSecond(double perSecond) {
+  public EditableQuery withPerSecond(double perSecond) {
     return new EditableQuery(
         name, file, expression, group, template, printed, schedule.withPerSecond(perSecond));
   }

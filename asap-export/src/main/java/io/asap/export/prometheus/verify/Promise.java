@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.verify;
 
 /** What a rewritten query answers, compared with its original. */
 public enum Promise {

@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.verify;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
@@ -9,17 +9,13 @@ import io.asap.input.TextFiles;
 import io.asap.workload.InputException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 /** What an export promises, as {@code asap verify} reads it from the export's folder. */
-record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
-  static final String FILE = "asap.manifest";
+public record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
+  public static final String FILE = "asap.manifest";
   private static final int VERSION = 2;
   private static final ObjectMapper JSON =
       new ObjectMapper()
@@ -33,7 +29,7 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
    * @param isInGroup whether it is deployed with its readers, and so needs no history
    * @param historyMillis how far back its readers reach
    */
-  record Recorded(
+  public record Recorded(
       String name,
       String expression,
       long intervalMillis,
@@ -41,8 +37,8 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
       boolean isInGroup,
       long historyMillis) {}
 
-  record Texts(String original, String rewritten) {
-    Texts map(UnaryOperator<String> change) {
+  public record Texts(String original, String rewritten) {
+    public Texts map(UnaryOperator<String> change) {
       return new Texts(change.apply(original), change.apply(rewritten));
     }
   }
@@ -53,8 +49,8 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
    * @param parts the subexpressions that are not exact, which say more if the whole has no result
    * @param isAtTicks whether it stands for the value of the last tick, rather than of the present
    */
-  record Trial(Texts whole, List<Texts> parts, boolean isAtTicks) {
-    Trial map(UnaryOperator<String> change) {
+  public record Trial(Texts whole, List<Texts> parts, boolean isAtTicks) {
+    public Trial map(UnaryOperator<String> change) {
       return new Trial(
           whole.map(change), parts.stream().map(it -> it.map(change)).toList(), isAtTicks);
     }
@@ -66,7 +62,7 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
    * @param windowMillis how far before a step it reads recorded series
    * @param trials none if it is exact
    */
-  record Reader(
+  public record Reader(
       String name,
       Promise promise,
       double allowedError,
@@ -92,27 +88,8 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
     }
   }
 
-  static RuleManifest of(List<Rewrite> rewrites, double allowedError) {
-    Map<RecordingRule, Long> histories = new TreeMap<>(Comparator.comparing(RecordingRule::name));
-    for (Rewrite rewrite : rewrites) {
-      long history = rewrite.query().schedule().historyMillis();
-      rewrite
-          .reads()
-          .forEach(read -> histories.merge(read.rule(), history + read.reachMillis(), Math::max));
-    }
-    List<Recorded> rules = new ArrayList<>();
-    histories.forEach(
-        (rule, history) ->
-            rules.add(
-                new Recorded(
-                    rule.name(),
-                    rule.expression(),
-                    rule.home().intervalMillis(),
-                    rule.home().offsetMillis(),
-                    rule.home().group() != null,
-                    history)));
-    return new RuleManifest(
-        VERSION, rules, rewrites.stream().map(it -> it.describe(allowedError)).toList());
+  public RuleManifest(List<Recorded> rules, List<Reader> readers) {
+    this(VERSION, rules, readers);
   }
 
   static RuleManifest read(Path folder) {
@@ -136,11 +113,11 @@ record RuleManifest(int version, List<Recorded> rules, List<Reader> readers) {
     }
   }
 
-  List<Recorded> rulesOf(Reader reader) {
+  public List<Recorded> rulesOf(Reader reader) {
     return rules.stream().filter(rule -> reader.rules.contains(rule.name)).toList();
   }
 
-  String json() {
+  public String json() {
     return JSON.valueToTree(this).toPrettyString().replace(System.lineSeparator(), "\n") + "\n";
   }
 }

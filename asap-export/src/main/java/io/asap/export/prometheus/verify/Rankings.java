@@ -1,5 +1,6 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.verify;
 
+import io.asap.export.prometheus.query.Promql;
 import java.util.function.Function;
 import java.util.function.ToDoubleBiFunction;
 import java.util.regex.MatchResult;

@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.query;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * {@code 1 - a / b > 0.01 and c > d}, those are {@code 1 - a / b}, {@code 0.01}, {@code c} and
  * {@code d}.
  */
-final class ComparedOperands {
+public final class ComparedOperands {
   private static final String MATCHING =
       "(?:(?:on|ignoring) \\([^)]*\\) )?(?:group_(?:left|right) (?:\\([^)]*\\) )?)?";
   private static final Pattern TOKENS =
@@ -25,7 +25,7 @@ final class ComparedOperands {
 
   private ComparedOperands() {}
 
-  static List<String> of(String printed) {
+  public static List<String> of(String printed) {
     String text = printed + ")";
     List<String> found = new ArrayList<>();
     Deque<Operand> open = new ArrayDeque<>(List.of(new Operand(0, false)));

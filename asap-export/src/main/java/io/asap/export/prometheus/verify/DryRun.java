@@ -1,8 +1,9 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.verify;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
+import io.asap.export.prometheus.query.Promql;
 import io.asap.series.LabelMatcher;
 import io.asap.time.Durations;
 import java.time.Duration;
@@ -15,7 +16,7 @@ import java.util.regex.Pattern;
 import org.apache.calcite.util.Util;
 
 /** Compares a rewritten query with its original, with subqueries in the place of the new rules. */
-final class DryRun {
+public final class DryRun {
   private static final int MEASURED_STEPS = 60;
   private static final int EXACT_STEPS = 10;
 
@@ -36,7 +37,7 @@ final class DryRun {
    * @param note why that says less than it might; empty if it is a plain measurement
    * @param isAllZero whether the original had no finite value but 0, which shows no relative error
    */
-  record Finding(double error, String note, boolean isAllZero) {
+  public record Finding(double error, String note, boolean isAllZero) {
     static Finding unknown(String why) {
       return new Finding(Double.POSITIVE_INFINITY, why, false);
     }
@@ -54,14 +55,14 @@ final class DryRun {
   private final long now;
   private final Supplier<OptionalLong> firstScrape;
 
-  DryRun(PacedServer server, RuleManifest manifest, long now) {
+  public DryRun(PacedServer server, RuleManifest manifest, long now) {
     this.server = server;
     this.manifest = manifest;
     this.now = now;
     this.firstScrape = Suppliers.memoize(() -> server.firstScrape(now));
   }
 
-  Finding check(RuleManifest.Reader reader) {
+  public Finding check(RuleManifest.Reader reader) {
     if (reader.trials().isEmpty()) {
       return compare(reader, reader.texts(), false);
     }

@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.verify;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.HashBasedTable;

@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.query;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
@@ -26,8 +26,8 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 
 /** PromQL to algebra and back, with one meaning for the whole export. */
-final class Promql {
-  static final String STRING =
+public final class Promql {
+  public static final String STRING =
       "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\\\n]++|\\\\.)*+'|`[^`]*+`";
 
   private static final Pattern SPACING = Pattern.compile("(" + STRING + ")|(?:\\s|#[^\\n]*+)++");
@@ -35,50 +35,50 @@ final class Promql {
   /** The odd step marks a subquery that has none, so that it is printed with none again. */
   private static final PromqlOptions OPTIONS = PromqlOptions.DEFAULT.withSubqueryStepMillis(60_999);
 
-  static final PromqlFrontend FRONTEND = new PromqlFrontend(OPTIONS);
-  static final PromqlPrinter PRINTER = new PromqlPrinter(OPTIONS);
+  public static final PromqlFrontend FRONTEND = new PromqlFrontend(OPTIONS);
+  public static final PromqlPrinter PRINTER = new PromqlPrinter(OPTIONS);
 
   private Promql() {}
 
-  static RelNode canonical(RelNode rel) {
+  public static RelNode canonical(RelNode rel) {
     return new Normalizer(rel.getCluster()).normalize(rel);
   }
 
-  static RelNode algebra(String query) {
+  public static RelNode algebra(String query) {
     return canonical(FRONTEND.lower(query));
   }
 
   /** Returns a printed query in which each recorded part is the query that a function gives. */
-  static String substitute(String printed, Function<String, Optional<String>> recorded) {
+  public static String substitute(String printed, Function<String, Optional<String>> recorded) {
     return new PromqlSubstitution(OPTIONS, recorded).apply(printed);
   }
 
-  static String quote(String text) {
+  public static String quote(String text) {
     return TextNode.valueOf(text).toString();
   }
 
   /** Returns a query as it was written, but without its comments and line breaks. */
-  static String oneLine(String query) {
+  public static String oneLine(String query) {
     return SPACING.matcher(query).replaceAll(it -> it.group(1) == null ? " " : "$1").strip();
   }
 
   /** Returns a query with its strings emptied. */
-  static String code(String query) {
+  public static String code(String query) {
     return query.replaceAll(STRING, "\"\"");
   }
 
   /** Returns an operator and all below it, each once. A group stands for its definition. */
-  static Stream<RelNode> operators(RelNode rel) {
+  public static Stream<RelNode> operators(RelNode rel) {
     Traverser<RelNode> inputs =
         Traverser.forGraph(above -> Lists.transform(above.getInputs(), Members::definition));
     return Streams.stream(inputs.depthFirstPreOrder(Members.definition(rel)));
   }
 
-  static List<SeriesSelector> selectors(RelNode rel) {
+  public static List<SeriesSelector> selectors(RelNode rel) {
     return operators(rel).filter(TimeRange.class::isInstance).map(Promql::selector).toList();
   }
 
-  static SeriesSelector selector(RelNode timeRange) {
+  public static SeriesSelector selector(RelNode timeRange) {
     SelectProject rows = SelectProject.of(timeRange);
     return new SeriesSelector(
         rows.table().orElseThrow().name(),
@@ -88,7 +88,7 @@ final class Promql {
   }
 
   /** Returns whether an operator combines series, rather than the samples of each. */
-  static boolean combinesSeries(RelNode rel) {
+  public static boolean combinesSeries(RelNode rel) {
     if (!(rel instanceof Aggregate aggregate)) {
       return false;
     }

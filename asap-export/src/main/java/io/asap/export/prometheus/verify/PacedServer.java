@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.verify;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Stopwatch;
@@ -21,7 +21,7 @@ import java.util.TreeMap;
  * Asks a Prometheus one query at a time. It waits for as long as the last one took before it sends
  * the next, so it keeps the server busy for at most half of the time.
  */
-final class PacedServer {
+public final class PacedServer {
   /** Prometheus's own limit for a query. */
   private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
@@ -29,18 +29,18 @@ final class PacedServer {
   private long nextNanos = System.nanoTime();
   private Duration last = Duration.ZERO;
 
-  PacedServer(ServerAccess server) {
+  public PacedServer(ServerAccess server) {
     api = new PrometheusApi(server, TIMEOUT);
   }
 
   /** Returns the time by the server's clock. */
-  long now() {
+  public long now() {
     JsonNode time = api.get("query", Map.of("query", "time()")).path("result");
     return Math.round(time.path(0).asDouble() * 1000);
   }
 
   /** Returns the groups of rules that the server evaluates, unless it does not tell. */
-  Optional<JsonNode> ruleGroups() {
+  public Optional<JsonNode> ruleGroups() {
     try {
       return Optional.of(api.get("rules", Map.of("type", "record")).path("groups"));
     } catch (InputException e) {
@@ -61,7 +61,7 @@ final class PacedServer {
   }
 
   /** Returns how many series a query yields now, or nothing if it fails. */
-  OptionalDouble count(String query) {
+  public OptionalDouble count(String query) {
     PrometheusApi.Outcome outcome = ask("query", Map.of("query", "count(" + query + ")"));
     return outcome.refusal().isPresent()
         ? OptionalDouble.empty()
@@ -100,7 +100,7 @@ final class PacedServer {
   }
 
   /** Returns how long a query takes as its reader asks it, or nothing if it fails. */
-  Optional<Duration> time(String query, long end, long stepMillis, long historyMillis) {
+  public Optional<Duration> time(String query, long end, long stepMillis, long historyMillis) {
     long step = Math.max(1, stepMillis);
     return steps(query, end, step, historyMillis / step + 1).refusal().isPresent()
         ? Optional.empty()

@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A matcher spells its operator and its string in hexadecimal, so panels with the same matcher
  * share groups. A duration is that of the default view and some milliseconds, so its cost is right.
  */
-final class PanelTemplate {
+public final class PanelTemplate {
   private static final String MARK = "asapvar";
   private static final String REFERENCE =
       "\\$\\w++|\\$\\{\\w++(?:\\.[^:}]++)?(?::[^}]++)?\\}|\\[\\[\\w++(?::\\w++)?\\]\\]";
@@ -133,36 +133,41 @@ final class PanelTemplate {
     return text;
   }
 
-  boolean isRateInterval(String printed) {
+  public boolean isRateInterval(String printed) {
     return restore(printed).matches("\\$\\{?__rate_interval}?");
   }
 
   /** Returns the default view's {@code $__interval}. */
-  long intervalMillis() {
+  public long intervalMillis() {
     return PromqlDurations.parseMillis(fill.apply("$__interval"));
   }
 
-  long rateIntervalMillis() {
+  public long rateIntervalMillis() {
     return PromqlDurations.parseMillis(fill.apply("$__rate_interval"));
   }
 
   /** Returns a duration that stands for {@code $__interval}. */
-  String interval() {
+  public String interval() {
     return duration("$__interval");
   }
 
   /** Returns a number that stands for the seconds of {@code $__rate_interval}. */
-  String rateIntervalSeconds() {
+  public String rateIntervalSeconds() {
     String placeholder = rateIntervalMillis() / 1000 + ".000314159";
     durations.put(placeholder, "($__rate_interval_ms / 1000)");
     return placeholder;
+  }
+
+  /** Returns what stands for a label's value until a server is asked. */
+  public static String unsavedValue(String label) {
+    return "asapany" + HexFormat.of().formatHex(label.getBytes(UTF_8));
   }
 
   static boolean hasVariable(String text) {
     return REFERENCES.matcher(text).find();
   }
 
-  static boolean isParameter(LabelMatcher matcher) {
+  public static boolean isParameter(LabelMatcher matcher) {
     return matcher.text().startsWith(MARK);
   }
 
@@ -175,16 +180,16 @@ final class PanelTemplate {
   }
 
   /** Returns the parameters that pass nearly every series in the default view. */
-  Set<LabelMatcher> broadParameters() {
+  public Set<LabelMatcher> broadParameters() {
     return broad;
   }
 
-  boolean hasPlaceholder(String printed) {
+  public boolean hasPlaceholder(String printed) {
     return !restore(printed).equals(printed);
   }
 
   /** Puts the variables back into a query that was printed. */
-  String restore(String printed) {
+  public String restore(String printed) {
     return PLACEHOLDERS
         .matcher(printed)
         .replaceAll(
@@ -196,7 +201,7 @@ final class PanelTemplate {
   }
 
   /** Returns a printed query as the default view asks it. */
-  String asked(String printed) {
+  public String asked(String printed) {
     return filled(restore(printed));
   }
 
@@ -211,7 +216,7 @@ final class PanelTemplate {
           token.appendReplacement(
               marked,
               Matcher.quoteReplacement(
-                  token.group("label") + "=" + Promql.quote(UnsavedValues.mark(saved.name()))));
+                  token.group("label") + "=" + Promql.quote(unsavedValue(saved.name()))));
         }
       }
     }
@@ -223,7 +228,7 @@ final class PanelTemplate {
   }
 
   /** Returns a printed query as it is asked once a viewer has zoomed out to at least some step. */
-  String askedZoomedOut(String printed, long stepMillis) {
+  public String askedZoomedOut(String printed, long stepMillis) {
     // Grafana's rate interval is the larger of a step plus a scrape, and four scrapes.
     long scrape = Math.min(rateIntervalMillis() - intervalMillis(), rateIntervalMillis() / 4);
     long step = Math.max(intervalMillis(), stepMillis);
@@ -241,7 +246,7 @@ final class PanelTemplate {
   }
 
   /** Returns the pattern of a printed query with any values for its variables. */
-  Pattern bindings(String printed) {
+  public Pattern bindings(String printed) {
     StringBuilder pattern = new StringBuilder();
     int position = 0;
     for (MatchResult found : PLACEHOLDERS.matcher(printed).results().toList()) {

@@ -1,13 +1,13 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.verify;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Sets;
+import io.asap.export.prometheus.query.PanelTemplate;
+import io.asap.export.prometheus.query.Promql;
 import io.asap.series.LabelMatcher;
 import io.asap.series.SeriesSelector;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
 
@@ -15,22 +15,19 @@ import java.util.Set;
  * Gives {@code job="$job"} a value that the server has, if the dashboard has saved none. A viewer
  * sees one job at a time, and neither a rewrite nor its error need be the same for all at once.
  */
-final class UnsavedValues {
+public final class UnsavedValues {
   private UnsavedValues() {}
 
-  /** Returns what stands for a label's value until a server is asked. */
-  static String mark(String label) {
-    return "asapany" + HexFormat.of().formatHex(label.getBytes(UTF_8));
-  }
-
-  static RuleManifest.Reader choose(RuleManifest.Reader reader, PacedServer server, long time) {
-    if (!reader.texts().original().contains(mark(""))) {
+  public static RuleManifest.Reader choose(
+      RuleManifest.Reader reader, PacedServer server, long time) {
+    if (!reader.texts().original().contains(PanelTemplate.unsavedValue(""))) {
       return reader;
     }
     Map<String, String> chosen = new HashMap<>();
     for (SeriesSelector selector : Promql.selectors(Promql.algebra(reader.texts().original()))) {
       Set<LabelMatcher> marked =
-          Sets.filter(selector.matchers(), it -> it.text().equals(mark(it.name())));
+          Sets.filter(
+              selector.matchers(), it -> it.text().equals(PanelTemplate.unsavedValue(it.name())));
       if (marked.stream().anyMatch(it -> !chosen.containsKey(it.name()))) {
         String query =
             "group by (%s) (%s)"
@@ -46,7 +43,9 @@ final class UnsavedValues {
           String filled = text;
           for (Map.Entry<String, String> value : chosen.entrySet()) {
             filled =
-                filled.replace(Promql.quote(mark(value.getKey())), Promql.quote(value.getValue()));
+                filled.replace(
+                    Promql.quote(PanelTemplate.unsavedValue(value.getKey())),
+                    Promql.quote(value.getValue()));
           }
           return filled;
         });

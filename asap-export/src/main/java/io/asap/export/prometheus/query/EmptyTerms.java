@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.query;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads how a printed query uses aggregated rates that have no series. */
-final class EmptyTerms {
+public final class EmptyTerms {
   private static final Pattern TOKENS = Pattern.compile("[()]| [+-] ");
 
   private EmptyTerms() {}
@@ -16,7 +16,7 @@ final class EmptyTerms {
    * Returns whether a term is part of what is subtracted, as {@code t} is in {@code a - (b + t)}.
    * Once it has series, it may cancel most of {@code a} but none of its error.
    */
-  static boolean isSubtracted(String printed, String term) {
+  public static boolean isSubtracted(String printed, String term) {
     return Pattern.compile(Pattern.quote(term))
         .matcher(printed)
         .results()
@@ -42,7 +42,7 @@ final class EmptyTerms {
    * One empty term empties a sum. With 0 in its place, the sum is as when its series first appear.
    * A factor or divisor stays, since a 0 there would hide the error of the other operand.
    */
-  static String withZeros(String printed, List<String> terms) {
+  public static String withZeros(String printed, List<String> terms) {
     String result = printed;
     for (String term : terms) {
       result =

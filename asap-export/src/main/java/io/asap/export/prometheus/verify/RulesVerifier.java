@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.verify;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 

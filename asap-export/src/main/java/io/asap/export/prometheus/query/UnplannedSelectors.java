@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.query;
 
 import static java.util.stream.Collectors.joining;
 
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * algebra: refused queries, those in alerts' templates, and a dashboard's hidden targets,
  * annotations and {@code query_result} variables.
  */
-final class UnplannedSelectors {
+public final class UnplannedSelectors {
   private static final String VARIABLE = "\\$\\{[^}]*+\\}";
   private static final Pattern TOKENS =
       Pattern.compile(
@@ -50,7 +50,7 @@ final class UnplannedSelectors {
   private UnplannedSelectors() {}
 
   /** Returns the matchers of each selector, by the name or the place of its query. */
-  static ListMultimap<String, List<LabelMatcher>> of(
+  public static ListMultimap<String, List<LabelMatcher>> of(
       List<DeclaredQuery> declared, List<Path> dashboards, Set<String> planned) {
     UnplannedSelectors selectors = new UnplannedSelectors();
     Set<YamlValue> groups = new LinkedHashSet<>();

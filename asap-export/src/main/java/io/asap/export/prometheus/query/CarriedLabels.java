@@ -1,4 +1,4 @@
-package io.asap.export.prometheus;
+package io.asap.export.prometheus.query;
 
 import static java.util.stream.Collectors.joining;
 
@@ -27,7 +27,7 @@ import org.apache.calcite.rel.core.Join;
  * deviation is then one series for each key, so {@code avg(a{c="$c"})} is {@code sum(avg by (c)
  * (a{c="$c"}))}.
  */
-final class CarriedLabels {
+public final class CarriedLabels {
   private static final Pattern TOKENS =
       Pattern.compile(
           Promql.STRING
@@ -46,7 +46,7 @@ final class CarriedLabels {
   private CarriedLabels() {}
 
   /** Returns a printed query with the same answer for every value of its variables. */
-  static String widen(String printed) {
+  public static String widen(String printed) {
     StringBuilder result = new StringBuilder();
     Matcher token = TOKENS.matcher(printed);
     int position = 0;
