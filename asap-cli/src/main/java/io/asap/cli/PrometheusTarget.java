@@ -77,7 +77,7 @@ final class PrometheusTarget implements ExportTarget {
     printRules(result, folder.path(), out);
     if (result.retired().orElse(0) > 0) {
       out.printf(
-          "The server has %s of an earlier export that this one does not need. asap.rules.yaml marks them as retired; delete them once the copies are switched.%n",
+          "The server has %s of an earlier export that this one does not need. asap.rules.yaml marks them as retired.%nDelete them once each earlier copy is replaced: by its new copy, or else by its original.%n",
           Figures.count(result.retired().getAsInt(), "rule", "rules"));
     } else if (result.retired().isEmpty() && isRepeated) {
       WorkloadCommand.warn(

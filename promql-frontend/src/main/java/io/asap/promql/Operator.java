@@ -58,6 +58,11 @@ enum Operator {
     return kind;
   }
 
+  /** Returns whether it should take the metric's name off, but some Prometheus 2 does not. */
+  boolean mayKeepName() {
+    return this == ATAN2;
+  }
+
   /** Returns the function that is applied to a pair of values. */
   SqlOperator function() {
     return switch (this) {

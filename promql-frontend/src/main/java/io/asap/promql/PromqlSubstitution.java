@@ -14,9 +14,9 @@ import org.apiguardian.api.API;
  * <p>A join that only filters may be recorded before an aggregation that the query has below it:
  *
  * <pre>
- *   R = a and on (pod) b
- *   max by (pod, container) (a) and on (pod) b   =&gt;   max by (pod, container) (R)
- *   max by (container) (a) and on (pod) b             stays, as the aggregation drops the join's key
+ *   R = abs(a) and on (pod) b
+ *   max by (job, pod) (abs(a)) and on (pod) b   =&gt;   max by (job, pod) (R)
+ *   max by (job) (abs(a)) and on (pod) b             stays, as the aggregation drops the join's key
  * </pre>
  */
 @API(status = API.Status.INTERNAL)
@@ -76,6 +76,7 @@ public final class PromqlSubstitution {
     if (expr instanceof Expr.Binary binary) {
       boolean isNameIgnored =
           binary.operator().kind() == Operator.Kind.ARITHMETIC
+              && !binary.operator().mayKeepName()
               && !binary.matching().grouping().names().contains(Labels.NAME)
               && !binary.matching().copied().contains(Labels.NAME);
       return binary.with(

@@ -197,7 +197,7 @@ final class RaisedAggregates {
       expect(name.equals("count") && (grouping.excludes() || grouping.names().contains(label)));
     }
     arguments.add(
-        grouping.names().contains(Labels.NAME) ? rows.vector : raising.anyName(rows.vector));
+        grouping.names().contains(Labels.NAME) ? rows.vector : raising.aggregated(rows.vector));
     return new Expr.Aggregation(START, countsValues ? "count_values" : name, grouping, arguments);
   }
 

@@ -118,7 +118,9 @@ final class RaisedJoins {
                 ImmutableSortedSet.copyOf(copied));
     Expr many = raising.vector(join.getLeft());
     Expr one = raising.vector(join.getRight());
-    if (!grouping.names().contains(Labels.NAME) && !copied.contains(Labels.NAME)) {
+    if (!it.operator().mayKeepName()
+        && !grouping.names().contains(Labels.NAME)
+        && !copied.contains(Labels.NAME)) {
       boolean filters = it.operator().kind() == Operator.Kind.COMPARISON && !it.returnsBool();
       many = filters ? many : raising.anyName(many);
       one = filters ? one : raising.anyName(one);

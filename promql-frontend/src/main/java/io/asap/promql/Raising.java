@@ -22,6 +22,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -79,6 +80,14 @@ final class Raising {
 
   /** Returns an expression that may have its metric's name, for a reader that ignores names. */
   Expr anyName(Expr vector) {
+    return aggregated(vector) instanceof Expr.Selector selector ? selector : vector;
+  }
+
+  /**
+   * Returns one whose series may have the name at only some steps. An aggregation takes that, but
+   * Prometheus's unary minus, for one, would find two series with the same labels.
+   */
+  Expr aggregated(Expr vector) {
     return named.getOrDefault(vector, vector);
   }
 
@@ -156,11 +165,13 @@ final class Raising {
     }
     Shapes.Operation it = Shapes.operation(value).orElse(null);
     if (it != null) {
-      return attempt(
-              () -> withScalar(it, true, scalar(rel, it.right()), argument(rel, labels, it.left())))
-          .orElseGet(
-              () ->
-                  withScalar(it, false, scalar(rel, it.left()), argument(rel, labels, it.right())));
+      Function<RexNode, Expr> side =
+          operand ->
+              it.operator().mayKeepName()
+                  ? exactArgument(rel, labels, operand)
+                  : argument(rel, labels, operand);
+      return attempt(() -> withScalar(it, true, scalar(rel, it.right()), side.apply(it.left())))
+          .orElseGet(() -> withScalar(it, false, scalar(rel, it.left()), side.apply(it.right())));
     }
     RexNode first = operand(value, 0);
     if (calls(value, FloatFunctions.GREATEST)
@@ -183,8 +194,12 @@ final class Raising {
     return call(as(String.class, FUNCTIONS.get(value.getOperator())), arguments);
   }
 
-  /** Of several functions in a row, the innermost is the one that took the name off. */
   private Expr argument(RelNode rel, RexNode labels, RexNode value) {
+    return anyName(exactArgument(rel, labels, value));
+  }
+
+  /** Of several functions in a row, the innermost is the one that took the name off. */
+  private Expr exactArgument(RelNode rel, RexNode labels, RexNode value) {
     RexNode inner = Shapes.withName(labels);
     boolean dropsAgain = false;
     for (RexNode step = inner;
@@ -192,11 +207,10 @@ final class Raising {
         step = operand(call, 0)) {
       dropsAgain |= Shapes.dropsName(call);
     }
-    return anyName(
-        vector(
-            rel,
-            value instanceof RexCall && !value.isA(SqlKind.CAST) && !dropsAgain ? labels : inner,
-            value));
+    return vector(
+        rel,
+        value instanceof RexCall && !value.isA(SqlKind.CAST) && !dropsAgain ? labels : inner,
+        value);
   }
 
   private Expr rows(RelNode rel, RexNode labels, RexNode value) {

@@ -16,6 +16,7 @@ class PromqlSubstitutionTest {
           sum(a); R * 1
           sum(a) > 2 or sum(b); R * 1 > 2 or sum(b)
           sum(a) / sum(b) + sum(a); R / sum(b) + R
+          sum(a) atan2 2; R * 1 atan2 2
           sum(a) / on (__name__) b; R * 1 / on (__name__) b
           b * on () group_left (__name__) sum(a); b * on () group_left (__name__) (R * 1)
           max without (b) (sum(a)); max without (b) (R)

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a rule read what one of the user's own rules has just recorded, earlier in the same group.
@@ -39,14 +40,18 @@ final class EarlierRules {
   private final Map<String, Recording> recordings = new HashMap<>();
   private final Multiset<String> metrics = HashMultiset.create();
   private final ListMultimap<List<Object>, EditableQuery> byExpression = ArrayListMultimap.create();
+  private final @Nullable DeployedRules deployed;
   private final SeriesCounts counts;
   private final PrometheusCosts costs;
 
+  /** It reads no rule unless a server has listed its own, which might record the same metric. */
   EarlierRules(
       List<DeclaredQuery> declared,
       List<EditableQuery> queries,
+      @Nullable DeployedRules deployed,
       SeriesCounts counts,
       PrometheusCosts costs) {
+    this.deployed = deployed;
     this.counts = counts;
     this.costs = costs;
     for (DeclaredQuery query : declared) {
@@ -100,6 +105,8 @@ final class EarlierRules {
     boolean isReadable =
         recording.labels().isEmpty()
             && metrics.count(rule.name()) == 1
+            && deployed != null
+            && deployed.hasNoWriterBut(rule.name(), group.child("name").text())
             && CONVENTIONAL_NAME.matcher(rule.name()).matches()
             && RuleCatalog.canRecord(Promql.algebra(expression))
             && RuleCatalog.canJoin(group, expression)

@@ -102,6 +102,7 @@ public final class PrometheusExport {
   private final RuleCatalog catalog;
   private final PrometheusCosts costs;
   private final EarlierRules earlier;
+  private final Optional<DeployedRules> deployed;
 
   /**
    * Prepares an export.
@@ -155,7 +156,8 @@ public final class PrometheusExport {
                 .collect(toImmutableSet()));
     catalog = new RuleCatalog(editable, counts, guard);
     costs = new PrometheusCosts(counts);
-    earlier = new EarlierRules(declared, editable, counts, costs);
+    deployed = Optional.ofNullable(server).flatMap(PacedServer::ruleGroups).map(DeployedRules::new);
+    earlier = new EarlierRules(declared, editable, deployed.orElse(null), counts, costs);
   }
 
   /** A second export would drop the rules that a copy reads. */
@@ -179,10 +181,7 @@ public final class PrometheusExport {
     } while (exactOnly.addAll(tooInexact(rewrites)));
     RuleManifest manifest = Rewrite.manifest(rewrites, allowedError);
     List<RecordingRule> rules = RuleFiles.written(rewrites);
-    Optional<List<RecordingRule>> retired =
-        Optional.ofNullable(server)
-            .flatMap(PacedServer::ruleGroups)
-            .map(groups -> RetiredRules.of(groups, catalog, rules));
+    Optional<List<RecordingRule>> retired = deployed.map(it -> it.retired(rules, catalog));
     return new Exported(
         RuleFiles.of(rewrites, retired.orElse(List.of()), manifest, inputs),
         treatments(rewrites, exactOnly),

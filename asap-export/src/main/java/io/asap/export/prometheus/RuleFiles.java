@@ -44,7 +44,7 @@ final class RuleFiles {
       """
           .formatted(RULES);
   private static final String RETIRED =
-      "# Retired. Delete it once this export's copies have replaced the earlier ones.\n";
+      "# Retired. Delete it once each earlier copy is replaced, by a new one or by its original.\n";
   private static final String RESOURCE = "asap.prometheusrule.yml";
 
   private static final String ALERT_GROUP =
@@ -121,10 +121,13 @@ final class RuleFiles {
     String groups = own.isEmpty() ? "" : own + ALERT_GROUP;
     Map<String, String> files = new TreeMap<>();
     files.put(RuleManifest.FILE, manifest.json());
+    boolean needsHistory = rules.stream().anyMatch(rule -> rule.home().group() == null);
     files.put(
         RULES,
-        groups.isEmpty() ? "groups: []\n" : header(manifest) + "groups:\n" + groups.indent(2));
-    if (rules.stream().anyMatch(rule -> rule.home().group() == null)) {
+        groups.isEmpty()
+            ? "groups: []\n"
+            : (needsHistory ? header(manifest) : "") + "groups:\n" + groups.indent(2));
+    if (needsHistory) {
       files.put(
           FILL,
           FILL_HEADER

@@ -96,7 +96,7 @@ final class SeriesCounts {
 
   /**
    * Returns whether the server shows that a rule's metric has no series that the rule did not yield
-   * lately. Those would be another file's, or federated.
+   * lately. Those would be federated, or pushed by another server.
    */
   boolean isOnlyWriter(RecordingRule rule) {
     String others =

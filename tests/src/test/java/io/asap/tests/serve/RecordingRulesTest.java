@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.ObjectArrays;
 import com.google.common.io.MoreFiles;
 import io.asap.input.Yaml;
@@ -209,6 +210,11 @@ class RecordingRulesTest {
       federated.add(time, 1, "job:federated", "job", "elsewhere");
     }
     prometheus.write(federated);
+    Path quiet =
+        Files.writeString(
+            folder.resolve("other.yaml"),
+            "groups: [{name: z, rules: [{record: 'job:loaded', expr: sum(missing)}]}]");
+    prometheus.reconfigure(CONFIG + "rule_files: [%s]\n".formatted(quiet));
     Path rules =
         Files.writeString(
             folder.resolve("unread.yaml"),
@@ -223,6 +229,7 @@ class RecordingRulesTest {
             - {name: g, rules: [{record: 'job:twice', %1$s}, %2$s]}
             - {name: h, rules: [{record: 'job:twice', expr: 'vector(1)'}]}
             - {name: i, rules: [{record: 'job:federated', %1$s}, %2$s]}
+            - {name: k, rules: [{record: 'job:loaded', %1$s}, %2$s]}
             - {name: j, rules: [{record: 'job:estimated', %3$s}, {alert: A, %3$s}]}
             """
                 .formatted(
@@ -273,6 +280,70 @@ class RecordingRulesTest {
     Asap offline =
         Asap.succeed("export", folder.resolve("one.json"), "--to=prometheus", "--output", out);
     assertThat(offline.err()).contains("put the originals back");
+  }
+
+  /**
+   * Steps shorter than a tick read the recorded series in two ways, of which one keeps its name.
+   */
+  @Test
+  void theNameOfARecordedMetricShowsAtNoStep() throws Exception {
+    String sum = "sum by (code) (rate(requests_total{job=\"j1\"}[$__rate_interval]))";
+    List<String> queries =
+        Stream.of(
+                "-%s",
+                "abs(%s)",
+                "%s atan2 500",
+                "%1$s atan2 %1$s",
+                "max(%s)",
+                "max(requests_total) atan2 500")
+            .map(it -> it.formatted(sum))
+            .toList();
+    Path dashboard = folder.resolve("names.json");
+    JSON.writeValue(
+        dashboard.toFile(),
+        Map.of(
+            "time",
+            Map.of("from", "now-1h"),
+            "panels",
+            List.of(
+                Map.of(
+                    "title", "p", "targets", Lists.transform(queries, it -> Map.of("expr", it))))));
+    export(dashboard, "--measured-error=0.2");
+    record(groups(folder.resolve("out/asap.rules.yaml")), NOW - 10 * MINUTE, END);
+
+    List<String> copies =
+        JSON.readTree(folder.resolve("out/names.json").toFile()).findValuesAsText("expr");
+
+    assertThat(copies).allMatch(copy -> copy.contains("asap:"));
+    for (int i = 0; i < queries.size(); i++) {
+      assertClose(
+          prometheus.range(atStep(copies.get(i), 15), NOW - 5 * MINUTE, NOW, 15_000),
+          prometheus.range(atStep(queries.get(i), 15), NOW - 5 * MINUTE, NOW, 15_000));
+    }
+  }
+
+  @Test
+  void aCopyThatTheServerRefusesInItsDefaultViewIsFound() throws Exception {
+    export(
+        panel("sum(rate(requests_total{job=\\\"j2\\\"}[$__rate_interval]))"),
+        "--measured-error=0.2");
+    record(groups(folder.resolve("out/asap.rules.yaml")), START, END);
+    assertThat(verify().out()).contains("The readers can be switched");
+    File file = folder.resolve("out/asap.manifest").toFile();
+    JsonNode manifest = JSON.readTree(file);
+    ObjectNode texts = (ObjectNode) manifest.at("/readers/0/texts");
+    // Only a step that lies before the last ten ticks has two series with the same labels.
+    texts.put(
+        "rewritten",
+        texts.get("rewritten").asText()
+            + " or label_replace(idle_total and on () vector(time()) < %d, 'pod', '', '', '')"
+                .formatted(NOW / 1000 - 3600));
+    JSON.writeValue(file, manifest);
+
+    Asap refused = verify();
+
+    assertThat(refused.out()).contains("FAILED: the server refuses it as its reader asks it");
+    assertThat(refused.status()).isEqualTo(1);
   }
 
   @Test

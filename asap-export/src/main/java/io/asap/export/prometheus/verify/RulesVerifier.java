@@ -91,15 +91,19 @@ public final class RulesVerifier {
       DryRun.Finding finding = dry.check(reader);
       boolean isReady = whole.containsAll(reader.rules());
       double error = Math.max(finding.error(), isReady ? deployedError(reader) : 0);
+      Optional<Duration> original = time(reader, reader.texts().original());
+      Optional<Duration> rewritten =
+          isReady ? time(reader, reader.texts().rewritten()) : Optional.empty();
+      boolean isRefused = isReady && original.isPresent() && rewritten.isEmpty();
       queries.add(
           new Checked(
               reader.name(),
               reader.promise(),
               error <= AnsweredSteps.ROUNDING ? 0 : error,
-              error <= Math.max(reader.allowedError(), AnsweredSteps.ROUNDING),
-              finding.note(),
-              time(reader, reader.texts().original()),
-              isReady ? time(reader, reader.texts().rewritten()) : Optional.empty()));
+              !isRefused && error <= Math.max(reader.allowedError(), AnsweredSteps.ROUNDING),
+              isRefused ? "the server refuses it as its reader asks it" : finding.note(),
+              original,
+              rewritten));
     }
     return new Findings(queries, histories);
   }
