@@ -82,6 +82,9 @@ public final class ExportSuite implements Suite {
         scrape(sender, server);
       }
       List<Variant> variants = Lists.newArrayList(new Variant(ExportedFiles.originals(fleet)));
+      // An export asks which rules the server has. The replay evaluates them, so they may rest.
+      server.reconfigure(
+          "global: {evaluation_interval: 100y}\n" + variants.get(0).files.configuration());
       for (double allowed : MEASURED_ERRORS) {
         Path folder = options.scratch().resolve("export" + variants.size());
         keepUp(sender, server);
@@ -94,6 +97,7 @@ public final class ExportSuite implements Suite {
         }
         variants.add(new Variant(export.get()));
       }
+      server.reconfigure("");
       double hours = (sender.time() - start) / 3.6e6;
       RuleRecorder recorder = new RuleRecorder(server);
       server.settle();

@@ -1,7 +1,9 @@
 package io.asap.bench.cluster;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.Lists;
 import io.asap.bench.promql.ServerProcess;
 import io.asap.cli.Main;
@@ -93,13 +95,15 @@ record ExportedFiles(Fleet fleet, double allowedError, Map<Path, Path> copies, L
     return Lists.transform(fleet.rules(), this::copyOf);
   }
 
-  /** Returns those, and the export's own. */
-  List<Path> allRuleFiles() {
+  /** Returns the line of Prometheus's configuration that loads those, and the export's own. */
+  String configuration() {
     List<Path> all = new ArrayList<>(ruleFiles());
     if (!added.isEmpty()) {
       all.add(copyOf(RULES));
     }
-    return all;
+    return all.stream()
+        .map(file -> TextNode.valueOf(file.toAbsolutePath().toString()).toString())
+        .collect(joining(", ", "rule_files: [", "]\n"));
   }
 
   /** Returns those of the fleet's own rules whose metrics a copy reads, and no original. */

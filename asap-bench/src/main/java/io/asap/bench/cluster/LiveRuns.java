@@ -3,17 +3,14 @@ package io.asap.bench.cluster;
 import static com.google.common.base.Preconditions.checkState;
 import static io.asap.bench.Table.figure;
 import static io.asap.bench.Table.times;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.Lists;
 import io.asap.bench.Table;
 import io.asap.bench.promql.Connection;
 import io.asap.bench.promql.ServerProcess;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,10 +83,7 @@ final class LiveRuns {
       throws IOException, InterruptedException {
     server.reconfigure(
         "global: {scrape_interval: 30s, scrape_timeout: 30s, evaluation_interval: 30s}\n"
-            + files.allRuleFiles().stream()
-                .map(Path::toAbsolutePath)
-                .map(file -> TextNode.valueOf(file.toString()).toString())
-                .collect(joining(", ", "rule_files: [", "]\n"))
+            + files.configuration()
             + targets.configuration());
     // Prometheus takes up new targets every five seconds.
     long start = System.currentTimeMillis() + Sender.INTERVAL_MILLIS + 5000;

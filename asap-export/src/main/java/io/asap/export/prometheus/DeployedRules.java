@@ -2,9 +2,13 @@ package io.asap.export.prometheus;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
+import io.asap.export.prometheus.query.Promql;
+import io.asap.input.YamlValue;
+import io.asap.workload.InputException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -28,11 +32,26 @@ final class DeployedRules {
     }
   }
 
-  /** Returns whether no rule records a metric, but perhaps one in a group of some name. */
-  boolean hasNoWriterBut(String metric, String group) {
-    List<String> writers =
-        rules.stream().filter(rule -> rule.metric.equals(metric)).map(Listed::group).toList();
-    return writers.isEmpty() || writers.equals(List.of(group));
+  /**
+   * Returns whether the server evaluates one of the user's rules, and no other of its metric. A
+   * ruler elsewhere may not let a rule read what the one before it wrote.
+   */
+  boolean isOnlyWriter(RecordingRule rule, YamlValue group) {
+    List<Listed> writers = rules.stream().filter(it -> it.metric.equals(rule.name())).toList();
+    return writers.size() == 1
+        && writers.get(0).group.equals(group.child("name").text())
+        && isVersionOf(rule, group, writers.get(0).expression);
+  }
+
+  /** Teams give their groups the same names. A deployed copy may read recorded series instead. */
+  private static boolean isVersionOf(RecordingRule rule, YamlValue group, String listed) {
+    try {
+      return Promql.PRINTER.print(Promql.algebra(listed)).equals(Optional.of(rule.expression()))
+          || RuleCatalog.metrics(listed).stream().anyMatch(EXPORTED.asMatchPredicate())
+          || !RuleCatalog.canJoin(group, listed);
+    } catch (InputException e) {
+      return false;
+    }
   }
 
   /**

@@ -11,7 +11,6 @@ import io.asap.export.prometheus.query.Promql;
 import io.asap.input.YamlValue;
 import io.asap.load.DeclaredQuery;
 import io.asap.load.Recording;
-import io.asap.series.Labels;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +43,7 @@ final class EarlierRules {
   private final SeriesCounts counts;
   private final PrometheusCosts costs;
 
-  /** It reads no rule unless a server has listed its own, which might record the same metric. */
+  /** It reads no rule unless a server has listed that rule among its own. */
   EarlierRules(
       List<DeclaredQuery> declared,
       List<EditableQuery> queries,
@@ -105,13 +104,13 @@ final class EarlierRules {
     boolean isReadable =
         recording.labels().isEmpty()
             && metrics.count(rule.name()) == 1
-            && deployed != null
-            && deployed.hasNoWriterBut(rule.name(), group.child("name").text())
             && CONVENTIONAL_NAME.matcher(rule.name()).matches()
             && RuleCatalog.canRecord(Promql.algebra(expression))
             && RuleCatalog.canJoin(group, expression)
-            && !Promql.FRONTEND.possibleLabels(expression).test(Labels.NAME)
-            && counts.isOnlyWriter(rule)
+            && !Promql.mayHaveName(expression)
+            && deployed != null
+            && deployed.isOnlyWriter(rule, group)
+            && counts.hasNoOtherSeries(rule)
             && counts.add(rule)
             && cost(rule.name(), query) < (1 - LEAST_SAVING) * cost(expression, query);
     return isReadable ? Optional.of(rule) : Optional.empty();

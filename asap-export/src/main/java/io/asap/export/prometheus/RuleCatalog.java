@@ -19,7 +19,6 @@ import io.asap.rel.Members;
 import io.asap.rel.PartitionedSort;
 import io.asap.rel.Subquery;
 import io.asap.rel.TimeRange;
-import io.asap.series.Labels;
 import io.asap.series.SeriesSelector;
 import io.asap.time.Durations;
 import io.asap.time.Span;
@@ -338,8 +337,6 @@ final class RuleCatalog {
                 offered.computeIfAbsent(
                     rule,
                     any ->
-                        !Promql.FRONTEND.possibleLabels(expression).test(Labels.NAME)
-                            && guard.allows(rule)
-                            && counts.add(rule)));
+                        !Promql.mayHaveName(expression) && guard.allows(rule) && counts.add(rule)));
   }
 }

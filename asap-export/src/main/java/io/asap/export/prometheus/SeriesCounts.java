@@ -98,11 +98,11 @@ final class SeriesCounts {
    * Returns whether the server shows that a rule's metric has no series that the rule did not yield
    * lately. Those would be federated, or pushed by another server.
    */
-  boolean isOnlyWriter(RecordingRule rule) {
+  boolean hasNoOtherSeries(RecordingRule rule) {
     String others =
         "%1$s unless (%2$s) unless last_over_time((%2$s)[5m:1m])"
             .formatted(rule.name(), rule.expression());
-    return server != null && count(others).orElse(1) == 0;
+    return count(others).orElse(1) == 0;
   }
 
   Optional<RecordingRule> rule(String metric) {

@@ -170,6 +170,7 @@ class RecordingRulesTest {
             """
                 .formatted(
                     "* on (pod) group_left () max by (pod) (sgn(requests_total > 5000) == 1)"));
+    load(Files.readString(rules).replace("interval: 5s", ""));
     assertThat(export(rules))
         .contains("exact: 2 queries", "in one step")
         .doesNotContain("New rules");
@@ -210,11 +211,6 @@ class RecordingRulesTest {
       federated.add(time, 1, "job:federated", "job", "elsewhere");
     }
     prometheus.write(federated);
-    Path quiet =
-        Files.writeString(
-            folder.resolve("other.yaml"),
-            "groups: [{name: z, rules: [{record: 'job:loaded', expr: sum(missing)}]}]");
-    prometheus.reconfigure(CONFIG + "rule_files: [%s]\n".formatted(quiet));
     Path rules =
         Files.writeString(
             folder.resolve("unread.yaml"),
@@ -230,6 +226,9 @@ class RecordingRulesTest {
             - {name: h, rules: [{record: 'job:twice', expr: 'vector(1)'}]}
             - {name: i, rules: [{record: 'job:federated', %1$s}, %2$s]}
             - {name: k, rules: [{record: 'job:loaded', %1$s}, %2$s]}
+            - {name: l, rules: [{record: 'job:namesake', %1$s}, %2$s]}
+            - {name: m, rules: [{record: 'job:elsewhere', %1$s}, %2$s]}
+            - {name: n, rules: [{record: 'job:copied', %1$s}, %2$s]}
             - {name: j, rules: [{record: 'job:estimated', %3$s}, {alert: A, %3$s}]}
             """
                 .formatted(
@@ -237,11 +236,20 @@ class RecordingRulesTest {
                     "{alert: A, expr: sum by (job) (requests_total) > 1}",
                     "expr: 'sum by (job) (rate(requests_total[1h]))'"));
 
+    // Prometheus 2.42 has no labels for a group.
+    load(
+        Files.readString(rules).replace("f, labels: {a: b}", "f").replaceAll(".*name: [lmn],.*", "")
+            + """
+            - {name: l, rules: [{record: 'job:namesake', expr: sum(missing)}]}
+            - {name: n, rules: [{record: 'job:copied', expr: 'asap:shared * 1'}]}
+            - {name: z, rules: [{record: 'job:loaded', expr: sum(missing)}]}
+            """);
+
     export(rules, "--measured-error=0.1");
 
     assertThat(expressions(folder.resolve("out/unread.yaml")))
         .filteredOn(rule -> rule.matches(".*(?<!:)job:.*"))
-        .containsExactly("job:read * 1 > 1");
+        .containsExactly("job:read * 1 > 1", "job:copied * 1 > 1");
     Asap.succeed("export", rules, "--to=prometheus", "--output", folder.resolve("out"));
     assertThat(expressions(folder.resolve("out/unread.yaml")))
         .noneMatch(rule -> rule.matches(".*(?<!:)job:.*"));
@@ -280,6 +288,15 @@ class RecordingRulesTest {
     Asap offline =
         Asap.succeed("export", folder.resolve("one.json"), "--to=prometheus", "--output", out);
     assertThat(offline.err()).contains("put the originals back");
+    unloadRules();
+    Asap ruledElsewhere =
+        Asap.succeed(
+            "export",
+            folder.resolve("one.json"),
+            "--to=prometheus",
+            "--output=" + out,
+            "--statistics-from=" + prometheus.url());
+    assertThat(ruledElsewhere.err()).contains("put the originals back");
   }
 
   /**
@@ -295,7 +312,8 @@ class RecordingRulesTest {
                 "%s atan2 500",
                 "%1$s atan2 %1$s",
                 "max(%s)",
-                "max(requests_total) atan2 500")
+                "max(requests_total) atan2 500",
+                "idle_total{pod=\"p0\"} atan2 on () group_left () min(requests_total)")
             .map(it -> it.formatted(sum))
             .toList();
     Path dashboard = folder.resolve("names.json");
@@ -314,7 +332,10 @@ class RecordingRulesTest {
     List<String> copies =
         JSON.readTree(folder.resolve("out/names.json").toFile()).findValuesAsText("expr");
 
-    assertThat(copies).allMatch(copy -> copy.contains("asap:"));
+    // The last has a name of its own in Prometheus 2, which a rule would lose.
+    assertThat(copies)
+        .filteredOn(copy -> !copy.contains("asap:"))
+        .containsExactly(Iterables.getLast(queries));
     for (int i = 0; i < queries.size(); i++) {
       assertClose(
           prometheus.range(atStep(copies.get(i), 15), NOW - 5 * MINUTE, NOW, 15_000),
@@ -536,6 +557,13 @@ class RecordingRulesTest {
                   .values())
           .containsExactly(20.0);
     }
+  }
+
+  /** Has the server list some rules, but not evaluate them. */
+  private void load(String rules) throws Exception {
+    Path file = Files.writeString(folder.resolve("loaded.yaml"), rules);
+    prometheus.reconfigure(
+        CONFIG + "global: {evaluation_interval: 100y}\nrule_files: [%s]\n".formatted(file));
   }
 
   private String export(Object... arguments) {

@@ -16,6 +16,7 @@ import io.asap.rel.Members;
 import io.asap.rel.Subquery;
 import io.asap.rel.TimeRange;
 import io.asap.series.LabelMatcher;
+import io.asap.series.Labels;
 import io.asap.series.SeriesSelector;
 import java.util.List;
 import java.util.Optional;
@@ -51,6 +52,11 @@ public final class Promql {
   /** Returns a printed query in which each recorded part is the query that a function gives. */
   public static String substitute(String printed, Function<String, Optional<String>> recorded) {
     return new PromqlSubstitution(OPTIONS, recorded).apply(printed);
+  }
+
+  /** Returns whether a printed query may keep a metric's name, as atan2 does in Prometheus 2. */
+  public static boolean mayHaveName(String printed) {
+    return FRONTEND.possibleLabels(printed).test(Labels.NAME) || code(printed).contains(" atan2 ");
   }
 
   public static String quote(String text) {

@@ -39,10 +39,13 @@ public final class PacedServer {
     return Math.round(time.path(0).asDouble() * 1000);
   }
 
-  /** Returns the groups of rules that the server evaluates, unless it does not tell. */
+  /**
+   * Returns the groups of rules that the server evaluates. Without any, a ruler may be elsewhere.
+   */
   public Optional<JsonNode> ruleGroups() {
     try {
-      return Optional.of(api.get("rules", Map.of("type", "record")).path("groups"));
+      return Optional.of(api.get("rules", Map.of("type", "record")).path("groups"))
+          .filter(groups -> !groups.isEmpty());
     } catch (InputException e) {
       return Optional.empty();
     }
