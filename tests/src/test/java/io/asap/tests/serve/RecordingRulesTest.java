@@ -363,7 +363,8 @@ class RecordingRulesTest {
 
     Asap refused = verify();
 
-    assertThat(refused.out()).contains("FAILED: the server refuses it as its reader asks it");
+    assertThat(refused.out())
+        .contains("FAILED: the server refuses it as its reader asks it: ", "same labelset");
     assertThat(refused.status()).isEqualTo(1);
   }
 

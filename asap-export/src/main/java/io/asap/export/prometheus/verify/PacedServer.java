@@ -29,6 +29,11 @@ public final class PacedServer {
   private long nextNanos = System.nanoTime();
   private Duration last = Duration.ZERO;
 
+  /** How long the server took to answer, or else why it refused. */
+  record Request(Optional<Duration> time, Optional<String> refusal) {
+    static final Request NOT_SENT = new Request(Optional.empty(), Optional.empty());
+  }
+
   public PacedServer(ServerAccess server) {
     api = new PrometheusApi(server, TIMEOUT);
   }
@@ -104,10 +109,14 @@ public final class PacedServer {
 
   /** Returns how long a query takes as its reader asks it, or nothing if it fails. */
   public Optional<Duration> time(String query, long end, long stepMillis, long historyMillis) {
+    return request(query, end, stepMillis, historyMillis).time();
+  }
+
+  /** Sends a query as its reader asks it. */
+  Request request(String query, long end, long stepMillis, long historyMillis) {
     long step = Math.max(1, stepMillis);
-    return steps(query, end, step, historyMillis / step + 1).refusal().isPresent()
-        ? Optional.empty()
-        : Optional.of(last);
+    Optional<String> refusal = steps(query, end, step, historyMillis / step + 1).refusal();
+    return new Request(refusal.isPresent() ? Optional.empty() : Optional.of(last), refusal);
   }
 
   private PrometheusApi.Outcome ask(String endpoint, Map<String, String> parameters) {

@@ -3,6 +3,7 @@ package io.asap.export.prometheus.verify;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Range;
+import io.asap.export.prometheus.verify.PacedServer.Request;
 import io.asap.input.ServerAccess;
 import io.asap.time.Durations;
 import io.asap.workload.InputException;
@@ -91,25 +92,28 @@ public final class RulesVerifier {
       DryRun.Finding finding = dry.check(reader);
       boolean isReady = whole.containsAll(reader.rules());
       double error = Math.max(finding.error(), isReady ? deployedError(reader) : 0);
-      Optional<Duration> original = time(reader, reader.texts().original());
-      Optional<Duration> rewritten =
-          isReady ? time(reader, reader.texts().rewritten()) : Optional.empty();
-      boolean isRefused = isReady && original.isPresent() && rewritten.isEmpty();
+      Request original = request(reader, reader.texts().original());
+      Request rewritten = isReady ? request(reader, reader.texts().rewritten()) : Request.NOT_SENT;
+      Optional<String> refusal =
+          rewritten
+              .refusal()
+              .filter(why -> original.refusal().isEmpty())
+              .map(why -> "the server refuses it as its reader asks it: " + why);
       queries.add(
           new Checked(
               reader.name(),
               reader.promise(),
               error <= AnsweredSteps.ROUNDING ? 0 : error,
-              !isRefused && error <= Math.max(reader.allowedError(), AnsweredSteps.ROUNDING),
-              isRefused ? "the server refuses it as its reader asks it" : finding.note(),
-              original,
-              rewritten));
+              refusal.isEmpty() && error <= Math.max(reader.allowedError(), AnsweredSteps.ROUNDING),
+              refusal.orElse(finding.note()),
+              original.time(),
+              rewritten.time()));
     }
     return new Findings(queries, histories);
   }
 
-  private Optional<Duration> time(RuleManifest.Reader reader, String query) {
-    return server.time(query, now, reader.stepMillis(), reader.historyMillis());
+  private Request request(RuleManifest.Reader reader, String query) {
+    return server.request(query, now, reader.stepMillis(), reader.historyMillis());
   }
 
   /** Compares the two at the rule's own last ticks, which shows a rule that was changed. */
