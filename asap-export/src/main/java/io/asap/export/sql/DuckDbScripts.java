@@ -13,8 +13,9 @@ final class DuckDbScripts {
   /** Two transactions that both write this row cannot both commit, so no window is added twice. */
   private static final String TAKE_TURN = "UPDATE asap_rollup.refreshed SET times = times + 1;";
 
-  private static final String IN_UTC =
-      "CASE WHEN regexp_matches(current_setting('TimeZone'), '%s') THEN true ELSE error(%s) END"
+  /** Fails outside UTC, and is otherwise false. */
+  private static final String OUTSIDE_UTC =
+      "CASE WHEN regexp_matches(current_setting('TimeZone'), '%s') THEN false ELSE error(%s) END"
           .formatted(
               SqlEngine.UTC,
               SqlText.literal("the roll-ups need a session in UTC; run SET TimeZone = 'UTC'"));
@@ -75,8 +76,9 @@ final class DuckDbScripts {
         %3$s
         ORDER BY 1;
         CREATE OR REPLACE VIEW %4$s AS
+        %5$s
+        UNION ALL
         SELECT * FROM %2$s
-        WHERE %5$s
         UNION ALL
         %6$s;
         """
@@ -85,7 +87,21 @@ final class DuckDbScripts {
             SqlText.own(table.stored()),
             table.selectSettled(true),
             SqlText.own(table.view()),
-            IN_UTC,
-            table.select(table.afterStored() + " AND " + IN_UTC));
+            guard(table),
+            table.select(table.afterStored()));
+  }
+
+  /**
+   * Returns a branch of the view that has no rows, and fails outside UTC. DuckDB would skip a
+   * condition on a table where no row can match, and this branch if its columns were constants.
+   */
+  private static String guard(RollUpTable table) {
+    return table.definition().getRowType().getFieldNames().stream()
+        .map(column -> "never AS " + SqlText.name(column))
+        .collect(
+            joining(
+                ", ",
+                "SELECT ",
+                "\nFROM (SELECT error('') AS never WHERE %s)".formatted(OUTSIDE_UTC)));
   }
 }

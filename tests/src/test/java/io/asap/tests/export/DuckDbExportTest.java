@@ -1,6 +1,7 @@
 package io.asap.tests.export;
 
 import static io.asap.tests.export.RequestDatabase.execute;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -14,6 +15,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -142,6 +144,52 @@ final class DuckDbExportTest {
       assertThat(SqlAnswer.of(database, tables).rows()).hasSize(3);
       execute(database, script("drop"));
       assertThat(SqlAnswer.of(database, tables).rows()).isEmpty();
+    }
+  }
+
+  /** In another zone a range may miss every stored window, and DuckDB then skips the table. */
+  @Test
+  void aSessionInAnotherZoneIsRefusedAlsoWhereItFindsNoWindow() throws Exception {
+    String range =
+        "FROM requests WHERE ts >= now() - interval '7 days' AND ts < now() - interval '164 hours'";
+    try (Connection database = open()) {
+      execute(
+          database,
+          """
+          CREATE TABLE requests AS
+          SELECT now() - interval '167 hours' + to_seconds(n) AS ts, ['acme', 'globex'][1 + n % 2] AS tenant
+          FROM range(3600) numbers(n)
+          """);
+    }
+    Map<String, String> statements =
+        Map.of(
+            "total", "SELECT count(*) AS n " + range,
+            "tenants", "SELECT tenant, count(*) AS n " + range + " GROUP BY 1 ORDER BY 1 LIMIT 1",
+            "acme", "SELECT count(*) AS n " + range + " AND tenant = 'acme'",
+            "week",
+                "SELECT tenant, count(*) AS n FROM requests WHERE ts > now() - interval '7 days' GROUP BY 1");
+    Path file =
+        Files.writeString(
+            folder.resolve("q.sql"),
+            statements.keySet().stream()
+                .sorted()
+                .map(name -> "-- name: %s\n%s;\n".formatted(name, statements.get(name)))
+                .collect(joining()));
+    assertThat(export(file, "evidence: {public.requests: {settles_after: 3h}}"))
+        .contains("for 4 queries");
+    try (Connection database = open()) {
+      execute(database, script("create"));
+      for (String name : statements.keySet()) {
+        String rewritten = script("queries/" + name);
+        execute(database, "SET TimeZone = 'UTC'");
+        SqlAnswer.of(database, rewritten)
+            .assertRows(SqlAnswer.of(database, statements.get(name)), false, 0, name);
+        for (String zone : List.of("America/Los_Angeles", "Europe/Oslo", "Asia/Tokyo")) {
+          execute(database, "SET TimeZone = '" + zone + "'");
+          assertThatThrownBy(() -> SqlAnswer.of(database, rewritten), "%s in %s", name, zone)
+              .hasMessageContaining("need a session in UTC");
+        }
+      }
     }
   }
 
