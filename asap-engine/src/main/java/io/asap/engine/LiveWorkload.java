@@ -75,14 +75,21 @@ public final class LiveWorkload {
 
   /**
    * Does something with the runtime, such as adding rows, while no other writer does. Queries that
-   * begin after it has returned see all that it did.
+   * begin after it has returned see all that it did. The others see all or none of the rows that it
+   * adds before it advances or evaluates.
    */
-  public synchronized <T> T write(Function<PlanRuntime, T> action) {
-    try {
-      return action.apply(runtime);
-    } finally {
-      runtime.commit();
-    }
+  public <T> T write(Function<PlanRuntime, T> action) {
+    return runtime
+        .dataflow()
+        .isolation()
+        .write(
+            () -> {
+              try {
+                return action.apply(runtime);
+              } finally {
+                runtime.commit();
+              }
+            });
   }
 
   /** Returns the series held that pass some matchers and may have samples in an interval. */

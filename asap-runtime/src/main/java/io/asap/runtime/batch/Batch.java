@@ -124,6 +124,11 @@ public final class Batch {
     return windows;
   }
 
+  /** Returns whether it has yet to read samples that a writer may change. */
+  public boolean isLive() {
+    return windows != null && !windows.guard().equals(SampleWindows.Guard.NONE);
+  }
+
   /** Returns a column's {@code double[]} or {@code Object[]}, or null if it has no cells. */
   public @Nullable Object cells(int column) {
     return cells == null ? null : cells[column];
@@ -233,13 +238,13 @@ public final class Batch {
     }
     SampleRun run = windows.newRun();
     for (int row = 0; row < size; row++) {
-      windows.series()[row].read(windows.starts()[step], windows.ends()[step], run);
+      windows.read(row, windows.starts()[step], windows.ends()[step], run);
       run.template = keysOf(row);
       for (int i = run.from; i < run.to; i++) {
         action.accept(run.row(i));
       }
     }
-    windows.check().run();
+    windows.guard().check();
   }
 
   public List<Object[]> rowsAt(int step) {

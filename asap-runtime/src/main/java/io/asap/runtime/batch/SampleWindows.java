@@ -8,7 +8,6 @@ package io.asap.runtime.batch;
  * @param valueColumn {@link SampleRun#ABSENT} if it was projected away; likewise the time
  * @param starts per step, the time after which its window begins; they ascend, as the ends do
  * @param alone whether its operator yields no other batch in this execution
- * @param check throws if samples have expired since the batch was made; to be run after reading
  */
 @SuppressWarnings("ArrayRecordComponent") // They are read, never compared.
 public record SampleWindows(
@@ -18,10 +17,26 @@ public record SampleWindows(
     long[] starts,
     long[] ends,
     boolean alone,
-    Runnable check) {
+    Guard guard) {
+
+  /**
+   * Keeps a reader from what the writer does to the series meanwhile. It is asked after reading.
+   */
+  public interface Guard {
+    /** For series that never change. */
+    Guard NONE = () -> {};
+
+    /** Throws if samples have expired or changed since the batch was made. */
+    void check();
+
+    /** Returns the time after which the samples of a series do not count. */
+    default long visibleThrough(SampleReader series) {
+      return Long.MAX_VALUE;
+    }
+  }
 
   public SampleWindows withColumns(int timeColumn, int valueColumn) {
-    return new SampleWindows(series, timeColumn, valueColumn, starts, ends, alone, check);
+    return new SampleWindows(series, timeColumn, valueColumn, starts, ends, alone, guard);
   }
 
   SampleWindows select(int[] rows, int count) {
@@ -29,11 +44,11 @@ public record SampleWindows(
     for (int i = 0; i < count; i++) {
       selected[i] = series[rows[i]];
     }
-    return new SampleWindows(selected, timeColumn, valueColumn, starts, ends, alone, check);
+    return new SampleWindows(selected, timeColumn, valueColumn, starts, ends, alone, guard);
   }
 
   SampleWindows amongOthers() {
-    return new SampleWindows(series, timeColumn, valueColumn, starts, ends, false, check);
+    return new SampleWindows(series, timeColumn, valueColumn, starts, ends, false, guard);
   }
 
   /** Returns a run into which to read. */
@@ -46,6 +61,18 @@ public record SampleWindows(
 
   /** Reads the samples that a row has in any of the windows. */
   public void read(int row, SampleRun into) {
-    series[row].read(starts[0], ends[ends.length - 1], into);
+    read(row, starts[0], ends[ends.length - 1], into);
+  }
+
+  /** Reads the same, but may leave out the samples before the newest of the first window. */
+  public void readFromNewest(int row, SampleRun into) {
+    long newest = series[row].floor(ends[0]);
+    boolean skips = newest > starts[0] && newest <= guard.visibleThrough(series[row]);
+    read(row, skips ? newest - 1 : starts[0], ends[ends.length - 1], into);
+  }
+
+  void read(int row, long start, long end, SampleRun into) {
+    series[row].read(start, end, into);
+    into.to = into.after(guard.visibleThrough(series[row]));
   }
 }

@@ -44,6 +44,7 @@ public final class AttachedQuery {
   private final Dataflow host;
   private final OperatorFactory operators;
   private final RowOperator root;
+  private final long aheadMillis;
   private final Consumer<ReadSet> checks;
   private int ownNodes;
 
@@ -52,7 +53,9 @@ public final class AttachedQuery {
     this.host = host;
     this.operators = host.newFactory();
     this.checks = checks;
-    this.root = host.stepCache().of(compile.apply(this), 0);
+    FlowNode node = compile.apply(this);
+    this.root = host.stepCache().of(node, 0);
+    this.aheadMillis = node.dependencies().aheadMillis();
   }
 
   /**
@@ -175,7 +178,7 @@ public final class AttachedQuery {
   }
 
   /**
-   * Answers the query at some steps, from the writes that are done.
+   * Answers the query at some steps, from whole writes, among them all that are done.
    *
    * @throws UnavailableException if it needs rows that the runtime does not hold
    * @throws CancellationException at the deadline, or when the data context's cancel flag is up
@@ -183,11 +186,18 @@ public final class AttachedQuery {
   public RangeAnswer evaluate(Steps steps, DataContext data, QueryLimits limits) {
     TimeLimits.check(steps.first());
     TimeLimits.check(steps.last());
-    ExecutionContext context = new ExecutionContext(data, steps, limits);
+    return host.isolation()
+        .read(
+            steps.last() + aheadMillis,
+            limits,
+            snapshot -> evaluate(new ExecutionContext(data, steps, limits, snapshot)));
+  }
+
+  private RangeAnswer evaluate(ExecutionContext context) {
     Supplier<Batch> query = () -> root.collect(context).compact();
     Batch batch = host.chunks().map(chunks -> chunks.reading(query)).orElseGet(query);
     checks.accept(context.reads());
-    return new RangeAnswer(steps, batch, context.reads());
+    return new RangeAnswer(context.steps(), batch, context.reads());
   }
 
   /** Returns about how many bytes its own operators hold now. */

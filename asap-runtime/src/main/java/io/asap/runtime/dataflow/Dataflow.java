@@ -26,6 +26,7 @@ import io.asap.runtime.execution.QueryLimits;
 import io.asap.runtime.operator.RowOperator;
 import io.asap.runtime.operator.StateOperator;
 import io.asap.runtime.storage.EventClock;
+import io.asap.runtime.storage.Isolation;
 import io.asap.runtime.storage.SeriesStore;
 import io.asap.runtime.storage.Source;
 import io.asap.runtime.storage.TableSource;
@@ -369,6 +370,10 @@ public final class Dataflow {
 
   public long eventTime() {
     return clock.eventTime();
+  }
+
+  public Isolation isolation() {
+    return clock.isolation;
   }
 
   public SeriesStore series() {

@@ -154,13 +154,13 @@ public final class HistoryEditor {
               || (isOwn
                   && replaced.start() <= windows.start()
                   && Math.min(windows.end(), rawAfter) <= replaced.end());
+      synchronized (reader.source) {
+        reader.source.changed(windows.start() + 1, windows.end());
+      }
       if (hasSamples) {
         reader.chain.rebuild(windows, dataflow.eventTime());
       } else if (isOwn) {
         reader.chain.lose(windows.end());
-      }
-      synchronized (reader.source) {
-        reader.source.changed(windows.start() + 1, windows.end());
       }
     }
     if (dataflow.sources().get(selector.metric()) instanceof MetricSource source) {

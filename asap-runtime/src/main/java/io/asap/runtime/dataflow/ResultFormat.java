@@ -11,21 +11,30 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
-/** How the value of a materialized node at one step is measured and stored. */
+/**
+ * How the value of a materialized node at one step is measured and stored.
+ *
+ * @param isLive whether a value has yet to read samples, as its own snapshot shows them
+ */
 record ResultFormat<T>(
-    ToLongFunction<T> size, BiConsumer<T, Encoder> writer, Function<Decoder, T> reader) {
+    ToLongFunction<T> size,
+    Predicate<T> isLive,
+    BiConsumer<T, Encoder> writer,
+    Function<Decoder, T> reader) {
   static final ResultFormat<List<Batch>> ROWS =
       new ResultFormat<>(
           batches -> batches.stream().mapToLong(Batch::bytes).sum(),
+          batches -> batches.stream().anyMatch(Batch::isLive),
           ResultFormat::write,
           ResultFormat::read);
 
   static ResultFormat<StateTable> states(Counter merges) {
     return new ResultFormat<>(
-        StateTable::bytes, StateTable::write, in -> StateTable.read(in, merges));
+        StateTable::bytes, states -> false, StateTable::write, in -> StateTable.read(in, merges));
   }
 
   /** Each element says whether it is a run of samples or, as is always written, a row. */

@@ -12,6 +12,7 @@ import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.execution.ReadSet;
 import io.asap.runtime.storage.ChangeLog;
 import io.asap.runtime.storage.EventClock;
+import io.asap.runtime.storage.Snapshot;
 import io.asap.time.Schedule;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -34,12 +35,19 @@ import org.jspecify.annotations.Nullable;
  * <p>Its monitor guards the results, and is not held while one is computed.
  */
 public final class Results<T> {
-  /** A value, or the error that took its place, and the execution that computed it. */
+  /**
+   * A value, or the error that took its place, and the execution that computed it.
+   *
+   * @param version that of the event clock, as the execution saw it
+   * @param boundTo the only snapshot in which it may be read, if it is not for all
+   */
   private record Result<T>(
       @Nullable T value,
       @Nullable EvaluationException error,
       ReadSet reads,
       @Nullable Object execution,
+      long version,
+      @Nullable Snapshot boundTo,
       long bytes) {}
 
   private final Function<ExecutionContext, T> operator;
@@ -85,41 +93,53 @@ public final class Results<T> {
   private Result<T> resultOf(ExecutionContext context) {
     Result<T> result = find(context);
     if (result == null) {
-      long version = clock.version();
+      long version = clock.version(context.snapshot());
       ExecutionContext apart = context.apart();
       try {
-        result = valueOf(operator.apply(apart), apart.reads(), context.identity());
+        T value = operator.apply(apart);
+        Snapshot boundTo = format.isLive().test(value) ? context.snapshot() : null;
+        result =
+            new Result<>(
+                value, null, apart.reads(), context.identity(), version, boundTo, sizeOf(value));
       } catch (EvaluationException e) {
         if (e.isOverLimit()) {
           throw e;
         }
-        result = new Result<>(null, e, apart.reads(), context.identity(), HeapSizes.MAP_ENTRY);
+        result =
+            new Result<>(null, e, apart.reads(), context.identity(), version, null, sizeOf(null));
       }
-      store(context.steps().first(), result, version);
+      store(context.steps().first(), result);
     }
     return result;
   }
 
-  private Result<T> valueOf(T value, ReadSet reads, @Nullable Object execution) {
-    return new Result<>(
-        value, null, reads, execution, 3 * HeapSizes.MAP_ENTRY + format.size().applyAsLong(value));
+  private long sizeOf(@Nullable T value) {
+    return value == null
+        ? HeapSizes.MAP_ENTRY
+        : 3 * HeapSizes.MAP_ENTRY + format.size().applyAsLong(value);
   }
 
-  /** A result that may change with no new row is computed anew for as long as that is possible. */
+  /**
+   * A result that may not be the execution's own is computed anew for as long as that is possible.
+   */
   private synchronized @Nullable Result<T> find(ExecutionContext context) {
     long time = context.steps().first();
     Result<T> result = kept.get(time);
     boolean isFinal = result != null && !requireNonNull(policy).isComputable(time);
     result = result == null ? shared.get(time) : result;
-    return result != null
-            && (isFinal || !dependencies.unsteady() || context.identity().equals(result.execution))
-        ? result
-        : null;
+    return result != null && (isFinal || holdsFor(result, context)) ? result : null;
+  }
+
+  private boolean holdsFor(Result<T> result, ExecutionContext context) {
+    long version = clock.version(context.snapshot());
+    return (!dependencies.unsteady() || context.identity().equals(result.execution))
+        && (result.boundTo == null || result.boundTo.equals(context.snapshot()))
+        && (result.version <= version || clock.oldestChangeSince(version) > result.reads.end());
   }
 
   /** A result is not stored if a write that it may have missed was committed meanwhile. */
-  private synchronized void store(long time, Result<T> result, long version) {
-    if (clock.oldestChangeSince(version) <= result.reads.end()) {
+  private synchronized void store(long time, Result<T> result) {
+    if (clock.oldestChangeSince(result.version) <= result.reads.end()) {
       return;
     }
     boolean keeps = policy != null && policy.keeps(time);
@@ -255,15 +275,10 @@ public final class Results<T> {
               () -> {
                 long time = in.readLong();
                 ReadSet reads = ReadSet.read(in);
-                Result<T> result =
-                    in.readBoolean()
-                        ? new Result<>(
-                            null,
-                            new EvaluationException(in.readString()),
-                            reads,
-                            null,
-                            HeapSizes.MAP_ENTRY)
-                        : valueOf(format.reader().apply(in), reads, null);
+                EvaluationException error =
+                    in.readBoolean() ? new EvaluationException(in.readString()) : null;
+                T value = error == null ? format.reader().apply(in) : null;
+                Result<T> result = new Result<>(value, error, reads, null, 0, null, sizeOf(value));
                 if (times.keeps(time)) {
                   forget(kept.put(time, result));
                   bytes += result.bytes;

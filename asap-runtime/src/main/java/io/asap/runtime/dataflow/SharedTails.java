@@ -91,14 +91,14 @@ final class SharedTails {
             return own.read(context);
           }
           Interval times = slice.resolve(context.evaluationTime());
+          long version = clock.version(context.snapshot());
           Built known = tail.newest.get();
           if (known != null
               && known.times.equals(times)
-              && clock.oldestChangeSince(known.version) > times.end()) {
+              && clock.oldestChangeSince(Math.min(known.version, version)) > times.end()) {
             context.reads().read(times.start(), times.end());
             return known.states;
           }
-          long version = clock.version();
           StateTable states = own.read(context);
           tail.newest.set(new Built(times, version, states), states.bytes());
           return states;

@@ -89,11 +89,11 @@ final class StepCache {
   private Batch read(
       Key key, RowOperator operator, long aheadMillis, long historyMillis, ExecutionContext outer) {
     Steps wanted = outer.steps();
-    long version = clock.version();
+    long version = clock.version(outer.snapshot());
     Entry old = entries.get().getIfPresent(key);
     // Positions count from the first step wanted. The entry is right from one up to the other.
     long validFrom = old == null ? 0 : position(old.steps.first(), wanted);
-    long validTo = old == null ? 0 : validFrom + validSteps(old, aheadMillis);
+    long validTo = old == null ? 0 : validFrom + validSteps(old, version, aheadMillis);
     if (old == null || validFrom == validTo || validFrom > wanted.count() || validTo < 0) {
       old = null;
       validFrom = 0;
@@ -155,9 +155,9 @@ final class StepCache {
     return Math.floorDiv(time - steps.first(), steps.stepMillis());
   }
 
-  /** Returns how many of an entry's steps read nothing that has changed since. */
-  private long validSteps(Entry entry, long aheadMillis) {
-    long changed = clock.oldestChangeSince(entry.version);
+  /** Returns how many of an entry's steps are the same at another version. */
+  private long validSteps(Entry entry, long version, long aheadMillis) {
+    long changed = clock.oldestChangeSince(Math.min(entry.version, version));
     return changed == Long.MAX_VALUE
         ? entry.steps.count()
         : Math.max(

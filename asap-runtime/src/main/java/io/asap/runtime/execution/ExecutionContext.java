@@ -7,6 +7,7 @@ import io.asap.runtime.batch.Steps;
 import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.expression.Context;
 import io.asap.runtime.expression.ForwardingContext;
+import io.asap.runtime.storage.Snapshot;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +28,7 @@ public final class ExecutionContext implements Context, ForwardingContext, ReadC
   private final QueryLimits limits;
   private final @Nullable AtomicBoolean cancelled;
   private final Object identity;
+  private final Snapshot snapshot;
   private final Steps steps;
   private final ReadSet reads;
   private final Map<Object, Object> shared;
@@ -37,17 +39,23 @@ public final class ExecutionContext implements Context, ForwardingContext, ReadC
     this.limits = outer.limits;
     this.cancelled = outer.cancelled;
     this.identity = outer.identity;
+    this.snapshot = outer.snapshot;
     this.steps = steps;
     this.reads = reads;
     this.shared = shared;
   }
 
-  /** Starts an execution. */
+  /** Starts an execution beside which nothing writes. */
   public ExecutionContext(DataContext data, Steps steps, QueryLimits limits) {
+    this(data, steps, limits, Snapshot.LATEST);
+  }
+
+  public ExecutionContext(DataContext data, Steps steps, QueryLimits limits, Snapshot snapshot) {
     this.data = data;
     this.limits = limits;
     this.cancelled = DataContext.Variable.CANCEL_FLAG.get(data);
     this.identity = new Object();
+    this.snapshot = snapshot;
     this.steps = steps;
     this.reads = new ReadSet();
     this.shared = new HashMap<>();
@@ -63,6 +71,10 @@ public final class ExecutionContext implements Context, ForwardingContext, ReadC
 
   public QueryLimits limits() {
     return limits;
+  }
+
+  public Snapshot snapshot() {
+    return snapshot;
   }
 
   /** Returns an object that is the same throughout this execution, and in no other. */

@@ -29,9 +29,16 @@ public record QueryLimits(long maxRows, OptionalLong deadlineNanos) {
     }
   }
 
+  /** Returns the time until the deadline, or the largest long if there is none. */
+  public long nanosLeft() {
+    return deadlineNanos.isPresent()
+        ? deadlineNanos.getAsLong() - System.nanoTime()
+        : Long.MAX_VALUE;
+  }
+
   /** Throws a {@link CancellationException} once the deadline has passed. */
   public void checkDeadline() {
-    if (deadlineNanos.isPresent() && System.nanoTime() - deadlineNanos.getAsLong() > 0) {
+    if (nanosLeft() < 0) {
       throw new CancellationException("the deadline has passed");
     }
   }

@@ -70,7 +70,9 @@ public final class EdgeStates {
       return build.states(wanted, context);
     }
     context.reads().read(wanted.start(), wanted.end());
-    return widened(keep(whole, context), whole, wanted, context);
+    StateTable states = keep(whole, context);
+    context.snapshot().checkUnchanged(table, whole.end());
+    return widened(states, whole, wanted, context);
   }
 
   private StateTable keep(Interval times, ExecutionContext context) {

@@ -191,7 +191,7 @@ public final class Grouping implements Consumer<Batch> {
         }
       }
     }
-    windows.check().run();
+    windows.guard().check();
   }
 
   /** Measuring visits every state, so it waits for as many rows. */

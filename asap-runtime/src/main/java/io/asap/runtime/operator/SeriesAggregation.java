@@ -4,7 +4,6 @@ import io.asap.family.States;
 import io.asap.function.Statistic;
 import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.Groups;
-import io.asap.runtime.batch.SampleReader;
 import io.asap.runtime.batch.SampleRun;
 import io.asap.runtime.batch.SampleWindows;
 import io.asap.runtime.execution.ExecutionContext;
@@ -90,7 +89,7 @@ final class SeriesAggregation {
       }
       count(run.size() + steps);
     }
-    windows.check().run();
+    windows.guard().check();
     @Nullable Object[] columns = new Object[keyCount + cells.length];
     System.arraycopy(cells, 0, columns, keyCount, cells.length);
     return Batch.columnar(groups.keys(), batch.size, steps, columns, present);
@@ -106,9 +105,7 @@ final class SeriesAggregation {
 
   /** An instant selector. It needs no sample before the one that its first step sees. */
   private void current(int row, double[] result) {
-    SampleReader series = windows.series()[row];
-    long newest = series.floor(ends[0]);
-    series.read(newest > starts[0] ? newest - 1 : starts[0], ends[steps - 1], run);
+    windows.readFromNewest(row, run);
     long[] times = run.times;
     int to = run.from;
     for (int step = 0, cell = row * steps; step < steps; step++, cell++) {

@@ -3,11 +3,13 @@ package io.asap.runtime.operator;
 import io.asap.runtime.batch.Batch;
 import io.asap.runtime.batch.HeapSizes;
 import io.asap.runtime.batch.Remembered;
+import io.asap.runtime.batch.SampleReader;
 import io.asap.runtime.batch.SampleWindows;
 import io.asap.runtime.batch.Steps;
 import io.asap.runtime.execution.ExecutionContext;
 import io.asap.runtime.storage.Series;
 import io.asap.runtime.storage.SeriesStore;
+import io.asap.runtime.storage.Snapshot;
 import io.asap.series.LabelMatcher;
 import io.asap.series.MetricTable;
 import io.asap.time.Interval;
@@ -75,7 +77,7 @@ public final class SeriesScan implements RowOperator {
       ends[step] = window.end();
     }
     Interval all = new Interval(starts[0], ends[ends.length - 1]);
-    Runnable check = () -> store.checkHeld(metric, matchers, all);
+    SampleWindows.Guard guard = guardOf(all, context.snapshot());
     context.reads().read(all.start(), all.end());
 
     Selection selection = select();
@@ -85,13 +87,28 @@ public final class SeriesScan implements RowOperator {
       live[count] = i;
       count += selection.series[i].overlaps(all.start(), all.end()) ? 1 : 0;
     }
-    check.run();
+    guard.check();
     if (count > 0) {
       SampleWindows windows =
           new SampleWindows(
-              selection.series, MetricTable.TIME, MetricTable.VALUE, starts, ends, true, check);
+              selection.series, MetricTable.TIME, MetricTable.VALUE, starts, ends, true, guard);
       Batch batch = Batch.ofWindows(selection.rows, live.length, WIDTH, windows);
       sink.accept(count == live.length ? batch : batch.select(live, count));
     }
+  }
+
+  private SampleWindows.Guard guardOf(Interval times, Snapshot snapshot) {
+    return new SampleWindows.Guard() {
+      @Override
+      public void check() {
+        snapshot.checkSamples(metric, times.end());
+        store.checkHeld(metric, matchers, times);
+      }
+
+      @Override
+      public long visibleThrough(SampleReader series) {
+        return snapshot.visibleThrough(series);
+      }
+    };
   }
 }

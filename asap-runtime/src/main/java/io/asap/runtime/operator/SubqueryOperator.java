@@ -111,7 +111,8 @@ public final class SubqueryOperator implements RowOperator {
             results.rows,
             results.size,
             timeColumn + 1,
-            new SampleWindows(series, timeColumn, valueColumn, starts, ends, alone, () -> {})));
+            new SampleWindows(
+                series, timeColumn, valueColumn, starts, ends, alone, SampleWindows.Guard.NONE)));
   }
 
   private void emitRows(

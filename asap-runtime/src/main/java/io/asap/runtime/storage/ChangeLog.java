@@ -49,10 +49,6 @@ public final class ChangeLog {
     return oldest;
   }
 
-  boolean isEmpty() {
-    return oldest == Long.MAX_VALUE;
-  }
-
   /** Returns whether a change may lie in {@code (start, end]}. */
   public boolean touch(long start, long end) {
     if (start >= end || oldest > end) {

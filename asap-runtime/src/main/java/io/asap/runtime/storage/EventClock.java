@@ -10,9 +10,9 @@ import java.util.function.BiConsumer;
  * Event time, and how far back each write has reached. The writer changes it, and any thread may
  * ask.
  *
- * <p>A reader notes the {@link #version} before it reads. A write is {@linkplain #commit committed}
- * after its rows are in place, so a result that has missed any of them is always older than the
- * commit.
+ * <p>A result has the {@link #version} of the snapshot in which it was computed. A write is
+ * {@linkplain #commit committed} after its rows are in place, so a result that has missed them is
+ * always older than the commit.
  */
 public final class EventClock {
   private static final int MOST_COMMITS = 64;
@@ -31,6 +31,8 @@ public final class EventClock {
 
   private volatile long eventTime = TimeLimits.NEVER;
 
+  public final Isolation isolation = new Isolation(() -> version);
+
   public long eventTime() {
     return eventTime;
   }
@@ -39,8 +41,9 @@ public final class EventClock {
     eventTime = time;
   }
 
-  public long version() {
-    return version;
+  /** Returns the version of the newest commit that a snapshot sees. */
+  public long version(Snapshot snapshot) {
+    return Math.min(version, snapshot.version);
   }
 
   /** Returns the oldest time that has changed since a version, or the largest long if none has. */
@@ -82,10 +85,11 @@ public final class EventClock {
     commits = ImmutableList.copyOf(next);
     for (Source source : changed) {
       listener.accept(source, source.changes);
-      source.changes.clear();
+      source.committed();
     }
     changed.clear();
     // Until now a reader could still find a result that the listener was about to drop.
     version = committed;
+    isolation.committed();
   }
 }

@@ -168,6 +168,18 @@ public final class MetricSource extends Source {
     holds.forEach(hold -> hold.retention.giveUp(time));
   }
 
+  /** Tells the queries under way that a series is about to get newer samples, from a time on. */
+  void willAppend(Series series, long from) {
+    willChange(from);
+    clock.isolation.willAppend(series, from);
+  }
+
+  /** Tells the queries under way that the past of a series is about to change, from a time on. */
+  void willOverwrite(long from) {
+    willChange(from);
+    clock.isolation.willOverwrite(this, from);
+  }
+
   /** Notes samples that have replaced others of a series. Chains are not told. */
   void spliced(Series series, SampleRun samples) {
     if (samples.size() > 0) {

@@ -47,7 +47,7 @@ public final class SeriesLog {
   }
 
   /** Returns the samples of an interval, as a batch of one step. */
-  public Batch read(Interval interval, boolean alone, Runnable check) {
+  public Batch read(Interval interval, boolean alone, SampleWindows.Guard guard) {
     Series[] series = after(interval.start()).toArray(new Series[0]);
     Object[][] rows = new Object[series.length][];
     Arrays.setAll(rows, i -> series[i].template);
@@ -64,7 +64,7 @@ public final class SeriesLog {
                 new long[] {interval.start()},
                 new long[] {interval.end()},
                 alone,
-                check));
+                guard));
   }
 
   /** Removes the samples of an interval. */

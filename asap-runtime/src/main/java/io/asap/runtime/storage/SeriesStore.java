@@ -1,5 +1,7 @@
 package io.asap.runtime.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import io.asap.runtime.UnavailableException;
 import io.asap.runtime.batch.SampleRun;
@@ -361,6 +363,10 @@ public final class SeriesStore {
     samples.forEach(
         (labels, run) ->
             edits.put(Objects.requireNonNullElseGet(find(labels), () -> create(labels)), run));
+    for (Series series : edits.keySet()) {
+      requireNonNull(series.metric == null ? all : series.metric)
+          .willOverwrite(interval.start() + 1);
+    }
     try {
       if (sealer == null) {
         edits.forEach((series, run) -> series.splice(interval, run, null));

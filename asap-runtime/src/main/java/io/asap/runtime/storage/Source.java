@@ -39,6 +39,9 @@ public abstract sealed class Source permits TableSource, MetricSource {
   private final List<LongPredicate> guards = new ArrayList<>();
   private boolean pulled;
 
+  /** The oldest time that the write under way changes. */
+  private long changingFrom = Long.MAX_VALUE;
+
   private volatile long firstTime = Long.MAX_VALUE;
   private volatile long lastTime = TimeLimits.NEVER;
 
@@ -197,10 +200,24 @@ public abstract sealed class Source permits TableSource, MetricSource {
 
   /** Has the results dropped that read a time from one through another. */
   public final void changed(long from, long through) {
-    if (changes.isEmpty()) {
-      clock.willCommit(this);
-    }
+    willChange(from);
     changes.add(from, through);
+  }
+
+  /** Tells the queries under way that rows or windows are about to change from a time on. */
+  final void willChange(long from) {
+    if (from < changingFrom) {
+      if (changingFrom == Long.MAX_VALUE) {
+        clock.willCommit(this);
+      }
+      changingFrom = from;
+      clock.isolation.willChange(this, from);
+    }
+  }
+
+  final void committed() {
+    changes.clear();
+    changingFrom = Long.MAX_VALUE;
   }
 
   /** Notes that a row behind the horizon was turned away, so that its time is not read as empty. */

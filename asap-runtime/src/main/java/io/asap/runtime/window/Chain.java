@@ -202,7 +202,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
           "%s is not made of the plan's windows of %s; ask on the query's schedule, or set any_time"
               .formatted(TimeLimits.format(interval), grid));
     }
-    input.source().checkHeld(interval, horizon);
+    check(interval, context);
     context.reads().read(interval.start(), interval.end());
     complete(Math.max(rawKeptAfter, grid.floor(interval.start())), interval.end());
     buildThrough(interval.end());
@@ -220,6 +220,12 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
       }
     }
     return interval;
+  }
+
+  /** Ends a read of windows that have expired, or have changed since the query began. */
+  final void check(Interval interval, ExecutionContext context) {
+    context.snapshot().checkUnchanged(input.source(), interval.end());
+    input.source().checkHeld(interval, horizon);
   }
 
   private void buildThrough(long end) {

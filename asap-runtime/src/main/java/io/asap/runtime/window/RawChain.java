@@ -49,9 +49,7 @@ public final class RawChain extends Chain {
     synchronized (input.source()) {
       Interval interval = open(slice, context);
       plain = rows.rows(interval);
-      series =
-          samples.read(
-              interval, plain.isEmpty(), () -> input.source().checkHeld(interval, horizon()));
+      series = samples.read(interval, plain.isEmpty(), () -> check(interval, context));
     }
     RowBatcher.send(plain, sink);
     sink.accept(series);
