@@ -1,5 +1,7 @@
 package io.asap.runtime.batch;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a batch of series holds at each step: their samples in that step's window. Nothing is read
  * until an operator asks, so windows that overlap are not copied.
@@ -29,9 +31,9 @@ public record SampleWindows(
     /** Throws if samples have expired or changed since the batch was made. */
     void check();
 
-    /** Returns the time after which the samples of a series do not count. */
-    default long visibleThrough(SampleReader series) {
-      return Long.MAX_VALUE;
+    /** Returns what to read in the place of a series that has taken samples too new to count. */
+    default @Nullable SampleReader before(SampleReader series) {
+      return null;
     }
   }
 
@@ -67,12 +69,15 @@ public record SampleWindows(
   /** Reads the same, but may leave out the samples before the newest of the first window. */
   public void readFromNewest(int row, SampleRun into) {
     long newest = series[row].floor(ends[0]);
-    boolean skips = newest > starts[0] && newest <= guard.visibleThrough(series[row]);
+    boolean skips = newest > starts[0] && guard.before(series[row]) == null;
     read(row, skips ? newest - 1 : starts[0], ends[ends.length - 1], into);
   }
 
   void read(int row, long start, long end, SampleRun into) {
     series[row].read(start, end, into);
-    into.to = into.after(guard.visibleThrough(series[row]));
+    SampleReader before = guard.before(series[row]);
+    if (before != null) {
+      before.read(start, end, into);
+    }
   }
 }

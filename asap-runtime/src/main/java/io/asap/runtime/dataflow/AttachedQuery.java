@@ -18,12 +18,14 @@ import io.asap.runtime.execution.QueryLimits;
 import io.asap.runtime.execution.RangeAnswer;
 import io.asap.runtime.execution.ReadSet;
 import io.asap.runtime.operator.RowOperator;
+import io.asap.runtime.storage.Snapshot;
 import io.asap.series.LabelMatcher;
 import io.asap.time.Slice;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -44,6 +46,7 @@ public final class AttachedQuery {
   private final Dataflow host;
   private final OperatorFactory operators;
   private final RowOperator root;
+  private final Set<String> tables;
   private final long aheadMillis;
   private final Consumer<ReadSet> checks;
   private int ownNodes;
@@ -55,6 +58,7 @@ public final class AttachedQuery {
     this.checks = checks;
     FlowNode node = compile.apply(this);
     this.root = host.stepCache().of(node, 0);
+    this.tables = node.tables();
     this.aheadMillis = node.dependencies().aheadMillis();
   }
 
@@ -186,9 +190,12 @@ public final class AttachedQuery {
   public RangeAnswer evaluate(Steps steps, DataContext data, QueryLimits limits) {
     TimeLimits.check(steps.first());
     TimeLimits.check(steps.last());
+    if (host.isolation().isWriter()) {
+      host.commit();
+    }
     return host.isolation()
         .read(
-            steps.last() + aheadMillis,
+            new Snapshot.Scope(tables, steps.last() + aheadMillis),
             limits,
             snapshot -> evaluate(new ExecutionContext(data, steps, limits, snapshot)));
   }

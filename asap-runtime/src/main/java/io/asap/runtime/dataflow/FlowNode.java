@@ -3,6 +3,7 @@ package io.asap.runtime.dataflow;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.graph.Traverser;
 import io.asap.runtime.batch.Counter;
 import io.asap.runtime.operator.Blocks;
 import io.asap.runtime.operator.EnumerableOperator;
@@ -10,10 +11,14 @@ import io.asap.runtime.operator.RowOperator;
 import io.asap.runtime.operator.StateOperator;
 import io.asap.runtime.storage.Source;
 import io.asap.series.LabelMatcher;
+import io.asap.workload.EventTable;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +77,17 @@ record FlowNode(
   /** Returns the scan at the bottom of a stream. */
   FlowNode scan() {
     return inputs.isEmpty() ? this : inputs.get(0).scan();
+  }
+
+  /** Returns the names of the event tables and metrics that lie below it. */
+  Set<String> tables() {
+    Set<String> names = new HashSet<>();
+    for (FlowNode node : Traverser.forGraph(FlowNode::inputs).breadthFirst(this)) {
+      if (node.rel instanceof TableScan scan) {
+        EventTable.of(scan).ifPresent(table -> names.add(table.name()));
+      }
+    }
+    return names;
   }
 
   /** Returns the matchers that a stream applies directly to the series of its scan. */

@@ -127,14 +127,22 @@ public final class Results<T> {
     Result<T> result = kept.get(time);
     boolean isFinal = result != null && !requireNonNull(policy).isComputable(time);
     result = result == null ? shared.get(time) : result;
-    return result != null && (isFinal || holdsFor(result, context)) ? result : null;
+    if (result == null) {
+      return null;
+    }
+    long version = clock.version(context.snapshot());
+    if (result.version > version && clock.oldestChangeSince(version) <= result.reads.end()) {
+      if (isFinal) {
+        throw new Snapshot.Conflict();
+      }
+      return null;
+    }
+    return isFinal || isSharedWith(result, context) ? result : null;
   }
 
-  private boolean holdsFor(Result<T> result, ExecutionContext context) {
-    long version = clock.version(context.snapshot());
+  private boolean isSharedWith(Result<T> result, ExecutionContext context) {
     return (!dependencies.unsteady() || context.identity().equals(result.execution))
-        && (result.boundTo == null || result.boundTo.equals(context.snapshot()))
-        && (result.version <= version || clock.oldestChangeSince(version) > result.reads.end());
+        && (result.boundTo == null || result.boundTo.equals(context.snapshot()));
   }
 
   /** A result is not stored if a write that it may have missed was committed meanwhile. */

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The windows of a metric's series, found through the index. It may yield series that fail the
@@ -106,8 +107,8 @@ public final class SeriesScan implements RowOperator {
       }
 
       @Override
-      public long visibleThrough(SampleReader series) {
-        return snapshot.visibleThrough(series);
+      public @Nullable SampleReader before(SampleReader series) {
+        return snapshot.before(series);
       }
     };
   }

@@ -7,15 +7,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /** Runs writes one at a time, and queries beside them that each see a write whole or not at all. */
 public final class Isolation {
-  private final Lock writer = new ReentrantLock(true);
+  private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock(true);
   private final LongSupplier version;
 
   /** By source, the oldest time that has changed since the last commit. */
@@ -29,35 +28,39 @@ public final class Isolation {
 
   /** Runs a write, which must commit what it changes. */
   public <T> T write(Supplier<T> write) {
-    writer.lock();
+    lock.writeLock().lock();
     try {
       return write.get();
     } finally {
-      writer.unlock();
+      lock.writeLock().unlock();
     }
+  }
+
+  /** Returns whether this thread is within a write. */
+  public boolean isWriter() {
+    return lock.isWriteLockedByCurrentThread();
   }
 
   /**
    * Runs a query in a snapshot. After a conflict it runs in one that is taken between two writes,
    * and after a second conflict the writer has to wait for it.
    *
-   * @param through the latest time that it may read
    * @throws CancellationException at the deadline
    */
-  public <T> T read(long through, QueryLimits limits, Function<Snapshot, T> query) {
+  public <T> T read(Snapshot.Scope scope, QueryLimits limits, Function<Snapshot, T> query) {
     try {
-      return readAndClose(open(through), query);
+      return readAndClose(open(scope), query);
     } catch (Snapshot.Conflict first) {
       try {
-        return readAndClose(betweenWrites(limits, () -> open(through)), query);
+        return readAndClose(betweenWrites(limits, () -> open(scope)), query);
       } catch (Snapshot.Conflict second) {
         return betweenWrites(limits, () -> query.apply(Snapshot.LATEST));
       }
     }
   }
 
-  private synchronized Snapshot open(long through) {
-    Snapshot snapshot = new Snapshot(version.getAsLong(), through, underWay);
+  private synchronized Snapshot open(Snapshot.Scope scope) {
+    Snapshot snapshot = new Snapshot(version.getAsLong(), scope, underWay);
     open = ObjectArrays.concat(open, snapshot);
     return snapshot;
   }
@@ -66,17 +69,18 @@ public final class Isolation {
     try {
       return query.apply(snapshot);
     } finally {
-      close(snapshot);
+      remove(snapshot);
+      snapshot.close();
     }
   }
 
-  private synchronized void close(Snapshot snapshot) {
+  private synchronized void remove(Snapshot snapshot) {
     open = Arrays.stream(open).filter(other -> !other.equals(snapshot)).toArray(Snapshot[]::new);
   }
 
   private <T> T betweenWrites(QueryLimits limits, Supplier<T> action) {
     try {
-      if (!writer.tryLock(limits.nanosLeft(), TimeUnit.NANOSECONDS)) {
+      if (!lock.readLock().tryLock(limits.nanosLeft(), TimeUnit.NANOSECONDS)) {
         throw new CancellationException("the deadline has passed");
       }
     } catch (InterruptedException e) {
@@ -86,7 +90,7 @@ public final class Isolation {
     try {
       return action.get();
     } finally {
-      writer.unlock();
+      lock.readLock().unlock();
     }
   }
 
@@ -98,16 +102,16 @@ public final class Isolation {
   }
 
   /** It must follow {@link #willChange}, which tells the snapshots that open meanwhile. */
-  void willOverwrite(Source source, long from) {
+  void willReplace(Source source, long from) {
     for (Snapshot snapshot : open) {
-      snapshot.willOverwrite(source, from);
+      snapshot.willReplace(source, from);
     }
   }
 
   /** It must follow {@link #willChange} too. */
-  void willAppend(Series series, long from) {
+  void willAdd(Source source, Series series, long from) {
     for (Snapshot snapshot : open) {
-      snapshot.willAppend(series, from);
+      snapshot.willAdd(source, series, from);
     }
   }
 

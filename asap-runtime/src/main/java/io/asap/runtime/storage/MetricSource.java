@@ -168,16 +168,16 @@ public final class MetricSource extends Source {
     holds.forEach(hold -> hold.retention.giveUp(time));
   }
 
-  /** Tells the queries under way that a series is about to get newer samples, from a time on. */
-  void willAppend(Series series, long from) {
+  /** Tells the queries under way that a series is about to take samples, from a time on. */
+  void willAdd(Series series, long from) {
     willChange(from);
-    clock.isolation.willAppend(series, from);
+    clock.isolation.willAdd(this, series, from);
   }
 
-  /** Tells the queries under way that the past of a series is about to change, from a time on. */
-  void willOverwrite(long from) {
+  /** Tells the queries under way that samples are about to be replaced, from a time on. */
+  void willReplace(long from) {
     willChange(from);
-    clock.isolation.willOverwrite(this, from);
+    clock.isolation.willReplace(this, from);
   }
 
   /** Notes samples that have replaced others of a series. Chains are not told. */

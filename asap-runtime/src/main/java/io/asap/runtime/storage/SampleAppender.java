@@ -110,11 +110,7 @@ public final class SampleAppender {
   private Ingested take(
       Series series, MetricSource first, @Nullable MetricSource second, boolean inOrder) {
     long time = arriving.times[arriving.from];
-    if (inOrder) {
-      first.willAppend(series, time);
-    } else {
-      first.willOverwrite(time);
-    }
+    first.willAdd(series, time);
     if (!inOrder && series.isSealedAt(time)) {
       try {
         requireNonNull(store.sealer())

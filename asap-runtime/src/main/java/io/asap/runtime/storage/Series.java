@@ -239,7 +239,17 @@ public final class Series implements SampleReader {
   @Override
   public void read(long start, long end, SampleRun into) {
     Head now = head;
+    read(now, now.size(), start, end, into);
+  }
+
+  /** Returns a reader of the samples that it has now, whatever it takes later. */
+  SampleReader frozen() {
+    Head now = head;
     int size = now.size();
+    return (start, end, into) -> read(now, size, start, end, into);
+  }
+
+  private static void read(Head now, int size, long start, long end, SampleRun into) {
     into.from = 0;
     into.to = 0;
     int from = now.after(start, size);

@@ -364,8 +364,7 @@ public final class SeriesStore {
         (labels, run) ->
             edits.put(Objects.requireNonNullElseGet(find(labels), () -> create(labels)), run));
     for (Series series : edits.keySet()) {
-      requireNonNull(series.metric == null ? all : series.metric)
-          .willOverwrite(interval.start() + 1);
+      requireNonNull(series.metric == null ? all : series.metric).willReplace(interval.start() + 1);
     }
     try {
       if (sealer == null) {

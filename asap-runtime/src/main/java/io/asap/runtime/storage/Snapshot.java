@@ -3,24 +3,40 @@ package io.asap.runtime.storage;
 import io.asap.runtime.batch.SampleReader;
 import io.asap.series.MetricTable;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The writes that a query sees: those that were committed when it began. The writer tells it of
  * each later change before making it, so the query asks after it has read.
  *
- * <p>Samples that are appended to a series are hidden. Any other change is made in place, and a
+ * <p>A series that takes samples is read as it was before. Any other change is made in place, and a
  * query that may have read one has to begin again.
  */
 public final class Snapshot {
+  private static final String ALL = MetricTable.ALL.name();
+
   /** For an execution beside which nothing writes. */
-  public static final Snapshot LATEST = new Snapshot(Long.MAX_VALUE, Long.MAX_VALUE, Map.of());
+  public static final Snapshot LATEST =
+      new Snapshot(Long.MAX_VALUE, new Scope(Set.of(), Long.MIN_VALUE), Map.of());
+
+  /**
+   * What a query may read.
+   *
+   * @param through the latest time
+   */
+  public record Scope(Set<String> sources, long through) {
+    boolean includes(Source source, long time) {
+      return time <= through && (sources.contains(source.name) || sources.contains(ALL));
+    }
+  }
 
   /** Ends an execution that may have read part of a write. */
-  static final class Conflict extends RuntimeException {
+  public static final class Conflict extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    Conflict() {
+    public Conflict() {
       super(null, null, false, false);
     }
   }
@@ -28,8 +44,7 @@ public final class Snapshot {
   /** That of the {@link EventClock}. */
   final long version;
 
-  /** The query reads no later time. */
-  private final long through;
+  private final Scope scope;
 
   /** By source, the oldest time that has changed. */
   private final Map<String, Long> changedFrom;
@@ -37,16 +52,16 @@ public final class Snapshot {
   /** By source, the oldest time of a change that is not hidden. */
   private final Map<String, Long> exposedFrom;
 
-  private final Map<SampleReader, Long> newestVisible = new ConcurrentHashMap<>();
+  private final Map<SampleReader, SampleReader> frozen = new ConcurrentHashMap<>();
 
   /**
    * Creates a snapshot.
    *
    * @param underWay by source, the oldest time that an uncommitted write has changed
    */
-  Snapshot(long version, long through, Map<String, Long> underWay) {
+  Snapshot(long version, Scope scope, Map<String, Long> underWay) {
     this.version = version;
-    this.through = through;
+    this.scope = scope;
     this.changedFrom = new ConcurrentHashMap<>(underWay);
     this.exposedFrom = new ConcurrentHashMap<>(underWay);
   }
@@ -55,24 +70,27 @@ public final class Snapshot {
     changedFrom.merge(source.name, from, Math::min);
   }
 
-  void willOverwrite(Source source, long from) {
+  void willReplace(Source source, long from) {
     exposedFrom.merge(source.name, from, Math::min);
   }
 
-  void willAppend(Series series, long from) {
-    if (from <= through) {
-      newestVisible.putIfAbsent(series, series.newest());
+  void willAdd(Source source, Series series, long from) {
+    if (scope.includes(source, from) && !frozen.containsKey(series)) {
+      frozen.put(series, series.frozen());
     }
   }
 
-  /** Returns the time after which the samples of a series are hidden. */
-  public long visibleThrough(SampleReader series) {
-    return newestVisible.isEmpty()
-        ? Long.MAX_VALUE
-        : newestVisible.getOrDefault(series, Long.MAX_VALUE);
+  /** Frees what it holds, since a shared result may still refer to it. */
+  void close() {
+    frozen.clear();
   }
 
-  /** Checks a read of a metric's visible samples up to a time. */
+  /** Returns a series as it was, if it has taken samples since. */
+  public @Nullable SampleReader before(SampleReader series) {
+    return frozen.isEmpty() ? null : frozen.get(series);
+  }
+
+  /** Checks a read of a metric's samples up to a time. */
   public void checkSamples(String metric, long end) {
     check(exposedFrom, metric, end);
   }
@@ -83,7 +101,7 @@ public final class Snapshot {
   }
 
   private static void check(Map<String, Long> oldestTimes, String source, long end) {
-    if (source.equals(MetricTable.ALL.name())
+    if (source.equals(ALL)
         ? oldestTimes.values().stream().anyMatch(time -> time <= end)
         : oldestTimes.getOrDefault(source, Long.MAX_VALUE) <= end) {
       throw new Conflict();

@@ -206,7 +206,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
     context.reads().read(interval.start(), interval.end());
     complete(Math.max(rawKeptAfter, grid.floor(interval.start())), interval.end());
     buildThrough(interval.end());
-    input.source().checkHeld(interval, horizon);
+    check(interval, context);
     if (!incomplete.isEmpty() && !interval.isEmpty() && incomplete.intersects(rangeOf(interval))) {
       throw new UnavailableException(
           "the windows of %s for %s lack rows, since %s"

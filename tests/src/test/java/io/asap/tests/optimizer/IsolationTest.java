@@ -178,7 +178,7 @@ class IsolationTest {
   @ParameterizedTest
   @ValueSource(
       strings = {COUNT, "sum(x)", "sum(max_over_time(x[5m:1m]))", "sum({__name__=~'x|y'})"})
-  void samplesThatAreAppendedAfterAQueryBeganAreHiddenFromIt(String text) {
+  void samplesThatComeAfterAQueryBeganAreHiddenFromIt(String text) {
     LiveWorkload live = live(false);
     scrape(live, NOW - 4 * MINUTE, 1);
     double before = text.equals(COUNT) ? 4 : 2;
@@ -187,8 +187,8 @@ class IsolationTest {
             live,
             text,
             () -> {
-              scrape(live, NOW - 2 * MINUTE, 10);
               scrape(live, NOW - MINUTE, 10);
+              scrape(live, NOW - 2 * MINUTE, 10);
               write(live, runtime -> runtime.addSample(series("x", "new"), NOW, 10));
               // What this one leaves in the caches is too new for the other.
               value(prepare(live, text));
@@ -216,19 +216,56 @@ class IsolationTest {
     assertThat(values(graph.get(0), steps)).containsExactly(2.0, 4.0, 4.0);
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aQueryBeginsAgainAfterEachChangeInPlace(boolean keepsWindows) {
-    LiveWorkload live = live(keepsWindows);
+  @Test
+  void aQueryBeginsAgainEachTimeThatItsWindowsChange() {
+    LiveWorkload live = live(true);
     PreparedQuery count =
         interrupted(
             live,
             COUNT,
             () -> scrape(live, NOW - 6 * MINUTE, 1),
-            () -> scrape(live, NOW - 7 * MINUTE, 1),
-            () -> assertThat(live.series(List.of(), new Interval(0, NOW))).hasSize(2));
+            () -> scrape(live, NOW - 7 * MINUTE, 1));
 
     assertThat(value(count)).isEqualTo(6);
+  }
+
+  @Test
+  void aQueryTakesNoNewerResultWhoseSamplesAreGone() {
+    Schedule onTheGrid = Schedule.every(MINUTE).withHistory(NOW);
+    Workload workload =
+        Workload.of(
+            Plans.promql("x", COUNT, onTheGrid, Target.EXACT),
+            Plans.promql("y", "sum(count_over_time(y[3h]))", onTheGrid, Target.EXACT));
+    LiveWorkload live =
+        new LiveWorkload(Plans.explore(workload, Statistics.NONE).select(), Statistics.NONE);
+    write(live, runtime -> runtime.keepSpareSamples(NOW * 7, Long.MAX_VALUE));
+    scrapeBoth(live, NOW - 2 * MINUTE);
+    PreparedQuery difference =
+        interrupted(
+            live,
+            COUNT + " - sum(count_over_time(y[1h]))",
+            () -> {
+              scrapeBoth(live, NOW - MINUTE);
+              scrapeBoth(live, NOW + 15 * MINUTE);
+            });
+
+    assertThat(value(difference)).isZero();
+  }
+
+  @Test
+  void aQueryWithinAWriteSeesAllThatWasAddedBeforeIt() {
+    LiveWorkload live = live(false);
+    PreparedQuery graph = prepare(live, COUNT);
+    Steps steps = new Steps(NOW, MINUTE, 2);
+
+    write(
+        live,
+        runtime -> {
+          runtime.addSample(series("x", "a"), NOW, 1);
+          assertThat(values(graph, steps)).containsExactly(3.0, 3.0);
+          runtime.addSample(series("x", "b"), NOW, 1);
+          assertThat(values(graph, steps)).containsExactly(4.0, 4.0);
+        });
   }
 
   @Test
