@@ -262,7 +262,7 @@ final class PrometheusTarget implements ExportTarget {
       out.println("History: none is needed.");
     } else if (!findings.isDeployed()) {
       out.println(
-          "History: the new rules are not deployed, so subqueries stood in for them. Do not switch the readers yet.");
+          "History: the new rules have no samples yet, so subqueries stood in for them. Do not switch the readers yet.");
     } else if (holed.isEmpty()) {
       out.println("History: whole." + (allPassed ? " The readers can be switched." : ""));
     } else {

@@ -10,11 +10,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The recording rules that a server evaluates, in its order, as its API lists them. */
 final class DeployedRules {
   private static final Pattern EXPORTED = Pattern.compile(RecordingRule.PREFIX + "[\\w:]+");
+
+  /** A string, or a recorded metric with the factor that takes its name off. */
+  private static final Pattern READ =
+      Pattern.compile(Promql.STRING + "|(\\w*+:[\\w:]*+)(?: \\* 1(?![\\w.]))?");
 
   private record Listed(String group, String metric, String expression) {}
 
@@ -40,18 +45,35 @@ final class DeployedRules {
     List<Listed> writers = rules.stream().filter(it -> it.metric.equals(rule.name())).toList();
     return writers.size() == 1
         && writers.get(0).group.equals(group.child("name").text())
-        && isVersionOf(rule, group, writers.get(0).expression);
+        && isVersionOf(rule, writers.get(0));
   }
 
   /** Teams give their groups the same names. A deployed copy may read recorded series instead. */
-  private static boolean isVersionOf(RecordingRule rule, YamlValue group, String listed) {
+  private boolean isVersionOf(RecordingRule rule, Listed listed) {
     try {
-      return Promql.PRINTER.print(Promql.algebra(listed)).equals(Optional.of(rule.expression()))
-          || RuleCatalog.metrics(listed).stream().anyMatch(EXPORTED.asMatchPredicate())
-          || !RuleCatalog.canJoin(group, listed);
+      return Promql.PRINTER
+          .print(Promql.algebra(expanded(listed)))
+          .equals(Optional.of(rule.expression()));
     } catch (InputException e) {
       return false;
     }
+  }
+
+  /**
+   * Returns an expression with those of its group's earlier rules in the place of their metrics.
+   */
+  private String expanded(Listed reader) {
+    List<Listed> earlier = rules.subList(0, rules.indexOf(reader));
+    return READ.matcher(reader.expression)
+        .replaceAll(
+            read ->
+                Matcher.quoteReplacement(
+                    earlier.stream()
+                        .filter(
+                            it -> it.group.equals(reader.group) && it.metric.equals(read.group(1)))
+                        .findFirst()
+                        .map(it -> "(" + expanded(it) + ")")
+                        .orElse(read.group())));
   }
 
   /**

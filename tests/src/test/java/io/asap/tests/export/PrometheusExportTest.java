@@ -226,6 +226,16 @@ class PrometheusExportTest {
   }
 
   @Test
+  void aSumThatBecomesALabelIsAddedAsItWas() throws IOException {
+    String ofSums = "count_values(\"v\", " + SUM + ")";
+    dashboard(ofSums, "count_values(\"v\", max by (job) (x))");
+
+    assertThat(export().out()).contains("rounding would show");
+    assertThat(panels().get(0)).isEqualTo(ofSums);
+    assertThat(panels().get(1)).contains("asap:");
+  }
+
+  @Test
   void adHocFiltersKeepADashboardAsItIs() throws IOException {
     dashboard(SUM);
     write(

@@ -109,7 +109,7 @@ class RecordingRulesTest {
     assertThat(Files.readString(out.resolve("asap.report")))
         .containsPattern("api/e .* left alone: recorded parts are off");
     assertThat(verify().out())
-        .contains("8 of 9 rewritten queries; 1 had no answer to compare: Errors", "not deployed");
+        .contains("8 of 9 rewritten queries; 1 had no answer to compare: Errors", "no samples yet");
 
     // The readers must wait until the history is filled.
     List<YamlValue> added = groups(out.resolve("asap.rules.yaml"));
@@ -229,6 +229,7 @@ class RecordingRulesTest {
             - {name: l, rules: [{record: 'job:namesake', %1$s}, %2$s]}
             - {name: m, rules: [{record: 'job:elsewhere', %1$s}, %2$s]}
             - {name: n, rules: [{record: 'job:copied', %1$s}, %2$s]}
+            - {name: o, rules: [{record: 'job:unlike', %1$s}, %2$s]}
             - {name: j, rules: [{record: 'job:estimated', %3$s}, {alert: A, %3$s}]}
             """
                 .formatted(
@@ -238,10 +239,19 @@ class RecordingRulesTest {
 
     // Prometheus 2.42 has no labels for a group.
     load(
-        Files.readString(rules).replace("f, labels: {a: b}", "f").replaceAll(".*name: [lmn],.*", "")
+        Files.readString(rules)
+                .replace("f, labels: {a: b}", "f")
+                .replaceAll(".*name: [lmno],.*", "")
             + """
             - {name: l, rules: [{record: 'job:namesake', expr: sum(missing)}]}
-            - {name: n, rules: [{record: 'job:copied', expr: 'asap:shared * 1'}]}
+            - name: n
+              rules:
+              - {record: 'asap:shared', expr: sum by (job) (requests_total)}
+              - {record: 'job:copied', expr: 'asap:shared * 1'}
+            - name: o
+              rules:
+              - {record: 'asap:other', expr: max by (job) (requests_total)}
+              - {record: 'job:unlike', expr: 'asap:other * 1'}
             - {name: z, rules: [{record: 'job:loaded', expr: sum(missing)}]}
             """);
 
@@ -533,7 +543,7 @@ class RecordingRulesTest {
     try (Peer old = Peer.prometheus(folder, "")) {
       old.addBlocks(samples.toString());
       Object[] verify = {"verify", out, "--against", old.url(), "--to", live};
-      assertThat(Asap.succeed(verify).out()).contains("not deployed");
+      assertThat(Asap.succeed(verify).out()).contains("no samples yet");
 
       ProcessBuilder shell =
           new ProcessBuilder("/bin/sh", "-c", command)

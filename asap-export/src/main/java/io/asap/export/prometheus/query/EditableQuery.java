@@ -33,6 +33,10 @@ public record EditableQuery(
   private static final Pattern READS_GRAPH =
       Pattern.compile("(?i)\\b(start|end|step|range)\\s*\\(");
 
+  /** A rewrite may add in another order, and the last digits of a sum would show in a label. */
+  private static final Pattern COUNTS_SUMS =
+      Pattern.compile("(?<![\\w:])count_values\\b.*(?<![\\w:])(sum|avg|stddev|stdvar)[ (]");
+
   /**
    * Returns a query that is known to be valid.
    *
@@ -82,6 +86,9 @@ public record EditableQuery(
                 text -> RelOptUtil.toString(Promql.algebra(text)).equals(RelOptUtil.toString(rel)))
             .orElseThrow(
                 () -> new InputException("its algebra cannot be printed as the same query"));
+    if (COUNTS_SUMS.matcher(Promql.code(printed)).find()) {
+      throw new InputException("count_values may put a sum in a label, where rounding would show");
+    }
     return new EditableQuery(name, file, expression, group, template, printed, schedule);
   }
 
