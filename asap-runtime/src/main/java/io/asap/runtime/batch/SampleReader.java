@@ -10,4 +10,9 @@ public interface SampleReader {
   default long floor(long time) {
     return Long.MIN_VALUE;
   }
+
+  /** Returns a reader of the samples that it has now, whatever it takes later. */
+  default SampleReader frozen() {
+    return this;
+  }
 }

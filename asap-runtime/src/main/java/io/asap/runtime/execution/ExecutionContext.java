@@ -7,7 +7,6 @@ import io.asap.runtime.batch.Steps;
 import io.asap.runtime.batch.TimeLimits;
 import io.asap.runtime.expression.Context;
 import io.asap.runtime.expression.ForwardingContext;
-import io.asap.runtime.storage.Snapshot;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;

@@ -1,4 +1,6 @@
-/** One execution of a query: its steps, its limits, and what it has read. */
+/**
+ * One execution of a query: its steps, its limits, the writes that it sees, and what it has read.
+ */
 @API(status = API.Status.INTERNAL)
 @NullMarked
 package io.asap.runtime.execution;

@@ -71,7 +71,7 @@ public final class EdgeStates {
     }
     context.reads().read(wanted.start(), wanted.end());
     StateTable states = keep(whole, context);
-    context.snapshot().checkUnchanged(table, whole.end());
+    context.snapshot().checkUnchanged(table.name, whole.end());
     return widened(states, whole, wanted, context);
   }
 

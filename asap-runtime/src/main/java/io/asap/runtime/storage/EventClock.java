@@ -2,6 +2,8 @@ package io.asap.runtime.storage;
 
 import com.google.common.collect.ImmutableList;
 import io.asap.runtime.batch.TimeLimits;
+import io.asap.runtime.execution.Isolation;
+import io.asap.runtime.execution.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -171,13 +171,13 @@ public final class MetricSource extends Source {
   /** Tells the queries under way that a series is about to take samples, from a time on. */
   void willAdd(Series series, long from) {
     willChange(from);
-    clock.isolation.willAdd(this, series, from);
+    clock.isolation.willAdd(name, series, from);
   }
 
   /** Tells the queries under way that samples are about to be replaced, from a time on. */
   void willReplace(long from) {
     willChange(from);
-    clock.isolation.willReplace(this, from);
+    clock.isolation.willReplace(name, from);
   }
 
   /** Notes samples that have replaced others of a series. Chains are not told. */

@@ -242,8 +242,8 @@ public final class Series implements SampleReader {
     read(now, now.size(), start, end, into);
   }
 
-  /** Returns a reader of the samples that it has now, whatever it takes later. */
-  SampleReader frozen() {
+  @Override
+  public SampleReader frozen() {
     Head now = head;
     int size = now.size();
     return (start, end, into) -> read(now, size, start, end, into);

@@ -211,7 +211,7 @@ public abstract sealed class Source permits TableSource, MetricSource {
         clock.willCommit(this);
       }
       changingFrom = from;
-      clock.isolation.willChange(this, from);
+      clock.isolation.willChange(name, from);
     }
   }
 

@@ -179,7 +179,7 @@ public final class TableSource extends Source {
       if (stored != null && isEdge) {
         after = Math.min(through, Math.max(after, Math.max(given.start(), rawHorizon())));
       }
-      context.snapshot().checkUnchanged(this, wanted.end());
+      context.snapshot().checkUnchanged(name, wanted.end());
       checkHeld(new Interval(after, through), rawHorizon());
       held = rows.rows(new Interval(after, through));
     }

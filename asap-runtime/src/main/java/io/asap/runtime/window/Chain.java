@@ -224,7 +224,7 @@ public abstract sealed class Chain implements StreamSink, Source.Windows
 
   /** Ends a read of windows that have expired, or have changed since the query began. */
   final void check(Interval interval, ExecutionContext context) {
-    context.snapshot().checkUnchanged(input.source(), interval.end());
+    context.snapshot().checkUnchanged(input.source().name, interval.end());
     input.source().checkHeld(interval, horizon);
   }
 

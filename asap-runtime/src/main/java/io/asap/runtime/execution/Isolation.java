@@ -1,7 +1,7 @@
-package io.asap.runtime.storage;
+package io.asap.runtime.execution;
 
 import com.google.common.collect.ObjectArrays;
-import io.asap.runtime.execution.QueryLimits;
+import io.asap.runtime.batch.SampleReader;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,7 +22,7 @@ public final class Isolation {
 
   private volatile Snapshot[] open = {};
 
-  Isolation(LongSupplier version) {
+  public Isolation(LongSupplier version) {
     this.version = version;
   }
 
@@ -94,29 +94,30 @@ public final class Isolation {
     }
   }
 
-  synchronized void willChange(Source source, long from) {
-    underWay.put(source.name, from);
+  /** Learns the oldest time that the write under way changes in a source. */
+  public synchronized void willChange(String source, long from) {
+    underWay.put(source, from);
     for (Snapshot snapshot : open) {
       snapshot.willChange(source, from);
     }
   }
 
   /** It must follow {@link #willChange}, which tells the snapshots that open meanwhile. */
-  void willReplace(Source source, long from) {
+  public void willReplace(String source, long from) {
     for (Snapshot snapshot : open) {
       snapshot.willReplace(source, from);
     }
   }
 
   /** It must follow {@link #willChange} too. */
-  void willAdd(Source source, Series series, long from) {
+  public void willAdd(String source, SampleReader series, long from) {
     for (Snapshot snapshot : open) {
       snapshot.willAdd(source, series, from);
     }
   }
 
   /** Learns that the version now stands for all that was under way. */
-  synchronized void committed() {
+  public synchronized void committed() {
     underWay.clear();
   }
 }

@@ -1,4 +1,4 @@
-package io.asap.runtime.storage;
+package io.asap.runtime.execution;
 
 import io.asap.runtime.batch.SampleReader;
 import io.asap.series.MetricTable;
@@ -27,8 +27,8 @@ public final class Snapshot {
    * @param through the latest time
    */
   public record Scope(Set<String> sources, long through) {
-    boolean includes(Source source, long time) {
-      return time <= through && (sources.contains(source.name) || sources.contains(ALL));
+    boolean includes(String source, long time) {
+      return time <= through && (sources.contains(source) || sources.contains(ALL));
     }
   }
 
@@ -41,8 +41,8 @@ public final class Snapshot {
     }
   }
 
-  /** That of the {@link EventClock}. */
-  final long version;
+  /** That of the newest commit that it sees. */
+  public final long version;
 
   private final Scope scope;
 
@@ -66,15 +66,15 @@ public final class Snapshot {
     this.exposedFrom = new ConcurrentHashMap<>(underWay);
   }
 
-  void willChange(Source source, long from) {
-    changedFrom.merge(source.name, from, Math::min);
+  void willChange(String source, long from) {
+    changedFrom.merge(source, from, Math::min);
   }
 
-  void willReplace(Source source, long from) {
-    exposedFrom.merge(source.name, from, Math::min);
+  void willReplace(String source, long from) {
+    exposedFrom.merge(source, from, Math::min);
   }
 
-  void willAdd(Source source, Series series, long from) {
+  void willAdd(String source, SampleReader series, long from) {
     if (scope.includes(source, from) && !frozen.containsKey(series)) {
       frozen.put(series, series.frozen());
     }
@@ -96,8 +96,8 @@ public final class Snapshot {
   }
 
   /** Checks a read of a source's windows, or of a table's rows, up to a time. */
-  public void checkUnchanged(Source source, long end) {
-    check(changedFrom, source.name, end);
+  public void checkUnchanged(String source, long end) {
+    check(changedFrom, source, end);
   }
 
   private static void check(Map<String, Long> oldestTimes, String source, long end) {
